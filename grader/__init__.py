@@ -1,0 +1,19 @@
+"""Marks a nested array of expressions against the teacher's, cell by cell.
+
+The names in `__all__` are the public interface. Everything else may change between releases.
+"""
+
+from grader.errors import GraderError, QuestionError, ResponseError
+from grader.limits import Limits
+from grader.marking import evaluate, evaluation_function
+from grader.previews import preview
+
+__all__ = [
+    "GraderError",
+    "Limits",
+    "QuestionError",
+    "ResponseError",
+    "evaluate",
+    "evaluation_function",
+    "preview",
+]

@@ -1,0 +1,113 @@
+"""Nested arrays as a shape and a flat list of cells."""
+
+import math
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpz
+
+from grader.errors import GraderError, ResponseError
+from grader.limits import Limits
+from grader.messages import place
+
+# None for a cell, or else the shapes of the entries.
+Shape = tuple[Any, ...] | None
+# A cell's text, or None for something that is neither text nor a number.
+Cell = str | None
+Path = tuple[int, ...]
+
+
+def flatten(
+    array: Any, limits: Limits, name: str, error: type[GraderError]
+) -> tuple[list[Cell], Shape]:
+    cells: list[Cell] = []
+
+    def visit(entries: Any, depth: int) -> Shape:
+        if not isinstance(entries, list | tuple):
+            cells.append(_text(entries))
+            return None
+        if depth == limits.nesting:
+            fault = f"nests deeper than the limit of {limits.nesting} levels"
+            raise error("limit_exceeded", f"The {name} {fault}.")
+        shape: list[Shape] = []
+        for entry in entries:
+            if type(entry) is str:
+                cells.append(entry)
+                shape.append(None)
+            else:
+                shape.append(visit(entry, depth + 1))
+        if len(cells) > limits.cells:
+            raise error("limit_exceeded", f"The {name} is over the limit of {limits.cells:,} cells.")
+        return tuple(shape)
+
+    return cells, visit(array, 0)
+
+
+def _text(value: Any) -> Cell:
+    if value is None or isinstance(value, str):
+        return str(value or "")
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(fmpz(value))
+    if isinstance(value, float) and math.isfinite(value):
+        return repr(float(value))
+    exact = isinstance(value, Fraction) or (isinstance(value, Decimal) and value.is_finite())
+    return str(value) if exact else None
+
+
+def fill(shape: Shape, cells: Iterator[Any]) -> Any:
+    """The nested array with this shape and these cells."""
+    if shape is None:
+        return next(cells)
+    return [next(cells) if entry is None else fill(entry, cells) for entry in shape]
+
+
+def paths(shape: Shape, above: Path = ()) -> list[Path]:
+    if shape is None:
+        return [above]
+    return [path for index, entry in enumerate(shape) for path in paths(entry, (*above, index))]
+
+
+def entry_ranges(shape: Shape) -> list[range]:
+    """The cells of each outermost entry."""
+    ranges = [range(0)]
+    for entry in shape or ():
+        ranges.append(range(ranges[-1].stop, ranges[-1].stop + len(paths(entry))))
+    return ranges[1:]
+
+
+def dimensions(shape: Shape) -> tuple[int, int] | None:
+    """Rows and columns, if the shape is a matrix."""
+    if not shape or not shape[0] or any(row != (None,) * len(shape[0]) for row in shape):
+        return None
+    return len(shape), len(shape[0])
+
+
+def transposed(cells: Sequence[Any], shape: Shape) -> tuple[list[Any], Shape] | None:
+    """The transpose of a matrix, or None for any other shape."""
+    if (size := dimensions(shape)) is None:
+        return None
+    rows, columns = size
+    by_column = [cell for column in range(columns) for cell in cells[column::columns]]
+    return by_column, ((None,) * rows,) * columns
+
+
+def mismatch(response: Shape, answer: Shape) -> ResponseError:
+    """The error for the first place at which two shapes differ."""
+    path: list[int] = []
+    while response is not None and answer is not None and len(response) == len(answer):
+        index = next(k for k in range(len(answer)) if response[k] != answer[k])
+        path.append(index)
+        response, answer = response[index], answer[index]
+    where = place(path) or "it"
+    if len(path) == 1 and answer is not None:
+        where = f"Row {path[0] + 1}"
+    fault = f"{where.lower()} is {_described(response)}, but should be {_described(answer)}"
+    return ResponseError("shape_mismatch", f"The response has the wrong shape: {fault}.", path)
+
+
+def _described(shape: Shape) -> str:
+    if shape is None:
+        return "a single cell"
+    return "a list of 1 entry" if len(shape) == 1 else f"a list of {len(shape)} entries"

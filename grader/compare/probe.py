@@ -1,0 +1,110 @@
+"""Two expressions at one point: a quick look for a difference, or a strict check of agreement."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from flint import acb, fmpq
+
+from grader.compare import balls
+from grader.compare.balls import NoValueError, Precision, SingularError, UndefinedError, Value
+from grader.compare.domains import complex_value
+from grader.compare.numeric import Evaluator, Gauge
+from grader.compare.verdict import Budget
+from grader.syntax import tree
+from grader.syntax.tree import Node
+
+# A symbol's name and one of its parts: 0 for real, 1 for imaginary.
+Axis = tuple[str, int]
+Position = dict[Axis, fmpq]
+
+_HIGHEST_PRECISION = 24_000
+
+
+class RefutedError(Exception):
+    def __init__(self, point: Mapping[str, Value]) -> None:
+        self.point = point
+
+
+def point_at(position: Position) -> dict[str, Value]:
+    zero = fmpq(0)
+    return {
+        name: complex_value(position.get((name, 0), zero), position.get((name, 1), zero))
+        for name, _ in position
+    }
+
+
+class Probe:
+    """Raises RefutedError as soon as the sides certainly differ."""
+
+    def __init__(self, left: Node, right: Node, residues: Sequence[Node], budget: Budget) -> None:
+        self.sides = (left, right)
+        # What is left of the difference after exact cancellation: it shows a term however small.
+        self.residues = residues
+        self.budget = budget
+        nodes = list(tree.walk(tree.add(left, right)))
+        self.size = len(nodes) + sum(map(tree.size, residues))
+        numbers = {node for node in nodes if node[0] == "num"}
+        self.digits = sum(p.bit_length() + q.bit_length() for _, p, q in numbers)
+
+    def precision(self, position: Position) -> int:
+        longest = max((value.height_bits() for value in position.values()), default=0)
+        return min(96 + longest + min(self.digits, 400), 4000)
+
+    def charge(self, size: int, bits: int) -> None:
+        self.budget.spend(size * (1 + (bits / 700) ** 1.4))
+
+    def glance(self, position: Position) -> bool | None:
+        """Whether the sides look equal here. None if one of them has no value."""
+        bits = self.precision(position)
+        with Precision(bits):
+            try:
+                return self._gap(Evaluator(point_at(position)), bits) < -40
+            except UndefinedError:
+                return None
+            except NoValueError:
+                return False
+
+    def confirm(self, position: Position) -> bool | None:
+        """Whether the sides agree far below every scale that they contain. None at a pole."""
+        # Numbers can be made to agree for longer than functions can.
+        margin = (200 if position else 700) + 2 * self.digits
+        bits, retries = 256, 2
+        while True:
+            with Precision(bits):
+                gauge = Gauge(point_at(position))
+                try:
+                    gap: float | None = self._gap(gauge, bits)
+                except UndefinedError:
+                    return None
+                except SingularError:
+                    gap = None
+                except NoValueError:
+                    return False
+            needed = margin + gauge.scale * (4 if position else 10)
+            if gap is not None and gap < -needed:
+                return True
+            wanted = needed + 2 * gauge.scale + 128
+            if wanted <= bits:
+                if not retries:
+                    return None if gap is None else False
+                # A root of zero keeps only part of the precision.
+                wanted, retries = 2 * bits, retries - 1
+            if bits == _HIGHEST_PRECISION or (position and wanted > _HIGHEST_PRECISION):
+                return False
+            bits = min(wanted, _HIGHEST_PRECISION)
+
+    def _gap(self, evaluator: Evaluator, bits: int) -> float:
+        """The base-2 logarithm of a bound on the difference."""
+        self.charge(self.size * (3 if isinstance(evaluator, Gauge) else 1), bits)
+        try:
+            left, right = map(evaluator.value, self.sides)
+        finally:
+            self.budget.spend(evaluator.summed)
+        if balls.differ(left, right):
+            raise RefutedError(evaluator.point)
+        for residue in self.residues:
+            with suppress(NoValueError):
+                if balls.differ(Evaluator(evaluator.point).value(residue), fmpq(0)):
+                    raise RefutedError(evaluator.point)
+        bound = acb(left - right).abs_upper()
+        return float("-inf") if bound.is_zero() else balls.magnitude(bound)

@@ -1,0 +1,55 @@
+"""JSON in and out, keeping every digit of a number."""
+
+import json
+import re
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import orjson
+
+from grader.errors import GraderError
+
+Json = dict[str, Any]
+
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789.E", b"0000000000e")
+_LONG_EXPONENT = re.compile(rb"e[-+]?000")
+
+
+def loads(data: bytes) -> Any:
+    """Parse JSON. A number that a float would change comes back as its text."""
+    digits = data.translate(_DIGITS_TO_ZERO)
+    if b"0" * 16 not in digits and not _LONG_EXPONENT.search(digits):
+        try:
+            return orjson.loads(data)
+        except orjson.JSONDecodeError:
+            pass  # The standard parser accepts a little more, and explains the rest.
+    try:
+        return json.loads(data, parse_float=exact_float, parse_int=_integer, parse_constant=_refuse)
+    except RecursionError:
+        raise GraderError("limit_exceeded", "The JSON is nested too deeply.") from None
+    except ValueError as error:
+        raise GraderError("invalid_json", f"This is not valid JSON: {error}.") from None
+
+
+def dumps(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        # Lone surrogates, very long integers, Decimals and deep nesting.
+        return json.dumps(value, separators=(",", ":"), default=str).encode()
+
+
+def exact_float(text: str) -> float | str:
+    number = float(text)
+    try:
+        return number if Decimal(repr(number)) == Decimal(text) else text
+    except InvalidOperation:
+        return text
+
+
+def _integer(text: str) -> int | str:
+    return int(text) if len(text) < 100 else text
+
+
+def _refuse(text: str) -> None:
+    raise ValueError(f"{text} is not a JSON value")

@@ -1,0 +1,1 @@
+"""Ways of matching that need the whole array at once."""

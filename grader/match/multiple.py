@@ -1,0 +1,64 @@
+"""`match: "scalar_multiple"`. A cell is correct if it fits the factor that fits the most weight."""
+
+from fractions import Fraction
+
+from grader import cells
+from grader.compare.landmarks import is_analytic
+from grader.compare.relations import EXACT, accepts
+from grader.compare.verdict import DIFFERENT, Verdict, every
+from grader.jsonio import Json
+from grader.match.examiner import Array, Examiner, Marked, not_a_value
+from grader.syntax import tree
+
+# Enough to try every factor of a 12 by 12 matrix, but not every factor of a huge one.
+_MOST_COMPARISONS = 25_000
+
+
+def scalar_multiple(examiner: Examiner, response: Array, answer: Array) -> Marked:
+    count = len(answer.cells)
+    expected = examiner.values(answer)
+    if expected is None:
+        return Marked.in_place([cells.NOT_DECIDED] * count)
+    unusable = [not_a_value(reading) for reading in response.cells]
+    given = {i: r.branches[0] for i, r in enumerate(response.cells) if not unusable[i]}
+    zeros = {i: (examiner.equal(given[i]), examiner.equal(expected[i])) for i in given}
+    leeway, weights = examiner.options.leeway, examiner.weights(count)
+
+    def fits(i: int, pivot: int) -> Verdict:
+        if leeway is not EXACT:
+            rescaled = tree.div(tree.mul(given[i], expected[pivot]), given[pivot])
+            return examiner.prove(lambda prover: accepts(rescaled, expected[i], leeway, prover))
+        if any(zero.level for zero in zeros[i]):
+            return every(zeros[i])
+        crossed = tree.mul(given[i], expected[pivot]), tree.mul(given[pivot], expected[i])
+        return examiner.equal(*crossed)
+
+    def merit(fit: dict[int, Verdict]) -> tuple[Fraction, int]:
+        hopeful = [i for i, verdict in fit.items() if not verdict.different]
+        return sum((weights[i] for i in hopeful), Fraction(0)), len(hopeful)
+
+    pivots = [i for i in given if all(zero.different for zero in zeros[i])]
+    pivots.sort(key=lambda i: not is_analytic(expected[i]))
+    # With no factor to be had, only zeros can be right.
+    best = {i: every(zeros[i]) for i in given}
+    tried: set[int] = set()
+    for turn, pivot in enumerate(pivots):
+        if (pivot in tried and leeway is EXACT) or turn * count > _MOST_COMPARISONS:
+            continue
+        fit = {i: fits(i, pivot) for i in given}
+        tried.update(i for i, verdict in fit.items() if verdict.level)
+        if merit(fit) > merit(best):
+            best = fit
+        if merit(fit)[1] == len(given):
+            if not is_analytic(expected[pivot]):
+                # It may be zero over a whole region, where it tests nothing.
+                best = {i: every(fits(i, other) for other in pivots[:20]) for i in given}
+            break
+    verdicts: list[Json] = [
+        unusable[i] or cells.described(cells.as_cell(best[i]), response.cells[i], answer.cells[i])
+        for i in range(count)
+    ]
+    if len(given) == count and all(zeros[i][0].level for i in given):
+        for i in [i for i in given if best[i] == DIFFERENT][:1]:
+            verdicts[i] = cells.remarked("zero_multiple")
+    return Marked.in_place(verdicts)

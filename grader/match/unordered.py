@@ -1,0 +1,81 @@
+"""`match: "unordered"`. A cell is correct if it equals its counterpart in the best pairing."""
+
+from collections.abc import Sequence
+from math import lcm
+
+from grader.arrays import Shape, entry_ranges
+from grader.cells import is_wrong
+from grader.jsonio import Json
+from grader.match.examiner import Array, Examiner, Marked
+
+MOST_ENTRIES = 100
+
+
+def same_entries(response: Shape, answer: Shape) -> bool:
+    """Whether the entries have the same shapes, in some order."""
+    if response is None or answer is None:
+        return False
+    return sorted(map(repr, response)) == sorted(map(repr, answer))
+
+
+def unordered(examiner: Examiner, response: Array, answer: Array) -> Marked:
+    count = len(answer.cells)
+    weights = examiner.weights(count)
+    scale = lcm(*(weight.denominator for weight in weights))
+    # A pairing is worth its weight first, then its number of cells, then the number proved.
+    worth = [(int(w * scale) * (count + 1) + 1) * (count + 1) for w in weights]
+    given, expected = entry_ranges(response.shape), entry_ranges(answer.shape)
+    known: dict[tuple[int, int], Json] = {}
+
+    def verdict(i: int, j: int) -> Json:
+        # Equal texts share one reading.
+        key = id(response.cells[i]), id(answer.cells[j])
+        if key not in known:
+            known[key] = examiner.cell(response.cells[i], answer.cells[j])
+        return known[key]
+
+    def gain(entry: range, other: range) -> int:
+        pairs = ((verdict(i, j), j) for i, j in zip(entry, other, strict=True))
+        # An undecided cell counts, so that it shows instead of being paired away as wrong.
+        return sum(worth[j] + cell["is_correct"] for cell, j in pairs if not is_wrong(cell))
+
+    responses, answers = list(range(count)), list(range(count))
+    for shape in dict.fromkeys(answer.shape or ()):
+        rows = [cells for cells, s in zip(given, response.shape or (), strict=True) if s == shape]
+        slots = [cells for cells, s in zip(expected, answer.shape or (), strict=True) if s == shape]
+        partners = best_assignment([[gain(row, slot) for slot in slots] for row in rows])
+        for row, slot, partner in zip(rows, slots, partners, strict=True):
+            responses[slot.start : slot.stop] = row
+            answers[slot.start : slot.stop] = slots[partner]
+    return Marked(list(map(verdict, responses, answers)), responses, answers)
+
+
+def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:
+    """The column for each row that maximises the total gain: the Hungarian method, in integers."""
+    size = len(gains)
+    row_bound, column_bound = [max(row) for row in gains], [0] * size
+    owner: list[int | None] = [None] * size
+    for first in range(size):
+        # Grow a tree of tight edges from the row until it reaches a free column.
+        slack = {j: row_bound[first] + column_bound[j] - gains[first][j] for j in range(size)}
+        reached_from: dict[int, int | None] = dict.fromkeys(range(size))
+        rows, columns = [first], []
+        while True:
+            column = min(slack, key=lambda j: (slack[j], owner[j] is not None))
+            step = slack.pop(column)
+            for i in rows:
+                row_bound[i] -= step
+            for j in columns:
+                column_bound[j] += step
+            if (row := owner[column]) is None:
+                break
+            rows.append(row)
+            columns.append(column)
+            for j in slack:
+                slack[j] -= step
+                if (gap := row_bound[row] + column_bound[j] - gains[row][j]) < slack[j]:
+                    slack[j], reached_from[j] = gap, column
+        while (previous := reached_from[column]) is not None:
+            owner[column], column = owner[previous], previous
+        owner[column] = first
+    return [owner.index(row) for row in range(size)]

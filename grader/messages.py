@@ -1,0 +1,110 @@
+"""The catalogue of everything said to a student: what happened, and what to try.
+
+Platforms render feedback as HTML and Markdown, so examples stand in code spans and anything typed
+goes through `quote`.
+"""
+
+import re
+from collections.abc import Sequence
+
+LINE_BREAK = "<br />"
+
+REMARKS = {
+    "blank": "nothing was entered. Type an expression, or `0` if you mean zero.",
+    "not_text": "this is not an expression. Type it as text or as a number.",
+    "too_long": "this is longer than the limit of {limit} characters. Write it more briefly.",
+    "too_deep": "this nests deeper than the limit of {limit} levels. Use fewer brackets.",
+    "unknown_character": "the {text} at character {at} has no meaning here. Remove it.",
+    "unknown_command": "the command {text} at character {at} is not known. Write this another way.",
+    "unclosed_bracket": "the {text} at character {at} is never closed. Add a closing bracket.",
+    "unopened_bracket": (
+        "the {text} at character {at} closes no bracket of its kind. Check your brackets."
+    ),
+    "unpaired_bars": "the modulus bars do not pair up. Write `Abs(x)` for the modulus of x.",
+    "ambiguous_bars": (
+        "the modulus bars can be paired in several ways, and were paired from left to right. "
+        "Write `Abs(x)` to make it clear."
+    ),
+    "ambiguous_answer": "the modulus bars can be paired in several ways. Write `Abs(x)` instead.",
+    "missing_operand": (
+        "something is missing next to the {text} at character {at}. Add it, or remove the {text}."
+    ),
+    "missing_star": (
+        "an operator is missing before the {text} at character {at}. "
+        "Write `*` to multiply, as in `2*x`."
+    ),
+    "caret": "the `^` at character {at} is not accepted here. Write `**` for a power, as in `x**2`.",
+    "round_brackets": "the {text} at character {at} is not accepted here. Use `(` and `)`.",
+    "decimal_comma": (
+        "the comma at character {at} is ambiguous. Use a decimal point, as in `0.5`, "
+        "and do not separate thousands."
+    ),
+    "unexpected_comma": "the comma at character {at} is out of place. Enter one expression only.",
+    "mixed_number": (
+        "the mixed number at character {at} is ambiguous. "
+        "Put `+` or `*` between the whole number and the fraction."
+    ),
+    "ambiguous_exponent": "the exponent at character {at} is ambiguous. Put it all in braces.",
+    "function_brackets": (
+        "the function {text} at character {at} needs its argument in brackets, as in `sin(x)`."
+    ),
+    "function_arguments": "the function {text} at character {at} takes {usage}. Check its commas.",
+    "repeated_factorial": "there are too many `!` at character {at}. Use brackets, as in `(n!)!`.",
+    "misplaced_equals": (
+        "the `=` at character {at} is out of place. An equation has one `=`, outside any brackets."
+    ),
+    "inequality": "the {text} at character {at} makes an inequality. Give an expression or equation.",
+    "undefined": "this has no value. Look for a division by zero or a function outside its domain.",
+    "expected_equation": "an equation was expected. Write both sides, with `=` between them.",
+    "expected_expression": "an expression was expected, not an equation. Leave out the `=`.",
+    "expected_one_value": "one finite value was expected. Leave out any ± or ∞.",
+    "read_as_function": "{text} was read as a function. Put `*` before the bracket to multiply.",
+    "zero_multiple": "a multiple of zero does not count. Give a nonzero one.",
+    "dependent_row": "this row is zero or a combination of earlier rows. A basis has no such row.",
+    "undecided": "this could not be checked automatically. Ask your teacher to review it.",
+}
+
+HINTS = {
+    "transposed": "Check whether your rows and columns are the right way round (transposed).",
+    "sign": "Check the overall sign.",
+    "factor": "Check for a common factor that is missing or extra.",
+    "swapped": "Check the order: two rows, columns or entries seem to be swapped.",
+    "letter_case": "Check the letter case of your symbols: capital and small letters differ.",
+    "approximate": "A decimal is close, but not close enough. Give the exact value.",
+}
+
+_SAFE_IN_CODE_SPAN = re.compile(r"[\w+\-*/^().,=! ]+")
+_LONGEST_QUOTE = 40
+
+
+def remark(code: str, **details: object) -> str:
+    return REMARKS[code].format(**details)
+
+
+def quote(text: str) -> str:
+    """Typed text, in a form that neither HTML nor Markdown acts on."""
+    text = text.strip()
+    if len(text) > _LONGEST_QUOTE:
+        text = text[:_LONGEST_QUOTE] + "..."
+    if _SAFE_IN_CODE_SPAN.fullmatch(text):
+        return f"`{text}`"
+    return '"' + "".join(map(_inert, text)) + '"'
+
+
+def _inert(character: str) -> str:
+    if not character.isprintable():
+        return f"U+{ord(character):04X}"
+    return f"&#{ord(character)};" if character.isascii() and not character.isalnum() else character
+
+
+def place(path: Sequence[int]) -> str:
+    """A path in words, counted from 1. A lone cell has no place."""
+    if len(path) == 2:
+        return f"Row {path[0] + 1}, column {path[1] + 1}"
+    if len(path) == 1:
+        return f"Entry {path[0] + 1}"
+    return f"Entry ({', '.join(str(index + 1) for index in path)})" if path else ""
+
+
+def placed(path: Sequence[int], text: str) -> str:
+    return f"{place(path)}: {text}" if path else text[:1].upper() + text[1:]

@@ -1,0 +1,1 @@
+"""Text or LaTeX to an immutable tree, and back."""

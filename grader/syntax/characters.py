@@ -1,0 +1,74 @@
+"""Unicode as phones and word processors type it, reduced to the few forms that the lexers know."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma "
+    "tau upsilon phi chi psi omega"
+)
+_SMALL = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _NAMES.split(), strict=True))
+GREEK_NAMES = _SMALL | {letter.upper(): name.capitalize() for letter, name in _SMALL.items()}
+GREEK_LETTERS = {name: letter for letter, name in GREEK_NAMES.items()}
+_SPELL = str.maketrans(GREEK_NAMES)
+
+_REPLACEMENTS = {
+    **dict.fromkeys("−‐‑‒–—―⁃﹘➖", "-"),
+    # The space keeps two signs from becoming a power.
+    **dict.fromkeys("×·⋅∙•∗✕✖⨯・\u2062", "* "),
+    **dict.fromkeys("÷⁄∕➗", "/"),
+    **dict.fromkeys("∣│ǀ", "|"),
+    "➕": "+",
+    "ˆ": "^",
+    "∆": "Δ",
+    "ς": "σ",
+    "∜": "√√",
+    "‼": "!!",
+    # These two are the lexers' own marks for modulus bars.
+    "‹": "<",
+    "›": ">",
+}
+_PIECE = re.compile(
+    r"(?P<raised>[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+)|(?P<lowered>[₀-₉ₐ-ₜᵢ-ᵥⱼ]+)"
+    r"|(?P<whole>(?<![0-9.])[0-9]+ ?)?(?P<fraction>[¼-¾⅐-⅞])|[^\u0300-\u036f][\u0300-\u036f]+|.",
+    re.DOTALL,
+)
+
+
+def spelt(text: str) -> str:
+    """Greek letters written as their names."""
+    return text.translate(_SPELL)
+
+
+def normalise(text: str) -> tuple[str, Sequence[int]]:
+    """The plain text, and where each of its characters stood in the text as typed."""
+    if text.isascii():
+        return text, range(len(text) + 1)
+    pieces, offsets = [], []
+    for match in _PIECE.finditer(text):
+        piece = _plain(match[0])
+        if match["raised"]:
+            piece = f"**({piece})"
+        elif match["lowered"]:
+            piece = f"_{{{piece}}}"
+        elif match["fraction"]:
+            whole = f"{match['whole']}+" if match["whole"] else ""
+            piece = f"({whole}{_plain(match['fraction'])})"
+        pieces.append(piece)
+        offsets += [match.start()] * len(piece)
+    return "".join(pieces), [*offsets, len(text)]
+
+
+def _plain(text: str) -> str:
+    return "".join(map(_plain_character, unicodedata.normalize("NFKC", text)))
+
+
+def _plain_character(character: str) -> str:
+    if character in _REPLACEMENTS:
+        return _REPLACEMENTS[character]
+    category = unicodedata.category(character)
+    if category == "Nd":
+        return str(unicodedata.decimal(character))
+    invisible = category == "Cf" or "\ufe00" <= character <= "\ufe0f"
+    return "" if invisible else character

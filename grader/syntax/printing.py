@@ -1,0 +1,170 @@
+"""A tree as strict plain text or as LaTeX, with nothing worked out."""
+
+import re
+from collections.abc import Mapping
+
+from flint import fmpz
+
+from grader.syntax.characters import GREEK_LETTERS
+from grader.syntax.tex import unwrapped
+from grader.syntax.tree import Node
+
+# How tightly each kind binds. Anything else is an atom.
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_BINDING = {"eq": _SUM, "add": _SUM, "neg": _SUM, "pm": _SUM, "mul": _PRODUCT, "pow": _POWER}
+_CONSTANTS = {"pi": r"\pi", "e": r"\mathrm{e}", "I": r"\mathrm{i}", "oo": r"\infty"}
+_TEX_FUNCTIONS = {
+    **{name: f"\\{name}" for name in "sin cos tan csc sec cot sinh cosh tanh coth arg".split()},
+    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "log": r"\ln", "exp": r"\exp"},
+    **{"Max": r"\max", "Min": r"\min", "re": r"\operatorname{Re}", "im": r"\operatorname{Im}"},
+}
+_TEX_AROUND = {
+    "sqrt": (r"\sqrt{", "}"),
+    "cbrt": (r"\sqrt[3]{", "}"),
+    "Abs": (r"\left|", r"\right|"),
+    "floor": (r"\left\lfloor ", r"\right\rfloor"),
+    "ceiling": (r"\left\lceil ", r"\right\rceil"),
+}
+# TeX has no commands for the Greek letters that look like Latin ones.
+_LIKE_LATIN = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi omicron".split()
+
+
+def as_text(node: Node) -> str:
+    return _Text().show(node)
+
+
+def as_latex(node: Node, declared: Mapping[str, str]) -> str:
+    return _Latex(declared).show(node)
+
+
+def _decimal(p: int, q: int) -> str:
+    digits, places = str(fmpz(p)), len(str(fmpz(q))) - 1
+    if q != 10**places:
+        return f"({digits}/{fmpz(q)})"
+    digits = digits.rjust(places + 1, "0")
+    return f"{digits[:-places]}.{digits[-places:]}" if places else digits
+
+
+class _Text:
+    brackets = ("(", ")")
+    both_signs = ("±", "∓")
+
+    def show(self, node: Node) -> str:
+        kind = node[0]
+        if kind == "num":
+            return _decimal(node[1], node[2])
+        if kind == "eq":
+            return f"{self.show(node[2])} = {self.show(node[3])}"
+        if kind == "add":
+            text = self.term(node[2], first=True)
+            return text + "".join(self.term(term, first=False) for term in node[3:])
+        return self.term(node, first=True) if kind in ("neg", "pm") else self.operand(node)
+
+    def term(self, node: Node, first: bool) -> str:
+        sign = "+"
+        if node[0] == "neg":
+            sign, node = "-", node[2]
+        if node[0] == "pm":
+            sign, node = self.both_signs[sign == "-"], node[2]
+        text = self.tight(node, _PRODUCT)
+        if not first:
+            return f" {sign.strip()} {text}"
+        return text if sign == "+" else sign + text
+
+    def tight(self, node: Node, binding: int) -> str:
+        """The node, in brackets if it binds more loosely than `binding`."""
+        text = self.show(node)
+        return text.join(self.brackets) if self.binding(node) < binding else text
+
+    def binding(self, node: Node) -> int:
+        return _BINDING.get(node[0], _ATOM)
+
+    def listed(self, nodes: tuple[Node, ...]) -> str:
+        return ", ".join(map(self.show, nodes)).join(self.brackets)
+
+    def operand(self, node: Node) -> str:
+        kind, name = node[:2]
+        if kind == "mul":
+            later = (
+                f"/{self.tight(f[2], _POWER)}" if f[0] == "inv" else f"*{self.tight(f, _POWER)}"
+                for f in node[3:]
+            )
+            return self.tight(node[2], _PRODUCT) + "".join(later)
+        if kind == "pow":
+            return f"{self.tight(node[2], _ATOM)}**{self.tight(node[3], _ATOM)}"
+        if kind == "diff":
+            return f"diff({self.show(node[2])}, {name})"
+        if kind == "sum":
+            return f"summation({self.show(node[2])}, {self.listed((('sym', name), *node[3:]))})"
+        if kind in ("call", "fn"):
+            return f"{name if kind == 'call' else name[0]}{self.listed(node[2:])}"
+        return "exp(1)" if node == ("const", "e") else str(name)
+
+
+class _Latex(_Text):
+    brackets = (r"\left(", r"\right)")
+    both_signs = (r"\pm ", r"\mp ")
+
+    def __init__(self, declared: Mapping[str, str]) -> None:
+        self.declared = declared
+
+    def binding(self, node: Node) -> int:
+        if node[0] in ("sum", "diff"):
+            return _SUM
+        if node[0] == "call" and node[1].startswith("factorial"):
+            return _POWER
+        return super().binding(node)
+
+    def operand(self, node: Node) -> str:
+        kind, name = node[:2]
+        if kind == "mul":
+            return self.product(node[2:])
+        if kind == "pow":
+            return f"{self.tight(node[2], _ATOM)}^{{{self.show(node[3])}}}"
+        if kind == "diff":
+            return rf"\frac{{d}}{{d {self.symbol(name)}}}{self.listed(node[2:])}"
+        if kind == "sum":
+            limits = f"_{{{self.symbol(name)}={self.show(node[3])}}}^{{{self.show(node[4])}}}"
+            return rf"\sum{limits} {self.tight(node[2], _PRODUCT)}"
+        if kind == "call":
+            return self.call(name, node[2:])
+        if kind == "fn":
+            return self.symbol(name[0]) + self.listed(node[2:])
+        return self.symbol(name) if kind == "sym" or name in self.declared else _CONSTANTS[name]
+
+    def product(self, factors: tuple[Node, ...]) -> str:
+        below = tuple(factor[2] for factor in factors if factor[0] == "inv")
+        if below:
+            above = tuple(factor for factor in factors if factor[0] != "inv")
+            top, bottom = (self.product(p) if p[1:] else self.show(p[0]) for p in (above, below))
+            return rf"\frac{{{top}}}{{{bottom}}}"
+        text = self.tight(factors[0], _PRODUCT)
+        for factor in factors[1:]:
+            shown = self.tight(factor, _POWER)
+            text += rf" \cdot {shown}" if shown[0].isdigit() else f" {shown}"
+        return text
+
+    def call(self, name: str, arguments: tuple[Node, ...]) -> str:
+        if name in _TEX_AROUND:
+            return self.show(arguments[0]).join(_TEX_AROUND[name])
+        if name.startswith("factorial"):
+            return self.tight(arguments[0], _ATOM) + ("!" if name == "factorial" else "!!")
+        if name == "binomial":
+            return rf"\binom{{{self.show(arguments[0])}}}{{{self.show(arguments[1])}}}"
+        if name == "log" and len(arguments) == 2:
+            return rf"\log_{{{self.show(arguments[1])}}}{self.listed(arguments[:1])}"
+        return _TEX_FUNCTIONS.get(name, rf"\operatorname{{{name}}}") + self.listed(arguments)
+
+    def symbol(self, name: str) -> str:
+        if name in self.declared:
+            return unwrapped(self.declared[name])
+        base, _, subscript = name.partition("_")
+        return _word(base) + (f"_{{{_word(subscript)}}}" if subscript else "")
+
+
+def _word(word: str) -> str:
+    if word in GREEK_LETTERS:
+        return GREEK_LETTERS[word] if word in _LIKE_LATIN else f"\\{word}"
+    if len(word) == 1 or word.isdigit():
+        return word
+    return r"\mathrm{" + re.sub(r"([_#$%&{}])", r"\\\1", word) + "}"

@@ -1,0 +1,116 @@
+"""The tree. Nodes are plain tuples, which are immutable, comparable and the quickest to build.
+
+    ("num", p, q)                   p/q, not negative; q is a power of ten in a parsed tree
+    ("sym", name)
+    ("const", name)                 "pi", "e", "I" or "oo"
+    ("add", None, *terms)
+    ("mul", None, *factors)
+    ("neg", None, x)
+    ("inv", None, x)                1/x; a parsed tree has it only as a later factor of a product
+    ("pow", None, base, exponent)
+    ("pm", None, x)                 ±x; ∓x is its negation
+    ("eq", None, left, right)
+    ("call", name, *arguments)      a built-in function
+    ("fn", (name, orders), *arguments)  an arbitrary function, differentiated `orders` times
+    ("diff", name, x)
+    ("sum", name, term, first, last)
+    ("det", size, *entries)         a determinant; never parsed
+
+Apart from the three kinds of leaf, a node's children are `node[2:]`.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+Node = tuple[Any, ...]
+
+# A hundred levels of brackets take several frames each, in the parser and in every walk of a tree.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
+
+LEAVES = frozenset({"num", "sym", "const"})
+ZERO: Node = ("num", 0, 1)
+ONE: Node = ("num", 1, 1)
+TWO: Node = ("num", 2, 1)
+PI: Node = ("const", "pi")
+EULER: Node = ("const", "e")
+IMAGINARY: Node = ("const", "I")
+INFINITY: Node = ("const", "oo")
+
+
+def number(p: int, q: int = 1) -> Node:
+    return ("num", p, q) if p >= 0 else neg(("num", -p, q))
+
+
+def add(*terms: Node) -> Node:
+    return ("add", None, *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def mul(*factors: Node) -> Node:
+    return ("mul", None, *factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def neg(node: Node) -> Node:
+    return ("neg", None, node)
+
+
+def sub(left: Node, right: Node) -> Node:
+    return ("add", None, left, neg(right))
+
+
+def div(top: Node, bottom: Node) -> Node:
+    return ("mul", None, top, ("inv", None, bottom))
+
+
+def power(base: Node, exponent: Node) -> Node:
+    return ("pow", None, base, exponent)
+
+
+def call(name: str, *arguments: Node) -> Node:
+    return ("call", name, *arguments)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    return () if node[0] in LEAVES else node[2:]
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node, parents first."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        if node[0] not in LEAVES:
+            pending.extend(node[:1:-1])
+
+
+def size(node: Node) -> int:
+    return sum(1 for _ in walk(node))
+
+
+def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The tree with `change` applied to every node, children first."""
+    if node[0] not in LEAVES:
+        node = (node[0], node[1], *[rebuild(child, change) for child in node[2:]])
+    return change(node)
+
+
+def symbols(node: Node) -> set[str]:
+    """The free symbols."""
+    if node[0] == "sym":
+        return {node[1]}
+    found = [symbols(child) for child in children(node)]
+    if node[0] == "sum":
+        found[0].discard(node[1])
+    return set().union(*found)
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """The tree with free symbols replaced."""
+    if node[0] in LEAVES:
+        return values.get(node[1], node) if node[0] == "sym" else node
+    if node[0] == "sum":
+        free = {name: value for name, value in values.items() if name != node[1]}
+        limits = [substitute(limit, values) for limit in node[3:]]
+        return ("sum", node[1], substitute(node[2], free), *limits)
+    return (node[0], node[1], *[substitute(child, values) for child in node[2:]])
