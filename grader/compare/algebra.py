@@ -34,7 +34,7 @@ _LARGEST_EXPONENT = 200
 _LARGEST_NUMBER = 2**128
 _LARGEST_TREE = 300
 # Several times what any accepted proof takes, since the count varies a little between runs.
-_CALLS = 2_500_000
+_CALLS = 1_500_000
 
 
 class _SpentError(BaseException):
@@ -72,8 +72,8 @@ def worked_out(node: Node, assumptions: Assumptions) -> Node | None:
     """The tree with its sums and infinities worked out. Raises UndefinedError, as for ∞ - ∞."""
 
     def work() -> Node:
-        expression = _expression(node, assumptions).doit()
-        expression = expression.replace(lambda part: isinstance(part, sympy.Sum), _divergent)
+        expression = _expression(node, assumptions)
+        expression = expression.replace(lambda part: isinstance(part, sympy.Sum), _divergent).doit()
         return () if expression.has(sympy.nan, sympy.zoo) else _tree(expression)
 
     result = _bounded(work)
@@ -83,7 +83,7 @@ def worked_out(node: Node, assumptions: Assumptions) -> Node | None:
 
 
 def _divergent(series: Expr) -> Expr:
-    """A series of polynomial terms is infinite, which SymPy leaves unsaid."""
+    """A series of polynomial terms is infinite, which SymPy is slow to give up on."""
     index, first, last = series.limits[0]
     term = series.function.as_poly(index)
     if term is None or last != sympy.oo or not first.is_Integer or not term.LC().is_Rational:

@@ -1,0 +1,70 @@
+"""Batches that the service holds whole. A few slices run at a time, and each starts the next."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grader import jsonio
+from grader.jsonio import Json
+from tasks.errors import CannotRunError
+from tasks.queues import BULK
+from tasks.store import scripts
+from tasks.store.connection import now
+from tasks.store.jobs import SLICE, JobStore, Ticket, check_format, job_key
+from tasks.store.scripts import FORMAT
+
+# The slices of an upload that was never completed.
+_UNCOMMITTED_SECONDS = 3600
+_CANCELLED = {"error": {"message": "The batch was cancelled first.", "code": "cancelled"}}
+
+
+class BatchStore:
+    def __init__(self, jobs: JobStore, ttl: int) -> None:
+        self.jobs = jobs
+        self.ttl = ttl
+
+    def add_slice(self, batch: str, index: int, ids: Sequence[Any], lines: Sequence[bytes]) -> None:
+        payload, key = b"\n".join(lines), job_key(f"{batch}.{index}")
+        self.jobs.check_room(len(payload))
+        fields: dict[Any, Any] = {"format": FORMAT, "kind": SLICE, "queue": BULK, "ttl": self.ttl}
+        fields |= {"status": "queued", "created": now(self.jobs.client), "batch": batch}
+        fields |= {"ids": jsonio.dumps(ids), "payload": payload}
+        pipeline = self.jobs.client.pipeline().hset(key, mapping=fields)
+        pipeline.expire(key, _UNCOMMITTED_SECONDS).execute()
+
+    def discard(self, batch: str, slices: int) -> None:
+        for index in range(slices):
+            self.jobs.forget(f"{batch}.{index}", BULK)
+
+    def commit(self, batch: str, slices: int, total: int, window: int) -> list[Ticket]:
+        """Accept the batch. Returns the slices to enqueue."""
+        found = self.jobs.run(scripts.COMMIT_BATCH, batch, self.ttl, slices, total, window, FORMAT)
+        if not found:
+            raise CannotRunError("Part of the upload was lost before it ended. Send it again.")
+        return [Ticket(job.decode(), float(found[0])) for job in found[1:] if job]
+
+    def cancel(self, batch: str) -> None:
+        self.jobs.run(scripts.CANCEL_BATCH, batch)
+
+    def progress(self, batch: str) -> Json | None:
+        names = ("format", "status", "total", "marked", "errors")
+        stored, status, *counts = self.jobs.client.hmget(f"grader:batch:{batch}", names)
+        if stored is None or status is None:
+            return None
+        check_format(stored)
+        totals = dict(zip(names[2:], (int(count or 0) for count in counts), strict=True))
+        return {"id": batch, "status": status.decode(), **totals}
+
+    def results(self, batch: str, index: int) -> bytes | None:
+        """A finished or cancelled slice as JSON Lines, or None if there is no such slice."""
+        job = self.jobs.get(f"{batch}.{index}")
+        if job is None:
+            return None
+        ids = job.json("ids")
+        stored = job.fields.get("result")
+        replies = stored.split(b"\n") if stored else [jsonio.dumps(_CANCELLED)] * len(ids)
+        return b"".join(map(with_id, ids, replies))
+
+
+def with_id(identifier: Any, reply: bytes) -> bytes:
+    """A line of results, without parsing the reply."""
+    return b'{"id":%s,%s\n' % (jsonio.dumps(identifier), reply[1:])

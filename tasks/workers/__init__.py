@@ -1,0 +1,1 @@
+"""Running workers, and a private Redis where there is no other."""

@@ -1,0 +1,58 @@
+"""Owns a private Redis and its workers, and removes them when its standard input closes.
+
+That happens however the command that started it ends, even by `kill -9`.
+"""
+
+import json
+import os
+import shutil
+import sys
+import threading
+import time
+from pathlib import Path
+
+from tasks import logs
+from tasks.workers.supervisor import Child, Supervisor, python_command, worker
+
+
+def redis_program() -> str | None:
+    return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
+def _redis(socket: str, data: str | None) -> Child:
+    if (program := redis_program()) is None:
+        return Child("fakeredis", python_command("tasks.workers.fake_redis", socket))
+    options = {"port": "0", "unixsocket": socket, "unixsocketperm": "700", "save": ""}
+    options |= {"dir": data or str(Path(socket).parent), "appendonly": "yes" if data else "no"}
+    options |= {"maxmemory-policy": "noeviction", "logfile": "redis.log"}
+    flags = [part for name, value in options.items() for part in (f"--{name}", value)]
+    return Child("Redis", [program, *flags])
+
+
+def main() -> None:
+    order = json.loads(sys.argv[1])
+    logs.configure(order["log_format"])
+    server = _redis(order["socket"], order["data"])
+    workers = [worker(queue, order["processes"]) for queue in order["queues"]]
+    supervisor = Supervisor([server, *workers], f"unix://{order['socket']}", order["stall_seconds"])
+
+    def await_the_end() -> None:
+        os.read(0, 1)
+        supervisor.stopping.set()
+
+    try:
+        Path(order["socket"]).unlink(missing_ok=True)
+        supervisor.start(server)
+        # A worker that finds no Redis waits two seconds before it looks again.
+        for _ in range(500):
+            if os.path.exists(order["socket"]):
+                break
+            time.sleep(0.01)
+        threading.Thread(target=await_the_end, daemon=True).start()
+        supervisor.run(grace_seconds=order["grace_seconds"])
+    finally:
+        shutil.rmtree(order["scratch"], ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""A Redis and workers of a command's own, for when GRADER_REDIS_URL is not set."""
+
+import fcntl
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import redis
+
+from tasks.errors import CannotRunError
+from tasks.settings import Settings, without_login
+from tasks.store import presence
+from tasks.store.connection import connect
+from tasks.workers.keeper import redis_program
+from tasks.workers.supervisor import python_command
+
+# What fits in a socket's address on every system, and in a URL.
+_USABLE_SOCKET = re.compile(r"[\w./-]{1,100}", re.ASCII)
+_START_SECONDS = 90
+
+
+@contextmanager
+def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = None) -> Iterator[str]:
+    """The URL of the configured Redis, or of a private one whose workers take `queues`."""
+    if settings.redis_url:
+        yield settings.redis_url
+        return
+    if redis_program() is None:
+        note = "Using fakeredis, which is slow: install redis-server or valkey-server for speed."
+        print(note + (" Jobs will not survive a restart." if data else ""), file=sys.stderr)
+    with ExitStack() as stack:
+        scratch = _private_folder()
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        socket, locks, log = scratch / "redis.sock", [], None
+        if data:
+            data = data.resolve() / "redis"
+            data.mkdir(parents=True, exist_ok=True)
+            data.chmod(0o700)
+            locks.append(_lock(stack.enter_context((data / "lock").open("w")), data.parent))
+            if _USABLE_SOCKET.fullmatch(str(data / socket.name)):
+                socket = data / socket.name
+        else:
+            log = stack.enter_context((scratch / "log").open("w"))
+        order = {
+            "socket": str(socket),
+            "scratch": str(scratch),
+            "data": data and str(data),
+            "queues": queues,
+            "processes": settings.processes,
+            "log_format": settings.log_format,
+            "stall_seconds": settings.stall_seconds,
+            # With nothing kept, there is nothing to shut down gently for.
+            "grace_seconds": 10 if data else 0,
+        }
+        keeper = subprocess.Popen(
+            python_command("tasks.workers.keeper", json.dumps(order)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            pass_fds=locks,
+            start_new_session=True,
+        )
+        stack.callback(keeper.communicate)
+        _await_start(f"unix://{socket}", queues, keeper, scratch / "log")
+        yield f"unix://{socket}"
+
+
+def _private_folder() -> Path:
+    usual = tempfile.gettempdir()
+    fits = _USABLE_SOCKET.fullmatch(f"{usual}/grader-12345678/redis.sock")
+    return Path(tempfile.mkdtemp(prefix="grader-", dir=usual if fits else "/tmp"))
+
+
+def _lock(file: IO[str], data: Path) -> int:
+    """The keeper holds this until its Redis has stopped, so two never share the same files."""
+    for _ in range(250):
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return file.fileno()
+        except BlockingIOError:
+            time.sleep(0.1)
+    raise CannotRunError(f"Another service is using {data}. Choose another --data-dir.")
+
+
+def _await_start(url: str, queues: Sequence[str], keeper: subprocess.Popen[bytes], log: Path) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    with connect(url) as client:
+        while keeper.poll() is None and time.monotonic() < deadline:
+            try:
+                ours = [w for w in presence.listening(client) if f"-{keeper.pid}@" in w.name]
+                if len(ours) == len(queues):
+                    return
+            except redis.RedisError:
+                pass
+            said = log.read_text(errors="replace") if log.exists() else ""
+            if said.count("is being restarted") >= 3:
+                break
+            time.sleep(0.03)
+    said = log.read_text(errors="replace") if log.exists() else ""
+    raise CannotRunError(f"The private Redis and worker did not start.\n{said[-600:]}".strip())
+
+
+def unreachable(url: str, error: Exception) -> CannotRunError:
+    return CannotRunError(f"Redis at {without_login(url)} cannot be used: {error}")

@@ -1,0 +1,146 @@
+"""Keeps processes running: one Celery worker for each queue, and perhaps a Redis."""
+
+import ctypes
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from tasks.queues import DELIVERY
+
+log = logging.getLogger(__name__)
+
+_DELIVERY_THREADS = 16
+_PARENT_DEATH_SIGNAL, _CHILD_SUBREAPER = 1, 36
+
+
+def python_command(module: str, *arguments: object) -> list[str]:
+    # -P keeps the current folder, which may hold somebody else's tasks.py, off the import path.
+    return [sys.executable, "-P", "-m", module, *map(str, arguments)]
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+
+
+@dataclass
+class Child:
+    name: str
+    command: Sequence[str]
+    # Set for a worker.
+    queue: str | None = None
+    process: subprocess.Popen[bytes] | None = None
+    started: float = field(default=-1e9)
+    # The tasks that it had taken when it was last seen to keep up, and when that was.
+    taken: int = -1
+    keeping_up: float = 0
+
+    def start(self, environment: dict[str, str]) -> None:
+        self.started = self.keeping_up = time.monotonic()
+        self.process = subprocess.Popen(
+            self.command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            # Out of reach of the terminal's Ctrl-C, but never outliving the supervisor.
+            start_new_session=True,
+            preexec_fn=lambda: _prctl(_PARENT_DEATH_SIGNAL, signal.SIGKILL),
+        )
+
+    def stop(self, deadline: float = 0) -> None:
+        """Wait until the deadline for it to exit, then kill it and whatever it left behind."""
+        if self.process is None:
+            return
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(max(0, deadline - time.monotonic()))
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        with suppress(ChildProcessError):
+            while True:
+                os.waitpid(-self.process.pid, 0)
+        self.process = None
+
+
+def worker(queue: str, processes: int) -> Child:
+    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+    size = _DELIVERY_THREADS if queue == DELIVERY else processes
+    return Child(name, python_command("tasks.workers.main", name, queue, size), queue)
+
+
+class Supervisor:
+    def __init__(self, children: Sequence[Child], redis_url: str, stall_seconds: float) -> None:
+        self.children = children
+        self.redis_url = redis_url
+        self.stall_seconds = stall_seconds
+        self.stopping = threading.Event()
+        # Celery objects to running as root, which is the operator's choice.
+        self.environment = {**os.environ, "GRADER_REDIS_URL": redis_url, "C_FORCE_ROOT": "1"}
+        self.environment["PYTHONWARNINGS"] = "ignore"
+        # Adopt the pool's processes when their worker dies, so that none is left as a zombie.
+        _prctl(_CHILD_SUBREAPER, 1)
+
+    def run(self, grace_seconds: float) -> None:
+        """Until SIGTERM, SIGINT or `stopping`. Workers then have `grace_seconds` to finish."""
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: self.stopping.set())
+        try:
+            while not self.stopping.is_set():
+                self._restart_the_dead()
+                if not self.stopping.wait(0.5):
+                    self._kill_the_stalled()
+        finally:
+            # Workers first, which need Redis to put their unfinished messages back.
+            for are_workers in (True, False):
+                group = [c for c in self.children if c.process and bool(c.queue) == are_workers]
+                deadline = time.monotonic() + grace_seconds
+                for child in group:
+                    if child.process and grace_seconds:
+                        child.process.terminate()
+                for child in group:
+                    child.stop(deadline)
+
+    def start(self, child: Child) -> None:
+        child.start(self.environment)
+
+    def _restart_the_dead(self) -> None:
+        for child in self.children:
+            if child.process and (code := child.process.poll()) is not None:
+                log.warning("%s exited with code %d, and is being restarted", child.name, code)
+                child.stop()
+            if child.process is None and time.monotonic() - child.started > 1:
+                self.start(child)
+
+    def _kill_the_stalled(self) -> None:
+        """A worker can be alive and take nothing. Progress is the only sign of health."""
+        import redis
+
+        from tasks.store import presence
+        from tasks.store.connection import connect
+
+        workers = [child for child in self.children if child.queue and child.process]
+        try:
+            with connect(self.redis_url) as client:
+                heard = {each.name: each for each in presence.listening(client)}
+                waiting = {child.name: client.llen(str(child.queue)) for child in workers}
+        except redis.RedisError:
+            for child in workers:
+                child.keeping_up = time.monotonic()
+            return
+        for child in workers:
+            report = heard.get(child.name)
+            # A busy worker has time limits of its own.
+            occupied = report is not None and report.busy >= report.processes
+            if report and (report.taken != child.taken or occupied or not waiting[child.name]):
+                child.taken, child.keeping_up = report.taken, time.monotonic()
+            elif time.monotonic() - child.keeping_up > max(self.stall_seconds * 2 / 3, 5):
+                log.warning("%s has stopped taking work, and is being restarted", child.name)
+                child.stop()
