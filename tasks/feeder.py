@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -54,7 +54,7 @@ class Feeder:
         finally:
             self._abandon([piece])
 
-    def mark(self, rows: Iterable[Row]) -> Iterator[list[bytes]]:
+    def mark(self, rows: Iterable[Row]) -> Generator[list[bytes], None, None]:
         """Lines of results, in the order of the rows."""
         under_way: deque[_Slice] = deque()
         try:

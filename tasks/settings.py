@@ -1,5 +1,6 @@
 """What an operator can change, read from GRADER_* environment variables."""
 
+import ipaddress
 import os
 from dataclasses import fields
 from functools import cache
@@ -93,6 +94,13 @@ def celery_url(url: str) -> str:
     if parts.scheme == "rediss" and "ssl_cert_reqs" not in query:
         return f"{url}{'&' if query else '?'}ssl_cert_reqs=required"
     return url
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def without_login(url: str) -> str:

@@ -1,6 +1,7 @@
 """The lexer for plain text."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from grader.syntax.characters import GREEK_LETTERS, normalise
@@ -30,6 +31,14 @@ def lex(text: str, vocabulary: Vocabulary) -> tuple[list[Token], Locator]:
         return offsets[min(before + tokens[index][2], len(plain))]
 
     return tokens, locate
+
+
+def runs(text: str, vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, ...]]]:
+    """Each run of letters and digits, with the tokens that it is read as."""
+    plain = normalise(text)[0]
+    for match in _pattern(vocabulary).finditer(plain):
+        if _IS_RUN.fullmatch(run := match[0].lstrip()):
+            yield run, _read(run, plain[match.end() : match.end() + _LOOK_AHEAD], vocabulary)
 
 
 def _read(lexeme: str, following: str, vocabulary: Vocabulary) -> tuple[Token, ...]:

@@ -10,8 +10,8 @@ from grader.syntax.tex import unwrapped
 from grader.syntax.tree import Node
 
 # How tightly each kind binds. Anything else is an atom.
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_BINDING = {"eq": _SUM, "add": _SUM, "neg": _SUM, "pm": _SUM, "mul": _PRODUCT, "pow": _POWER}
+SUM, PRODUCT, POWER, ATOM = range(4)
+_BINDING = {"eq": SUM, "add": SUM, "neg": SUM, "pm": SUM, "mul": PRODUCT, "pow": POWER}
 _CONSTANTS = {"pi": r"\pi", "e": r"\mathrm{e}", "I": r"\mathrm{i}", "oo": r"\infty"}
 _TEX_FUNCTIONS = {
     **{name: f"\\{name}" for name in "sin cos tan csc sec cot sinh cosh tanh coth arg".split()},
@@ -30,14 +30,14 @@ _LIKE_LATIN = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi 
 
 
 def as_text(node: Node) -> str:
-    return _Text().show(node)
+    return Text().show(node)
 
 
 def as_latex(node: Node, declared: Mapping[str, str]) -> str:
     return _Latex(declared).show(node)
 
 
-def _decimal(p: int, q: int) -> str:
+def decimal(p: int, q: int) -> str:
     digits, places = str(fmpz(p)), len(str(fmpz(q))) - 1
     if q != 10**places:
         return f"({digits}/{fmpz(q)})"
@@ -45,16 +45,16 @@ def _decimal(p: int, q: int) -> str:
     return f"{digits[:-places]}.{digits[-places:]}" if places else digits
 
 
-class _Text:
+class Text:
     brackets = ("(", ")")
-    both_signs = ("±", "∓")
+    comma = ", "
 
     def show(self, node: Node) -> str:
         kind = node[0]
         if kind == "num":
-            return _decimal(node[1], node[2])
+            return decimal(node[1], node[2])
         if kind == "eq":
-            return f"{self.show(node[2])} = {self.show(node[3])}"
+            return self.show(node[2]) + self.sign("=", first=False) + self.show(node[3])
         if kind == "add":
             text = self.term(node[2], first=True)
             return text + "".join(self.term(term, first=False) for term in node[3:])
@@ -65,11 +65,12 @@ class _Text:
         if node[0] == "neg":
             sign, node = "-", node[2]
         if node[0] == "pm":
-            sign, node = self.both_signs[sign == "-"], node[2]
-        text = self.tight(node, _PRODUCT)
-        if not first:
-            return f" {sign.strip()} {text}"
-        return text if sign == "+" else sign + text
+            sign, node = "∓" if sign == "-" else "±", node[2]
+        text = self.tight(node, PRODUCT)
+        return text if first and sign == "+" else self.sign(sign, first) + text
+
+    def sign(self, text: str, first: bool) -> str:
+        return text if first else f" {text} "
 
     def tight(self, node: Node, binding: int) -> str:
         """The node, in brackets if it binds more loosely than `binding`."""
@@ -77,21 +78,21 @@ class _Text:
         return text.join(self.brackets) if self.binding(node) < binding else text
 
     def binding(self, node: Node) -> int:
-        return _BINDING.get(node[0], _ATOM)
+        return _BINDING.get(node[0], ATOM)
 
     def listed(self, nodes: tuple[Node, ...]) -> str:
-        return ", ".join(map(self.show, nodes)).join(self.brackets)
+        return self.comma.join(map(self.show, nodes)).join(self.brackets)
 
     def operand(self, node: Node) -> str:
         kind, name = node[:2]
         if kind == "mul":
             later = (
-                f"/{self.tight(f[2], _POWER)}" if f[0] == "inv" else f"*{self.tight(f, _POWER)}"
+                f"/{self.tight(f[2], POWER)}" if f[0] == "inv" else f"*{self.tight(f, POWER)}"
                 for f in node[3:]
             )
-            return self.tight(node[2], _PRODUCT) + "".join(later)
+            return self.tight(node[2], PRODUCT) + "".join(later)
         if kind == "pow":
-            return f"{self.tight(node[2], _ATOM)}**{self.tight(node[3], _ATOM)}"
+            return f"{self.tight(node[2], ATOM)}**{self.tight(node[3], ATOM)}"
         if kind == "diff":
             return f"diff({self.show(node[2])}, {name})"
         if kind == "sum":
@@ -101,18 +102,21 @@ class _Text:
         return "exp(1)" if node == ("const", "e") else str(name)
 
 
-class _Latex(_Text):
+class _Latex(Text):
     brackets = (r"\left(", r"\right)")
-    both_signs = (r"\pm ", r"\mp ")
 
     def __init__(self, declared: Mapping[str, str]) -> None:
         self.declared = declared
 
+    def sign(self, text: str, first: bool) -> str:
+        command = {"±": r"\pm", "∓": r"\mp"}.get(text)
+        return f"{command} " if command and first else super().sign(command or text, first)
+
     def binding(self, node: Node) -> int:
         if node[0] in ("sum", "diff"):
-            return _SUM
+            return SUM
         if node[0] == "call" and node[1].startswith("factorial"):
-            return _POWER
+            return POWER
         return super().binding(node)
 
     def operand(self, node: Node) -> str:
@@ -120,12 +124,12 @@ class _Latex(_Text):
         if kind == "mul":
             return self.product(node[2:])
         if kind == "pow":
-            return f"{self.tight(node[2], _ATOM)}^{{{self.show(node[3])}}}"
+            return f"{self.tight(node[2], ATOM)}^{{{self.show(node[3])}}}"
         if kind == "diff":
             return rf"\frac{{d}}{{d {self.symbol(name)}}}{self.listed(node[2:])}"
         if kind == "sum":
             limits = f"_{{{self.symbol(name)}={self.show(node[3])}}}^{{{self.show(node[4])}}}"
-            return rf"\sum{limits} {self.tight(node[2], _PRODUCT)}"
+            return rf"\sum{limits} {self.tight(node[2], PRODUCT)}"
         if kind == "call":
             return self.call(name, node[2:])
         if kind == "fn":
@@ -138,9 +142,9 @@ class _Latex(_Text):
             above = tuple(factor for factor in factors if factor[0] != "inv")
             top, bottom = (self.product(p) if p[1:] else self.show(p[0]) for p in (above, below))
             return rf"\frac{{{top}}}{{{bottom}}}"
-        text = self.tight(factors[0], _PRODUCT)
+        text = self.tight(factors[0], PRODUCT)
         for factor in factors[1:]:
-            shown = self.tight(factor, _POWER)
+            shown = self.tight(factor, POWER)
             text += rf" \cdot {shown}" if shown[0].isdigit() else f" {shown}"
         return text
 
@@ -148,7 +152,7 @@ class _Latex(_Text):
         if name in _TEX_AROUND:
             return self.show(arguments[0]).join(_TEX_AROUND[name])
         if name.startswith("factorial"):
-            return self.tight(arguments[0], _ATOM) + ("!" if name == "factorial" else "!!")
+            return self.tight(arguments[0], ATOM) + ("!" if name == "factorial" else "!!")
         if name == "binomial":
             return rf"\binom{{{self.show(arguments[0])}}}{{{self.show(arguments[1])}}}"
         if name == "log" and len(arguments) == 2:

@@ -16,7 +16,7 @@ from typing import IO
 import redis
 
 from tasks.errors import CannotRunError
-from tasks.settings import Settings, without_login
+from tasks.settings import Settings
 from tasks.store import presence
 from tasks.store.connection import connect
 from tasks.workers.keeper import redis_program
@@ -106,7 +106,3 @@ def _await_start(url: str, queues: Sequence[str], keeper: subprocess.Popen[bytes
             time.sleep(0.03)
     said = log.read_text(errors="replace") if log.exists() else ""
     raise CannotRunError(f"The private Redis and worker did not start.\n{said[-600:]}".strip())
-
-
-def unreachable(url: str, error: Exception) -> CannotRunError:
-    return CannotRunError(f"Redis at {without_login(url)} cannot be used: {error}")

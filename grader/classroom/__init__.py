@@ -1,0 +1,1 @@
+"""Question files and LMS exports in; reports and gradebooks out."""

@@ -1,0 +1,67 @@
+"""A tree as MathML, which browsers typeset with no script or download."""
+
+from html import escape
+
+from grader.syntax.characters import GREEK_LETTERS
+from grader.syntax.printing import ATOM, POWER, PRODUCT, Text, decimal
+from grader.syntax.tree import Node
+
+_CONSTANTS = {"pi": "π", "e": "e", "I": "i", "oo": "∞"}
+_FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
+_THIN = '<mspace width="0.15em"></mspace>'
+
+
+def as_mathml(node: Node) -> str:
+    return f'<math displaystyle="true">{_MathML().show(node)}</math>'
+
+
+def _operator(text: str) -> str:
+    return f"<mo>{text}</mo>"
+
+
+def _row(*parts: str) -> str:
+    return f"<mrow>{''.join(parts)}</mrow>"
+
+
+def _name(name: str) -> str:
+    base, _, subscript = name.partition("_")
+    shown = [f"<mi>{escape(GREEK_LETTERS.get(part, part))}</mi>" for part in (base, subscript)]
+    return f"<msub>{''.join(shown)}</msub>" if subscript else shown[0]
+
+
+class _MathML(Text):
+    brackets = ("<mrow><mo>(</mo>", "<mo>)</mo></mrow>")
+    comma = _operator(",")
+
+    def show(self, node: Node) -> str:
+        return f"<mn>{decimal(*node[1:])}</mn>" if node[0] == "num" else _row(super().show(node))
+
+    def sign(self, text: str, first: bool) -> str:
+        return _operator("−" if text == "-" else text)
+
+    def operand(self, node: Node) -> str:
+        kind, name = node[:2]
+        if kind == "mul":
+            below = [factor[2] for factor in node[2:] if factor[0] == "inv"]
+            above = self.product([factor for factor in node[2:] if factor[0] != "inv"])
+            return f"<mfrac>{above}{self.product(below)}</mfrac>" if below else above
+        if kind == "pow":
+            return f"<msup>{self.tight(node[2], ATOM)}{self.show(node[3])}</msup>"
+        if kind in ("sym", "const"):
+            return _name(name if kind == "sym" else _CONSTANTS[name])
+        if kind in ("diff", "sum"):
+            return _name(kind) + self.listed((node[2], ("sym", name), *node[3:]))
+        if name == "sqrt":
+            return f"<msqrt>{self.show(node[2])}</msqrt>"
+        if name in _FENCES:
+            return self.show(node[2]).join(map(_operator, _FENCES[name]))
+        return _name(name if kind == "call" else name[0]) + self.listed(node[2:])
+
+    def product(self, factors: list[Node]) -> str:
+        if len(factors) == 1:
+            return self.show(factors[0])
+        parts = [self.tight(factors[0], PRODUCT)]
+        for factor in factors[1:]:
+            numeric = (factor[2] if factor[0] == "pow" else factor)[0] == "num"
+            parts += [_operator("⋅") if numeric else _THIN, self.tight(factor, POWER)]
+        return _row(*parts)

@@ -1,0 +1,82 @@
+"""Results files: one line of JSON for each row, and the marks that they hold."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from grader import jsonio
+from grader.arrays import Path as CellPath
+from grader.classroom.decoding import read_lines
+from grader.classroom.records import read_records
+from grader.classroom.rows import FileError
+from grader.jsonio import Json
+
+
+def read_results(path: Path) -> Iterator[Json]:
+    for number, line in read_records(path):
+        if not is_results_line(line):
+            raise FileError(f"{path}, line {number}, is not a line of results.")
+        if line.get("format", 1) != 1:
+            raise FileError(f"{path} has format {line['format']!r}; this release reads 1.")
+        yield line
+
+
+def is_results_file(path: Path) -> bool:
+    """Whether a file holds results, and not a question."""
+    first = next(filter(str.strip, read_lines(path)), "").strip()
+    if not first.startswith(("{", "[{")) and first != "[":
+        return not first or path.suffix.lower() == ".jsonl"
+    record = next(read_records(path), (0, None))[1]
+    return is_results_line(record) or (path.suffix.lower() == ".jsonl" and "answer" not in first)
+
+
+def is_results_line(line: Any) -> bool:
+    if not isinstance(line, dict) or "id" not in line:
+        return False
+    result = line.get("result")
+    return "error" in line or "skipped" in line or (isinstance(result, dict) and "is_correct" in result)
+
+
+def mark_of(line: Json) -> float | None:
+    """The share of the points earned, or None for a row that has no trustworthy mark."""
+    result = line.get("result")
+    if result is None or result.get("needs_review"):
+        return None
+    return float(result.get("score", result["is_correct"]))
+
+
+def why_unmarked(line: Json) -> str:
+    if "error" in line:
+        return str(line["error"]["message"])
+    return str(line.get("skipped") or "The response could not be decided within the limits.")
+
+
+def verdicts(detail: Any, path: CellPath = ()) -> Iterator[tuple[CellPath, Json]]:
+    """Each cell of a `detailed_feedback`, with its path."""
+    if isinstance(detail, list):
+        for index, entry in enumerate(detail):
+            yield from verdicts(entry, (*path, index))
+    elif isinstance(detail, dict):
+        yield path, detail
+
+
+class Earlier:
+    """An earlier results file. A repeated id is paired in order, which must then be the same."""
+
+    def __init__(self, path: Path) -> None:
+        self.lines: dict[str, deque[bytes]] = defaultdict(deque)
+        for line in read_results(path):
+            self.lines[str(line["id"])].append(jsonio.dumps(line))
+
+    def take(self, identifier: Any) -> Json | None:
+        waiting = self.lines.get(str(identifier))
+        return jsonio.loads(waiting.popleft()) if waiting else None
+
+
+def kept_higher(line: Json, earlier: Json | None) -> Json:
+    """The line with the earlier result in its place, if that had the higher mark."""
+    now, before = mark_of(line), earlier and mark_of(earlier)
+    if earlier is None or now is None or not before or before <= now:
+        return line
+    return {"id": line["id"], "result": earlier["result"], "regraded": line["result"]}

@@ -1,0 +1,16 @@
+"""The `grader` command."""
+
+import sys
+
+
+def main() -> None:
+    from tasks.cli.commands import app
+
+    try:
+        app(prog_name="grader")
+    except Exception as error:
+        from tasks.cli.output import explain
+
+        if not explain(error):
+            raise
+        sys.exit(2)

@@ -1,0 +1,226 @@
+"""The commands and their options. Each imports what it needs when it runs, so that help is quick."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+class Layout(StrEnum):
+    moodle = "moodle"
+    canvas = "canvas"
+
+
+class Attempt(StrEnum):
+    best = "best"
+    first = "first"
+    last = "last"
+
+
+class QueueName(StrEnum):
+    live = "live"
+    bulk = "bulk"
+    delivery = "delivery"
+
+
+QuestionFile = Annotated[Path | None, Option("--question", "-q", help="A question file.")]
+Host = Annotated[str, Option(help="The address to listen on.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from tasks.version import VERSION
+
+        print(f"grader {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Mark arrays of mathematical expressions.
+
+    \b
+    Examples:
+      grader eval request.json
+      grader batch export.csv --question jacobian.toml -o results.jsonl
+      grader check jacobian.toml
+      grader serve --port 8080
+      grader worker
+      grader status
+      grader deliveries
+      grader flower
+
+    Exit codes: 0 if everything was marked, 1 if a submission was an error, 2 if the command could
+    not run.
+    """
+
+
+@app.command("eval")
+def evaluate(
+    file: Annotated[str, Argument(help="A JSON request, or - for standard input.")] = "-",
+    question: QuestionFile = None,
+    response: Annotated[str | None, Option(help="A response to try on the question.")] = None,
+) -> None:
+    """Mark one request and print the reply.
+
+    \b
+    Examples:
+      echo '{"response": ["b + c"], "answer": ["c + b"]}' | grader eval
+      grader eval --question jacobian.toml --response '[[2xy, x^2], [-sin x, 1/2]]'
+    """
+    from tasks.cli.single import evaluate_one
+
+    raise typer.Exit(evaluate_one(file, question, response))
+
+
+@app.command()
+def batch(
+    file: Annotated[Path, Argument(help="JSON Lines, JSON, CSV, TSV or xlsx; - for standard input.")],
+    output: Annotated[Path, Option("--output", "-o", help="The results file.")] = Path("-"),
+    question: QuestionFile = None,
+    column: Annotated[
+        list[str] | None, Option(help="A column of responses; repeat it in cell order.")
+    ] = None,
+    id_column: Annotated[str | None, Option(help="The column that identifies a row.")] = None,
+    before: Annotated[Path | None, Option(help="Earlier results, or the earlier question.")] = None,
+    never_lower: Annotated[bool, Option("--never-lower", help="Keep the higher mark.")] = False,
+    report: Annotated[Path | None, Option(help="Write an HTML report.")] = None,
+    gradebook: Annotated[Path | None, Option(help="Write marks for the LMS to import.")] = None,
+    gradebook_format: Annotated[Layout | None, Option(help="[default: the source LMS]")] = None,
+    attempt: Annotated[Attempt, Option(help="Which attempt the gradebook takes.")] = Attempt.best,
+) -> None:
+    """Mark a file of submissions. Run it again to carry on after an interruption.
+
+    \b
+    Examples:
+      grader batch submissions.jsonl -o results.jsonl
+      grader batch export.csv --question jacobian.toml -o results.jsonl \\
+          --before old.toml --report report.html --gradebook marks.csv
+    """
+    from tasks.cli.regrade import Order, regrade
+
+    order = Order(
+        file=file,
+        output=output,
+        question=question,
+        columns=tuple(column or ()),
+        id_column=id_column,
+        before=before,
+        never_lower=never_lower,
+        report=report,
+        gradebook=gradebook,
+        gradebook_format=gradebook_format,
+        attempt=attempt,
+    )
+    raise typer.Exit(regrade(order))
+
+
+@app.command()
+def check(
+    questions: Annotated[list[Path], Argument(help="Question files, in TOML or JSON.")],
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+) -> None:
+    """Find what is wrong with questions before students meet them.
+
+    \b
+    Example:
+      grader check jacobian.toml eigenvector.toml
+    """
+    from tasks.cli.checking import check_files
+
+    raise typer.Exit(check_files(questions, strict))
+
+
+@app.command()
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8080,
+    data_dir: Annotated[Path, Option(help="For its own Redis's data.")] = Path("grader-data"),
+) -> None:
+    """Run the HTTP service.
+
+    \b
+    Example:
+      grader serve --port 8080 --data-dir /var/lib/grader
+    """
+    from tasks.service.server import run_service
+
+    run_service(host, port, data_dir)
+
+
+@app.command()
+def worker(
+    queue: Annotated[list[QueueName] | None, Option(help="Take only this queue; repeatable.")] = None,
+    concurrency: Annotated[int | None, Option(min=1, help="[default: one for each core]")] = None,
+) -> None:
+    """Take work from the Redis at GRADER_REDIS_URL.
+
+    \b
+    Example:
+      GRADER_REDIS_URL=redis://localhost:6379/0 grader worker
+    """
+    from tasks.cli.operating import run_workers
+
+    run_workers([name.value for name in queue or QueueName], concurrency)
+
+
+@app.command()
+def status(
+    as_json: AsJson = False,
+    healthy: Annotated[
+        bool, Option("--healthy", help="Exit with 1 unless this machine has a worker listening.")
+    ] = False,
+) -> None:
+    """Show workers, queues and failed deliveries.
+
+    \b
+    Example:
+      GRADER_REDIS_URL=redis://localhost:6379/0 grader status
+    """
+    from tasks.cli.operating import show_status
+
+    raise typer.Exit(show_status(as_json, healthy))
+
+
+@app.command()
+def deliveries(
+    replay: Annotated[list[str] | None, Option(help="A job to deliver again, or `all`.")] = None,
+) -> None:
+    """List webhooks and scores that failed, or replay them.
+
+    \b
+    Example:
+      GRADER_REDIS_URL=redis://localhost:6379/0 grader deliveries --replay all
+    """
+    from tasks.cli.operating import failed_deliveries
+
+    failed_deliveries(replay or [])
+
+
+@app.command()
+def flower(host: Host = "127.0.0.1", port: Port = 5555) -> None:
+    """Watch the tasks in a browser. Beyond loopback it needs GRADER_FLOWER_LOGIN.
+
+    \b
+    Example:
+      GRADER_REDIS_URL=redis://localhost:6379/0 grader flower --port 5555
+    """
+    from tasks.cli.operating import run_flower
+
+    run_flower(host, port)

@@ -1,0 +1,54 @@
+"""`grader eval`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from grader import jsonio
+from grader.classroom.decoding import read_lines
+from grader.classroom.notation import as_response
+from grader.classroom.questions import load_question
+from grader.errors import GraderError
+from grader.limits import Limits
+from grader.plans import too_large
+from tasks.cli.output import emit
+from tasks.dispatch import Dispatcher
+from tasks.errors import CannotRunError
+from tasks.feeder import Feeder
+from tasks.queues import LIVE
+from tasks.settings import load_settings
+from tasks.workers.private import redis_for
+
+
+def evaluate_one(file: str, question: Path | None, response: str | None) -> int:
+    settings = load_settings()
+    if (question is None) != (response is None) or (question and file != "-"):
+        raise CannotRunError("Give either a request, or both --question and --response.")
+    try:
+        if question:
+            loaded = load_question(question, settings.limits)
+            request = loaded.request(*as_response(response, loaded, settings.limits))
+        else:
+            request = jsonio.loads(_read(file, settings.limits))
+    except GraderError as error:
+        emit(jsonio.dumps({"error": error.as_json()}))
+        return 1
+    with redis_for(settings, [LIVE]) as url:
+        feeder = Feeder(Dispatcher.to(url, settings), LIVE)
+        feeder.check_workers()
+        reply = jsonio.loads(feeder.mark_one(jsonio.dumps(request)))
+        emit(jsonio.dumps(reply if "error" in reply else {"command": "eval", **reply}))
+    return 1 if "error" in reply else 0
+
+
+def _read(file: str, limits: Limits) -> bytes:
+    # Indenting and UTF-16 make a file larger than the request that it holds.
+    most = 8 * limits.request_bytes
+    with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
+        data = source.read(most + 1)
+    if len(data) > most:
+        raise too_large(limits)
+    with tempfile.NamedTemporaryFile() as copy:
+        copy.write(data)
+        copy.flush()
+        return "".join(read_lines(Path(copy.name))).encode()
