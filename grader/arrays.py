@@ -39,7 +39,9 @@ def flatten(
             else:
                 shape.append(visit(entry, depth + 1))
         if len(cells) > limits.cells:
-            raise error("limit_exceeded", f"The {name} is over the limit of {limits.cells:,} cells.")
+            raise error(
+                "limit_exceeded", f"The {name} is over the limit of {limits.cells:,} cells."
+            )
         return tuple(shape)
 
     return cells, visit(array, 0)

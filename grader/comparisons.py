@@ -49,7 +49,8 @@ def _whole(plan: Plan, examiner: Examiner) -> Json:
     verdicts = marked.verdicts
     if plan.options.explain:
         run, options = examiner.backstop.run, plan.options
-        details = (run({}, explanation, response.cells[i], options) for i in marked.responses)
+        nothing: Json = {}
+        details = (run(nothing, explanation, response.cells[i], options) for i in marked.responses)
         verdicts = [cell | extra for cell, extra in zip(verdicts, details, strict=True)]
     return {"cells": verdicts, "responses": list(marked.responses), "answers": list(marked.answers)}
 

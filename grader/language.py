@@ -29,7 +29,8 @@ class Language:
 
 
 def read_language(params: Mapping[str, Any], limits: Limits) -> Language:
-    codes, aliases, latex = {}, {}, {}
+    codes, latex = {}, {}
+    aliases: dict[str, str] = {}
     for code, spellings, shown in _declarations(params):
         codes[code] = code
         for spelling in spellings:
@@ -79,7 +80,9 @@ def _declarations(params: Mapping[str, Any]) -> Iterator[tuple[str, list[str], s
     if not isinstance(symbols, dict):
         raise p.invalid("symbols", "must map each symbol to its `latex` and `aliases`")
     for text, entry in symbols.items():
-        if not isinstance(entry := entry or {}, dict) or not isinstance(entry.get("latex") or "", str):
+        if not isinstance(entry := entry or {}, dict) or not isinstance(
+            entry.get("latex") or "", str
+        ):
             raise p.invalid("symbols", f"must give {quote(text)} a `latex` and a list of `aliases`")
         if code := _name(text, "symbols"):
             yield code, _names(entry.get("aliases"), "symbols"), (entry.get("latex") or "").strip()

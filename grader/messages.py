@@ -33,7 +33,7 @@ REMARKS = {
         "an operator is missing before the {text} at character {at}. "
         "Write `*` to multiply, as in `2*x`."
     ),
-    "caret": "the `^` at character {at} is not accepted here. Write `**` for a power, as in `x**2`.",
+    "caret": "the `^` at character {at} is not accepted. Write `**` for a power, as in `x**2`.",
     "round_brackets": "the {text} at character {at} is not accepted here. Use `(` and `)`.",
     "decimal_comma": (
         "the comma at character {at} is ambiguous. Use a decimal point, as in `0.5`, "
@@ -53,7 +53,7 @@ REMARKS = {
     "misplaced_equals": (
         "the `=` at character {at} is out of place. An equation has one `=`, outside any brackets."
     ),
-    "inequality": "the {text} at character {at} makes an inequality. Give an expression or equation.",
+    "inequality": "the {text} at character {at} makes an inequality, which is not accepted.",
     "undefined": "this has no value. Look for a division by zero or a function outside its domain.",
     "expected_equation": "an equation was expected. Write both sides, with `=` between them.",
     "expected_expression": "an expression was expected, not an equation. Leave out the `=`.",

@@ -111,7 +111,9 @@ def _tolerance(params: Mapping[str, Any], *names: str) -> Node | None:
     return next((tree.number(value.numerator, value.denominator) for value in values), None)
 
 
-def _weights(params: Mapping[str, Any], limits: Limits) -> tuple[tuple[Fraction, ...] | None, Shape]:
+def _weights(
+    params: Mapping[str, Any], limits: Limits
+) -> tuple[tuple[Fraction, ...] | None, Shape]:
     if params.get("weights") is None:
         return None, None
     cells, shape = flatten(params["weights"], limits, "parameter `weights`", QuestionError)

@@ -48,7 +48,9 @@ class Dispatcher:
     ) -> Ticket:
         """Record a job and then enqueue it. Safe to repeat with the same id."""
         self.jobs.check_room(len(fields["payload"]))
-        ticket = self.jobs.accept(job, queue, fields, ttl, self.settings.max_queued, idempotency_key)
+        ticket = self.jobs.accept(
+            job, queue, fields, ttl, self.settings.max_queued, idempotency_key
+        )
         if ticket.sent:
             self.start(ticket, queue, fields["kind"])
         return ticket

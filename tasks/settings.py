@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     webhook_secret: SecretStr | None = None
     callback_hosts: str = ""
+    delivery_hours: PositiveFloat = 24
     lti_config: Path | None = None
     flower_login: SecretStr | None = None
 
@@ -56,7 +57,9 @@ class Settings(BaseSettings):
 
     @property
     def limits(self) -> Limits:
-        return Limits(**{field.name: getattr(self, f"max_{field.name}") for field in fields(Limits)})
+        return Limits(
+            **{field.name: getattr(self, f"max_{field.name}") for field in fields(Limits)}
+        )
 
     @property
     def retention_seconds(self) -> int:
@@ -80,7 +83,9 @@ def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        faults = (f"GRADER_{str(e['loc'][0]).upper()} is invalid: {e['msg']}." for e in error.errors())
+        faults = (
+            f"GRADER_{str(e['loc'][0]).upper()} is invalid: {e['msg']}." for e in error.errors()
+        )
         raise CannotRunError(" ".join(faults).replace("Value error, ", "")) from None
 
 

@@ -10,7 +10,7 @@ from grader.cases import follow_up, merge
 from grader.errors import GraderError
 from grader.jsonio import Json
 from grader.limits import Limits
-from grader.plans import Comparison, Plan, assemble, plan_request
+from grader.plans import Comparison, Plan, assemble, plan_request, too_large
 from tasks.dispatch import INTERNAL_ERROR
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,8 @@ def reply(result: Json | GraderError) -> Json:
 
 
 def _plan(line: bytes, limits: Limits) -> Plan:
+    if len(line) > limits.request_bytes:
+        raise too_large(limits)
     return plan_request(jsonio.loads(line), limits)
 
 
@@ -79,7 +81,9 @@ def merged(
 ) -> list[Json]:
     def result_of(line: bytes, result: Json) -> Json:
         follow = follow_up(_plan(line, limits), result)
-        return merge(result, follow, [outcomes[c] for c in follow.comparisons()]) if follow else result
+        return (
+            merge(result, follow, [outcomes[c] for c in follow.comparisons()]) if follow else result
+        )
 
     return [
         reply(attempt(result_of, line, first["result"]))
@@ -105,7 +109,10 @@ def packed(comparisons: Sequence[Comparison], subtasks: int) -> list[bytes]:
 
 def unpacked(pack: bytes) -> list[Comparison]:
     keys, rows = jsonio.loads(pack)
-    return [(kind, keys[key], response, answer, letters) for kind, key, response, answer, letters in rows]
+    return [
+        (kind, keys[key], response, answer, letters)
+        for kind, key, response, answer, letters in rows
+    ]
 
 
 def bulk_subtasks(comparisons: Sequence[Comparison]) -> int:

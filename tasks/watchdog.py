@@ -83,7 +83,6 @@ class Watchdog(Backstop):
             self._watched = (self.step, time.process_time(), time.monotonic())
         # CPU time, so that a busy machine leaves nothing undecided.
         elif time.process_time() - cpu > self.seconds or time.monotonic() - wall > 3 * self.seconds:
-            self.running = False
             raise _OverrunError
 
 

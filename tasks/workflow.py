@@ -85,7 +85,9 @@ def evaluate(self: Task, job: str, sent: float) -> None:
     if not comparisons:
         dispatcher().finish(job, begun.kind, stages.assembled(lines, {}, limits)[0])
         return
-    subtasks = stages.bulk_subtasks(comparisons) if begun.kind == SLICE else stages.MOST_CELL_SUBTASKS
+    subtasks = (
+        stages.bulk_subtasks(comparisons) if begun.kind == SLICE else stages.MOST_CELL_SUBTASKS
+    )
     _fan_out(self, job, "evaluate", begun.queue, CELLS, stages.packed(comparisons, subtasks), {})
 
 
@@ -155,7 +157,9 @@ def _work_through(task: Task, job: str, pack: str, start: int) -> None:
     if not done:
         seconds = load_settings().comparison_seconds
         repeated = begun.tries > 1
-        watchdog = Detective(seconds, dispatcher().jobs, job, step) if repeated else Watchdog(seconds)
+        watchdog = (
+            Detective(seconds, dispatcher().jobs, job, step) if repeated else Watchdog(seconds)
+        )
         outcomes = []
         with watchdog.watching():
             stop = time.monotonic() + _PACK_SECONDS

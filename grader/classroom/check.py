@@ -76,7 +76,9 @@ def check(question: Question, limits: Limits) -> list[Finding]:
         findings.append(Finding("warning", f"`up_to_constant` names `{name}`, not in the answer."))
     findings += _cases(question, limits)
     for number, test in enumerate(question.tests, 1):
-        findings += (Finding("error", f"Test {number}: {f}") for f in _failures(test, question, limits))
+        findings += (
+            Finding("error", f"Test {number}: {f}") for f in _failures(test, question, limits)
+        )
     return list(dict.fromkeys(findings))
 
 
@@ -140,7 +142,9 @@ def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
             _against(question.answer, case["answer"], params, limits)
         except GraderError as error:
             never = "it can never match, as its shape is not the answer's."
-            yield Finding("error", where + (never if error.code == "shape_mismatch" else str(error)))
+            yield Finding(
+                "error", where + (never if error.code == "shape_mismatch" else str(error))
+            )
             continue
         for other, answer, key in ((n, a, options_from(q, limits).key) for n, a, q in earlier):
             if key == options.key and _covers(answer, case["answer"], params, limits):
@@ -188,4 +192,10 @@ def _meets(key: str, found: Any, expected: Any) -> bool:
 
 
 def _shown(value: Any) -> str:
-    return "absent" if value is None else str(value).lower() if isinstance(value, bool) else repr(value)
+    return (
+        "absent"
+        if value is None
+        else str(value).lower()
+        if isinstance(value, bool)
+        else repr(value)
+    )

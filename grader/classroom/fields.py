@@ -111,8 +111,11 @@ class FieldReader:
     def _is_typed_whole(self, text: str) -> bool:
         if holds_an_array(text) or "," not in text or "\\begin" in text:
             return True
-        return text[0] in "[(" and split(text.split(",")[0], ",") is None and text[-1] in "])" and (
-            text[0] == "[" or split(text[1:-1], ",") is not None
+        return (
+            text[0] in "[("
+            and split(text.split(",")[0], ",") is None
+            and text[-1] in "])"
+            and (text[0] == "[" or split(text[1:-1], ",") is not None)
         )
 
     def _stack(self, text: str) -> dict[str, str] | None:

@@ -65,7 +65,9 @@ class Gradebook:
         return len(rows) - (2 if layout == "canvas" else 1)
 
     def _moodle(self, chosen: list[_Attempt]) -> Iterator[list[str]]:
-        heading, key = max(_MOODLE_KEYS, key=lambda k: sum(bool(getattr(a.student, k[1])) for a in chosen))
+        heading, key = max(
+            _MOODLE_KEYS, key=lambda k: sum(bool(getattr(a.student, k[1])) for a in chosen)
+        )
         yield [heading, self.title, "Feedback"]
         for attempt in chosen:
             if value := getattr(attempt.student, key):

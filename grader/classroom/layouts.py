@@ -120,7 +120,9 @@ class _Layout:
         # Numbered columns keep their meaning when somebody has moved them.
         numbers = [re.fullmatch(r"\D*(\d{1,9})", self.header[k].strip()) for k in found]
         order = [int(number[1]) for number in numbers if number]
-        self.responses = [k for _, k in sorted(zip(order, found, strict=False))] if all(numbers) else found
+        self.responses = (
+            [k for _, k in sorted(zip(order, found, strict=False))] if all(numbers) else found
+        )
 
     def get(self, cells: Cells, meaning: str) -> str:
         return cells[self.at[meaning]].strip() if meaning in self.at else ""
@@ -170,7 +172,8 @@ def read_sheet(sheet: Sheet, question: Question | None, columns: Columns, limits
     width = len(sheet.header)
     rows = ((number, cells + [""] * (width - len(cells))) for number, cells in sheet.rows)
     head = list(islice(rows, 200))
-    reader = question and FieldReader(question, limits, layout.name == "canvas", sheet.is_unicode)
+    is_canvas = layout.name == "canvas"
+    reader = FieldReader(question, limits, is_canvas, sheet.is_unicode) if question else None
     if not layout.responses:
         layout.choose_responses([cells for _, cells in head], reader)
     if reader is None and "answer" not in layout.at:
@@ -200,7 +203,9 @@ def read_sheet(sheet: Sheet, question: Question | None, columns: Columns, limits
             except GraderError as error:
                 yield row._replace(reply={"error": error.as_json()})
         if reader and len(reader.seeds) > 1:
-            notes.append("STACK gave students different seeds. Check that one answer fits them all.")
+            notes.append(
+                "STACK gave students different seeds. Check that one answer fits them all."
+            )
 
     return Source(read_rows(), layout.name, notes, sheet.estimate)
 

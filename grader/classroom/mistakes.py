@@ -56,7 +56,9 @@ class _Classes:
             bucket = None
             if reading.sample is not None and not self.options.leeway.variables:
                 value = complex(acb(reading.sample))
-                bucket = tuple(f"{x:.7g}" if abs(x) > 1e-12 else "0" for x in (value.real, value.imag))
+                bucket = tuple(
+                    f"{x:.7g}" if abs(x) > 1e-12 else "0" for x in (value.real, value.imag)
+                )
             rivals = self.buckets.setdefault(bucket, [])
             same = (r for r in rivals if cells.compare(reading, r, self.options).level)
             leader = next(same, reading)
@@ -79,7 +81,9 @@ def commonest(responses: Responses, question: Plan, most: int) -> list[Mistake]:
         wrong, matched_case = responses.results[typed]
         # Cell by cell, all correct cells are alike, which saves proving it again.
         pairs = zip(readings, wrong, strict=True)
-        key = tuple(classes.of(r) if is_wrong or not plan.by_cell else None for r, is_wrong in pairs)
+        key = tuple(
+            classes.of(r) if is_wrong or not plan.by_cell else None for r, is_wrong in pairs
+        )
         if key not in groups:
             texts = (as_text(reading.tree or ()) for reading in readings)
             groups[key] = Mistake(readings, fill(plan.response_shape, texts), wrong, matched_case)
@@ -99,7 +103,11 @@ def _merged(ranked: list[Mistake], question: Plan) -> list[Mistake]:
     def alike(first: Mistake, second: Mistake) -> bool:
         try:
             limits = question.options.language.limits
-            return bool(evaluation_function(first.answer, second.answer, params, limits=limits)["is_correct"])
+            return bool(
+                evaluation_function(first.answer, second.answer, params, limits=limits)[
+                    "is_correct"
+                ]
+            )
         except GraderError:
             return False
 

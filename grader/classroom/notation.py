@@ -80,7 +80,7 @@ def read_array(text: str, shape: Shape, limits: Limits) -> tuple[Any, bool] | No
 
 
 def _with_a_broken_cell(text: str, shape: Shape) -> Any:
-    """An array with an unclosed "(" in one cell still has its other cells, if they fit the shape."""
+    """An array with an unclosed "(" in one cell keeps its other cells, if they fit the shape."""
     masked = text.translate(_MASKED)
     array = _entry(masked, 2) if masked.startswith("[") else text
     rows = array if dimensions(shape) else [array]

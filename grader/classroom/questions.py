@@ -55,7 +55,9 @@ def load_question(path: Path, limits: Limits) -> Question:
     points = Fraction(1) if data.get("points") is None else p.number(data["points"])
     if points is None or points <= 0:
         raise FileError(f"{path}: `points` must be a positive number.")
-    if not isinstance(tests, list) or not all(isinstance(t, dict) and "response" in t for t in tests):
+    if not isinstance(tests, list) or not all(
+        isinstance(t, dict) and "response" in t for t in tests
+    ):
         raise FileError(f"{path}: `tests` must be a list of tables, each with a `response`.")
     title = str(data.get("title") or path.stem).strip()
     return Question(data["answer"], params, title, points, tests)

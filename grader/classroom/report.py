@@ -63,7 +63,7 @@ class Report:
             self.untracked += 1
             return
         tally = self.questions.get(key) or self.questions.setdefault(key, _Tally(request))
-        result = line.get("regraded", line["result"])
+        result = line.get("regraded") or line["result"]
         cells = [cell for _, cell in verdicts(result["detailed_feedback"])]
         wrong = [not cell["is_correct"] for cell in cells]
         tally.marked += 1
@@ -85,8 +85,12 @@ class Report:
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
         environment.filters["number"] = "{:,}".format
         environment.filters["points"] = lambda mark: f"{mark * self.points:.4g}"
-        environment.filters["percent"] = lambda share: f"{share:.0%}" if share >= 0.01 or not share else "<1%"
-        template = environment.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
+        environment.filters["percent"] = lambda share: (
+            f"{share:.0%}" if share >= 0.01 or not share else "<1%"
+        )
+        template = environment.from_string(
+            files(__package__).joinpath("report.html").read_text("utf-8")
+        )
         marked = self.marks.total()
         page = template.render(
             title=self.title,
@@ -102,7 +106,9 @@ class Report:
 
     def _spread(self) -> list[tuple[str, int]]:
         if len(self.marks) <= 11:
-            return [(f"{m * self.points:.3g}", self.marks[m]) for m in sorted({0.0, 1.0, *self.marks})]
+            return [
+                (f"{m * self.points:.3g}", self.marks[m]) for m in sorted({0.0, 1.0, *self.marks})
+            ]
         tenths: Counter[int] = Counter()
         for mark, count in self.marks.items():
             tenths[int(mark * 10)] += count
@@ -120,7 +126,9 @@ class Report:
                 "matched_case": mistake.matched_case,
                 "toml": f"[[params.cases]]\nanswer = {_literal(mistake.answer)}\n"
                 'feedback = "Say what went wrong here."',
-                "json": _literal({"answer": mistake.answer, "feedback": "Say what went wrong here."}),
+                "json": _literal(
+                    {"answer": mistake.answer, "feedback": "Say what went wrong here."}
+                ),
             }
             for mistake in commonest(tally.wrong, plan, _MISTAKES_SHOWN)
         ]
@@ -148,7 +156,9 @@ def _cases(plan: Plan, tally: _Tally) -> list[tuple[int, str, int]]:
 def _grid(shape: Shape, readings: Sequence[Reading], values: Sequence[Any]) -> list[list[Json]]:
     """Cells in rows, as the answer has them. Any deeper array has a row for each innermost list."""
     rows: dict[tuple[int, ...], list[Json]] = {}
-    for path, reading, value in list(zip(paths(shape), readings, values, strict=True))[:_CELLS_SHOWN]:
+    for path, reading, value in list(zip(paths(shape), readings, values, strict=True))[
+        :_CELLS_SHOWN
+    ]:
         typeset = Markup(as_mathml(reading.tree)) if reading.tree else ""
         cell = {"math": typeset, "value": value, "place": messages.place(path)}
         rows.setdefault(path[:-1], []).append(cell)

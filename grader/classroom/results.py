@@ -35,7 +35,11 @@ def is_results_line(line: Any) -> bool:
     if not isinstance(line, dict) or "id" not in line:
         return False
     result = line.get("result")
-    return "error" in line or "skipped" in line or (isinstance(result, dict) and "is_correct" in result)
+    return (
+        "error" in line
+        or "skipped" in line
+        or (isinstance(result, dict) and "is_correct" in result)
+    )
 
 
 def mark_of(line: Json) -> float | None:

@@ -41,7 +41,9 @@ def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
         for separator in _SEPARATORS
         for number, cells in enumerate(csv.reader(head, delimiter=separator, skipinitialspace=True))
     ]
-    score, negated_index, _, separator = max(candidates, key=lambda c: c[:3], default=(0, 0, 0, ","))
+    score, negated_index, _, separator = max(
+        candidates, key=lambda c: c[:3], default=(0, 0, 0, ",")
+    )
     if not score:
         widest = max(candidates, key=lambda c: (c[2], c[1]), default=(0, 0, 0, ","))
         _, negated_index, _, separator = widest
@@ -76,7 +78,7 @@ def read_xlsx(path: Path, looks_like_header: HeaderTest) -> Sheet:
     import openpyxl
 
     try:
-        # Formulas, not their values: a typed -1/2 must not pass as whatever a spreadsheet made of it.
+        # Formulas, not their values: a response must not pass as what a spreadsheet made of it.
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(path.open("rb"), read_only=True)
         found = []

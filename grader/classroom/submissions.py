@@ -45,10 +45,16 @@ def _json_rows(
         if isinstance(record, GraderError):
             yield Row(number, anonymous=True, reply={"error": record.as_json()})
         elif not isinstance(record, dict):
-            yield Row(number, anonymous=True, reply=refused("invalid_request", "A request must be a JSON object."))
+            yield Row(
+                number,
+                anonymous=True,
+                reply=refused("invalid_request", "A request must be a JSON object."),
+            )
         else:
             if "response" not in record:
-                record |= {k.strip().lower(): v for k, v in record.items() if k.strip().lower() in _KEYS}
+                record |= {
+                    k.strip().lower(): v for k, v in record.items() if k.strip().lower() in _KEYS
+                }
             identifier = record.get(columns.id or "id")
             anonymous = identifier is None
             identifier = number if anonymous else identifier

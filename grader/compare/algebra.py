@@ -3,11 +3,13 @@
 Importing SymPy is slow, so import this module only where it is needed.
 """
 
+import inspect
 import operator
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
+from types import FrameType
 from typing import Any, TypeVar
 
 import sympy
@@ -45,11 +47,14 @@ def _bounded(work: Callable[[], T]) -> T | None:
     """Run SymPy for a bounded number of calls. None if it does not finish, or fails."""
     calls = _CALLS
 
-    def count(*_: object) -> None:
+    def count(frame: FrameType, event: str, _: object) -> None:
         nonlocal calls
         calls -= 1
-        if calls < 0:
-            raise _SpentError
+        # Python discards what is raised while it finalises a generator or an object.
+        if calls < 0 and event == "call":
+            code = frame.f_code
+            if not code.co_flags & inspect.CO_GENERATOR and code.co_name != "__del__":
+                raise _SpentError
 
     profiler = sys.getprofile()
     sys.setprofile(count)

@@ -26,6 +26,10 @@ class NoValueError(ArithmeticError):
     """The value could not be found."""
 
 
+class HugeError(NoValueError):
+    """There is a value, but it is too large to hold."""
+
+
 class SingularError(NoValueError):
     """A pole is here, or closer than this precision can tell."""
 
@@ -97,18 +101,18 @@ def power(base: Value, exponent: Value) -> Value:
             if base.q == 1 and abs(base) <= 1:
                 return base ** (2 - p % 2)
         if q == 1:
-            return _finite(acb(base) ** p, NoValueError)
+            return _finite(acb(base) ** p, HugeError)
     if base == 0:
         if acb(exponent).real > 0:
             return fmpq(0)
         raise UndefinedError if acb(exponent).real < 0 else SingularError
-    return _finite(acb(base) ** acb(exponent), NoValueError)
+    return _finite(acb(base) ** acb(exponent), HugeError)
 
 
 def apply(name: str, arguments: list[Value]) -> Value:
     result = _FUNCTIONS[name](*arguments) if name not in _SPECIAL else _special(name, arguments)
     if type(result) is acb and not result.is_finite():
-        raise NoValueError if name in ("exp", "sinh", "cosh", "sin", "cos") else SingularError
+        raise HugeError if name in ("exp", "sinh", "cosh", "sin", "cos") else SingularError
     return result
 
 
@@ -197,7 +201,9 @@ def _double_factorial(value: Value) -> Value:
     if n % 2 == 0:
         return power(fmpq(2), fmpq(n, 2)) * apply("factorial", [fmpq(n, 2)])
     if n < 0:
-        return fmpq(-1 if (n + 1) % 4 else 1) / _double_factorial(fmpq(-n - 2)) if n < -1 else -value
+        return (
+            fmpq(-1 if (n + 1) % 4 else 1) / _double_factorial(fmpq(-n - 2)) if n < -1 else -value
+        )
     return apply("factorial", [value]) / _double_factorial(value - 1)
 
 

@@ -78,7 +78,7 @@ def constants(node: Node) -> Iterator[Node]:
 
 def _is_whole(exponent: Node) -> bool:
     exponent = exponent[2] if exponent[0] == "neg" else exponent
-    return exponent[0] == "num" and exponent[1] % exponent[2] == 0
+    return bool(exponent[0] == "num" and exponent[1] % exponent[2] == 0)
 
 
 class Line:

@@ -19,7 +19,7 @@ _SUMMED_NODES = 30_000
 
 
 class Evaluator:
-    """Evaluates at the current precision. Every value is finite; otherwise NoValueError is raised."""
+    """Evaluates at the current precision. Gives a finite value, or raises NoValueError."""
 
     def __init__(self, point: Mapping[str, Value]) -> None:
         self.point = point
@@ -71,7 +71,7 @@ class Evaluator:
         if kind == "inv":
             return balls.divide(fmpq(1), self.value(node[2]))
         if kind == "fn":
-            return _arbitrary(*name, [self.value(argument) for argument in node[2:]])
+            return _arbitrary(name[0], name[1], [self.value(argument) for argument in node[2:]])
         if kind == "sum":
             return self.summation(node)
         if kind == "det":
@@ -119,7 +119,7 @@ class Gauge(Evaluator):
                 self.scale = max(self.scale, abs(balls.magnitude(part)))
         return result
 
-    def call(self, name: str, arguments: list[Value]) -> Value:  # type: ignore[override]
+    def call(self, name: str, arguments: list[Value]) -> Value:
         # These come exponentially close to a constant while every value stays ordinary.
         x = acb(arguments[0])
         closeness = {"tanh": x.real, "coth": x.real, "tan": x.imag, "cot": x.imag, "zeta": x.real}

@@ -6,7 +6,14 @@ from contextlib import suppress
 from flint import acb, fmpq
 
 from grader.compare import balls
-from grader.compare.balls import NoValueError, Precision, SingularError, UndefinedError, Value
+from grader.compare.balls import (
+    HugeError,
+    NoValueError,
+    Precision,
+    SingularError,
+    UndefinedError,
+    Value,
+)
 from grader.compare.domains import complex_value
 from grader.compare.numeric import Evaluator, Gauge
 from grader.compare.verdict import Budget
@@ -98,13 +105,19 @@ class Probe:
         self.charge(self.size * (3 if isinstance(evaluator, Gauge) else 1), bits)
         try:
             left, right = map(evaluator.value, self.sides)
+        except HugeError:
+            self._check_residues(evaluator.point)
+            raise
         finally:
             self.budget.spend(evaluator.summed)
         if balls.differ(left, right):
             raise RefutedError(evaluator.point)
-        for residue in self.residues:
-            with suppress(NoValueError):
-                if balls.differ(Evaluator(evaluator.point).value(residue), fmpq(0)):
-                    raise RefutedError(evaluator.point)
+        self._check_residues(evaluator.point)
         bound = acb(left - right).abs_upper()
         return float("-inf") if bound.is_zero() else balls.magnitude(bound)
+
+    def _check_residues(self, point: Mapping[str, Value]) -> None:
+        for residue in self.residues:
+            with suppress(NoValueError):
+                if balls.differ(Evaluator(point).value(residue), fmpq(0)):
+                    raise RefutedError(point)

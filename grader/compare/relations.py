@@ -75,12 +75,12 @@ def _same_equation(response: Node, answer: Node, leeway: Leeway, prover: Prover)
     if response == answer:
         return BY_EXPANSION
 
-    def sidewise(left: Node, right: Node, allowed: Leeway) -> Verdict:
-        pairs = ((left, answer[2], EXACT), (right, answer[3], allowed))
+    def sidewise(sides: tuple[Node, ...], allowed: Leeway) -> Verdict:
+        pairs = ((sides[0], answer[2], EXACT), (sides[1], answer[3], allowed))
         return every(accepts(*pair, prover) for pair in pairs)
 
     if _is_infinite(response) or _is_infinite(answer):
-        return either(sidewise(*sides, EXACT) for sides in (response[2:], response[:1:-1]))
+        return either(sidewise(sides, EXACT) for sides in (response[2:], response[:1:-1]))
     first, second = tree.sub(*response[2:]), tree.sub(*answer[2:])
     trivial = [prover.equal(side, tree.ZERO) for side in (first, second)]
     if all(verdict.different for verdict in trivial):
@@ -89,7 +89,7 @@ def _same_equation(response: Node, answer: Node, leeway: Leeway, prover: Prover)
         exact = UNDECIDED if UNDECIDED in trivial else every(trivial)
     if exact.level or leeway == EXACT:
         return exact
-    return either([*(sidewise(*sides, leeway) for sides in (response[2:], response[:1:-1])), exact])
+    return either([*(sidewise(sides, leeway) for sides in (response[2:], response[:1:-1])), exact])
 
 
 def _same_multiple(first: Node, second: Node, prover: Prover) -> Verdict:

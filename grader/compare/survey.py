@@ -82,7 +82,9 @@ class Survey:
         for position in generic:
             self.probe.glance(position)
         if not self.switches and not self.integers:
-            nearer = [{a: v / 2**k for a, v in generic[k % 6].items()} for k in (3, 4, 7, 8, 15, 16)]
+            nearer = [
+                {a: v / 2**k for a, v in generic[k % 6].items()} for k in (3, 4, 7, 8, 15, 16)
+            ]
             confirmed = filter(self.probe.confirm, generic[:3] + nearer)
             return self.complete and len(list(zip(range(2), confirmed, strict=False))) == 2
         self._explore(generic)
@@ -141,7 +143,9 @@ class Survey:
                 self._visit({**start, axis: t}, pattern)
             before = pattern
 
-    def _stops(self, start: Position, axis: Axis, sizes: list[fmpq]) -> tuple[list[fmpq], set[fmpq]]:
+    def _stops(
+        self, start: Position, axis: Axis, sizes: list[fmpq]
+    ) -> tuple[list[fmpq], set[fmpq]]:
         """Where to stop along a line, and which of those stops are landmarks."""
         name, part = axis
         domain = self.assumptions.of(name)

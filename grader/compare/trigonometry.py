@@ -1,10 +1,10 @@
-"""The form in which circular and hyperbolic functions are exponentials, and their identities cancel."""
+"""Circular and hyperbolic functions as exponentials, in which their identities cancel."""
 
 from flint import fmpq
 
 from grader.compare import balls
-from grader.compare.numeric import sample
 from grader.compare.forms import HALF, Form
+from grader.compare.numeric import sample
 from grader.compare.polynomials import ONE, Polynomial, accumulate, minus, scaled
 from grader.syntax import tree
 from grader.syntax.functions import CIRCULAR, INVERSES, TRIGONOMETRIC
@@ -62,9 +62,11 @@ class ExponentialForm(Form):
         """An inverse function's value, if it is a multiple of 15 degrees: guessed, then checked."""
         if tree.symbols(node):
             return None
-        turns = sample(tree.div(node, tree.PI), self.assumptions.first_point)
-        guess = None if turns is None else balls.approximate(turns * 12)
-        if guess is None or balls.differ(turns * 12, whole := fmpq((guess + HALF).floor())):
+        turns = sample(
+            tree.div(tree.mul(tree.number(12), node), tree.PI), self.assumptions.first_point
+        )
+        guess = None if turns is None else balls.approximate(turns)
+        if guess is None or balls.differ(turns, whole := fmpq((guess + HALF).floor())):
             return None
         angle = scaled({self.symbol(tree.PI).unit: ONE}, whole / 12)
         function = tree.call(_OF_ANGLE[name], self.as_tree(angle))

@@ -68,7 +68,9 @@ class _Basis:
 
     def _minor(self, row: Row, last_column: Row) -> Node:
         rows = zip((*self.rows, row), last_column, strict=True)
-        entries = [entry for each, last in rows for entry in (*(each[j] for j in self.pivots), last)]
+        entries = [
+            entry for each, last in rows for entry in (*(each[j] for j in self.pivots), last)
+        ]
         return ("det", len(last_column), *entries)
 
 

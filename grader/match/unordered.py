@@ -59,7 +59,8 @@ def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:
         # Grow a tree of tight edges from the row until it reaches a free column.
         slack = {j: row_bound[first] + column_bound[j] - gains[first][j] for j in range(size)}
         reached_from: dict[int, int | None] = dict.fromkeys(range(size))
-        rows, columns = [first], []
+        rows = [first]
+        columns: list[int] = []
         while True:
             column = min(slack, key=lambda j: (slack[j], owner[j] is not None))
             step = slack.pop(column)

@@ -63,7 +63,9 @@ def _read(lexeme: str, following: str, vocabulary: Vocabulary) -> tuple[Token, .
 @lru_cache(maxsize=64)
 def _pattern(vocabulary: Vocabulary) -> re.Pattern[str]:
     """Declared spellings that are not words, such as `+-` or `y'`, are matched as they stand."""
-    odd = sorted((t for t in vocabulary.declared if not _IS_RUN.fullmatch(t)), key=len, reverse=True)
+    odd = sorted(
+        (t for t in vocabulary.declared if not _IS_RUN.fullmatch(t)), key=len, reverse=True
+    )
     literals = "".join(f"{_literal(text)}|" for text in odd)
     # A run stops where such a spelling starts: the `a` of `ay'`.
     wordlike = "|".join(_literal(text) for text in odd if text[0].isalpha())

@@ -17,7 +17,9 @@ FONTS = frozenset(
 _SOURCE = re.compile(r"\\operatorname\*|\\[a-zA-Z]+|\\.|\*\*|\s+|.", re.DOTALL)
 _WRAPPED = re.compile(r"\s*(?:\$\$?(.*?)\$\$?|\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
 _SIZES = re.compile(r"\\(?:m?(left|right)|[bB]igg?([lr]?))")
-_IGNORED = frozenset(r"\displaystyle \textstyle \limits \nolimits \! \mathstrut \placeholder".split())
+_IGNORED = frozenset(
+    r"\displaystyle \textstyle \limits \nolimits \! \mathstrut \placeholder".split()
+)
 _SYNONYMS = {
     **{f"\\{name}": letter for name, letter in GREEK_LETTERS.items()},
     **{f"\\var{name}": letter for name, letter in GREEK_LETTERS.items()},

@@ -24,7 +24,7 @@ _OPERATORS: dict[str, tuple[str, Any]] = {
     **{text: (text, None) for text in ("*", "/", ",", "=", "!", "!!", "|")},
     **{text: ("(", text) for text in "([{⌊⌈‹"},
     **{text: (")", text) for text in ")]}⌋⌉›"},
-    **{text: ("inequality", None) for text in "<>≤≥≠"},
+    **dict.fromkeys("<>≤≥≠", ("inequality", None)),
     # A sign's value is (negates, is ±).
     "+": ("sign", (False, False)),
     "-": ("sign", (True, False)),

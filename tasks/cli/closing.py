@@ -23,7 +23,9 @@ def say_summary(
         say(f"Against before: {n['gain']:,} gain, {n['loss']:,} lose, {n['same']:,} same{missing}.")
         _list("Gains", [_change(change, points) for change in summary.gains], n["gain"])
         _list("Losses", [_change(change, points) for change in summary.losses], n["loss"])
-    _list("To review", [f"{who}: {why}" for who, why in summary.review], n["error"] + n["undecided"])
+    _list(
+        "To review", [f"{who}: {why}" for who, why in summary.review], n["error"] + n["undecided"]
+    )
     for note in notes:
         say(f"Note: {note}")
 

@@ -1,4 +1,4 @@
-"""The commands and their options. Each imports what it needs when it runs, so that help is quick."""
+"""The commands and their options. Each imports what it needs late, so that help is quick."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -91,7 +91,9 @@ def evaluate(
 
 @app.command()
 def batch(
-    file: Annotated[Path, Argument(help="JSON Lines, JSON, CSV, TSV or xlsx; - for standard input.")],
+    file: Annotated[
+        Path, Argument(help="JSON Lines, JSON, CSV, TSV or xlsx; - for standard input.")
+    ],
     output: Annotated[Path, Option("--output", "-o", help="The results file.")] = Path("-"),
     question: QuestionFile = None,
     column: Annotated[
@@ -166,7 +168,9 @@ def serve(
 
 @app.command()
 def worker(
-    queue: Annotated[list[QueueName] | None, Option(help="Take only this queue; repeatable.")] = None,
+    queue: Annotated[
+        list[QueueName] | None, Option(help="Take only this queue; repeatable.")
+    ] = None,
     concurrency: Annotated[int | None, Option(min=1, help="[default: one for each core]")] = None,
 ) -> None:
     """Take work from the Redis at GRADER_REDIS_URL.

@@ -46,7 +46,9 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
             raise CannotRunError(f"{path} cannot be written: its folder is missing or read-only.")
         for other in inputs:
             if _same_file(path, other):
-                raise CannotRunError(f"{path} is an input, and would be overwritten. Choose another.")
+                raise CannotRunError(
+                    f"{path} is an input, and would be overwritten. Choose another."
+                )
         if any(_same_file(path, other) for other in outputs[:index]):
             raise CannotRunError(f"{path} is named for two outputs.")
 
@@ -82,6 +84,15 @@ def replacing(path: Path, scratch: Path) -> Iterator[Path]:
             draft.replace(path.resolve())
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_text(path: Path, scratch: Path) -> Iterator[IO[str]]:
+    with (
+        replacing(path, scratch) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        yield file
 
 
 def fingerprint(path: Path, *settings: object) -> str:

@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Sequence
+from types import SimpleNamespace
 
 import redis
 
@@ -48,7 +49,7 @@ def show_status(as_json: bool, healthy: bool) -> int:
     else:
         print(f"Workers: {len(state['workers']) or 'none is listening'}")
         for each in state["workers"]:
-            print(f"  {each['name']}: {each['busy']} of {each['processes']} busy, {each['taken']:,} tasks taken")
+            print("  {name}: {busy} of {processes} busy, {taken:,} tasks taken".format(**each))
         print(f"{'Queue':<10}{'Messages':>10}{'Jobs':>10}   Oldest waiting job")
         for name, queue in state["queues"].items():
             oldest = f"{queue['oldest_job_seconds']:,.0f} s" if queue["jobs"] else "-"
@@ -88,4 +89,4 @@ def run_flower(host: str, port: int) -> None:
     # Flower would otherwise run a flowerconfig.py that it finds in the current folder.
     options = [f"--address={host}", f"--port={port}", "--read_only=true", f"--conf={os.devnull}"]
     say(f"Flower is at http://{host}:{port}/")
-    flower.main(options, standalone_mode=False, obj=type("Context", (), {"app": app}))
+    flower.main(options, standalone_mode=False, obj=SimpleNamespace(app=app, quiet=True))

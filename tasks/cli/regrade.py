@@ -107,7 +107,9 @@ class _Run:
     def _mark(self, question: Question | None, suffix: str, label: str) -> files.Journal:
         source, order = self._source(question), self.order
         marking = question and (question.answer, question.params)
-        work = files.fingerprint(self.input, marking, order.columns, order.id_column, self.limits, VERSION)
+        work = files.fingerprint(
+            self.input, marking, order.columns, order.id_column, self.limits, VERSION
+        )
         journal = files.Journal(files.beside(order.output, suffix, self.scratch), work)
         self.stack.callback(journal.close)
         if journal.rows:
@@ -157,14 +159,12 @@ class _Run:
         if not files.is_stream(order.output):
             say(f"Results: {order.output}")
         if gradebook and order.gradebook:
-            with files.replacing(order.gradebook, self.scratch) as draft:
-                with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                    written = gradebook.write(file, layout)
+            with files.replacing_text(order.gradebook, self.scratch) as file:
+                written = gradebook.write(file, layout)
             say(f"Gradebook: {order.gradebook}, with marks for {written:,} students")
             say_left_out(gradebook.left_out)
         if report and order.report:
-            with files.replacing(order.report, self.scratch) as draft:
-                with draft.open("w", encoding="utf-8", errors="replace") as file:
-                    report.write(file, summary, bool(order.before), notes)
+            with files.replacing_text(order.report, self.scratch) as file:
+                report.write(file, summary, bool(order.before), notes)
             say(f"Report: {order.report}")
         return summary

@@ -31,7 +31,8 @@ return 1
 _SCORE_TIME = """
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-local time = string.format('%.0f', math.max(now, tonumber(redis.call('GET', KEYS[1]) or '0') + 1000))
+local last = tonumber(redis.call('GET', KEYS[1]) or '0')
+local time = string.format('%.0f', math.max(now, last + 1000))
 redis.call('SET', KEYS[1], time, 'EX', 3600)
 return time
 """
@@ -60,7 +61,10 @@ class DeliveryStore:
     def record(self, job: Job, channel: str, state: Json, retry_at: float | None = None) -> None:
         name, key, ttl = f"{job.id} {channel}", job_key(job.id), int(job.text("ttl"))
         pipeline = self.client.pipeline().zrem(_DUE, name).zrem(_FAILED, name)
-        fields: Json = {f"delivery:{channel}": jsonio.dumps(state), f"wait:{channel}": retry_at or 0}
+        fields: Json = {
+            f"delivery:{channel}": jsonio.dumps(state),
+            f"wait:{channel}": retry_at or 0,
+        }
         if self.client.exists(key):
             pipeline.hset(key, mapping=fields).expire(key, ttl, nx=True)
             if retry_at or state["status"] == "failed":
@@ -87,7 +91,9 @@ class DeliveryStore:
 
     def replay(self, job: Job) -> list[str]:
         """Give each of a job's failed deliveries another day of attempts."""
-        channels = [c for c in job.text("channels").split() if job.delivery(c)["status"] == "failed"]
+        channels = [
+            c for c in job.text("channels").split() if job.delivery(c)["status"] == "failed"
+        ]
         for channel in channels:
             self.record(job, channel, {"status": "pending", "attempts": 0}, now(self.client))
         return channels

@@ -1,11 +1,11 @@
 """The changes to a job that must be atomic, in Redis's Lua.
 
-    grader:job:ID        hash: the job
-    grader:work:ID       hash: what its tasks have worked out so far
-    grader:open:QUEUE    sorted set: unfinished jobs, by when they last made progress
-    grader:batch:ID      hash: a batch, whose slices are the jobs ID.0, ID.1, ...
-    grader:deliveries    sorted set: "ID CHANNEL", by when it is next due
-    grader:counts        hash: counters for /metrics
+grader:job:ID        hash: the job
+grader:work:ID       hash: what its tasks have worked out so far
+grader:open:QUEUE    sorted set: unfinished jobs, by when they last made progress
+grader:batch:ID      hash: a batch, whose slices are the jobs ID.0, ID.1, ...
+grader:deliveries    sorted set: "ID CHANNEL", by when it is next due
+grader:counts        hash: counters for /metrics
 """
 
 FORMAT = 1
@@ -113,7 +113,8 @@ end
 local seconds, bucket = math.max(tonumber(now) - tonumber(state[3]), 0), '+Inf'
 for i = #ARGV, 8, -1 do if seconds <= tonumber(ARGV[i]) then bucket = ARGV[i] end end
 redis.call('HINCRBY', 'grader:counts', 'latency ' .. queue .. ' ' .. bucket, 1)
-redis.call('HINCRBY', 'grader:counts', 'milliseconds ' .. queue, string.format('%d', math.floor(seconds * 1000)))
+local milliseconds = string.format('%d', math.floor(seconds * 1000))
+redis.call('HINCRBY', 'grader:counts', 'milliseconds ' .. queue, milliseconds)
 outlive('grader:counts', 2592000)
 for channel in string.gmatch(state[5] or '', '%S+') do
   redis.call('ZADD', 'grader:deliveries', tonumber(now) + 5, id .. ' ' .. channel)
@@ -124,7 +125,8 @@ if state[4] and redis.call('EXISTS', 'grader:batch:' .. state[4]) == 1 then
   local batch = 'grader:batch:' .. state[4]
   redis.call('HINCRBY', batch, 'marked', string.format('%d', total))
   redis.call('HINCRBY', batch, 'errors', ARGV[7])
-  if redis.call('HINCRBY', batch, 'finished', 1) == tonumber(redis.call('HGET', batch, 'slices')) then
+  local finished = redis.call('HINCRBY', batch, 'finished', 1)
+  if finished == tonumber(redis.call('HGET', batch, 'slices')) then
     redis.call('HSET', batch, 'status', 'done')
   end
   slice = start_next_slice(state[4])

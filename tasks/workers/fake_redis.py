@@ -1,4 +1,4 @@
-"""fakeredis on a Unix socket, for machines with no Redis: `python -m tasks.workers.fake_redis PATH`."""
+"""fakeredis on the Unix socket named by the first argument, for machines with no Redis."""
 
 import itertools
 import socket

@@ -35,7 +35,7 @@ def deliver(job: str, channel: str) -> None:
 
 
 class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
-    """Announces the worker and sweeps, from the consumer's own loop, so that silence means trouble."""
+    """Announces the worker and sweeps. It runs in the consumer's loop, so silence means trouble."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     timer: Any = None

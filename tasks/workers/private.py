@@ -90,7 +90,9 @@ def _lock(file: IO[str], data: Path) -> int:
     raise CannotRunError(f"Another service is using {data}. Choose another --data-dir.")
 
 
-def _await_start(url: str, queues: Sequence[str], keeper: subprocess.Popen[bytes], log: Path) -> None:
+def _await_start(
+    url: str, queues: Sequence[str], keeper: subprocess.Popen[bytes], log: Path
+) -> None:
     deadline = time.monotonic() + _START_SECONDS
     with connect(url) as client:
         while keeper.poll() is None and time.monotonic() < deadline:

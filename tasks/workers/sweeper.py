@@ -1,4 +1,4 @@
-"""Drives again the jobs whose messages were lost. Every worker sweeps, so no scheduler is needed."""
+"""Drives again the jobs whose messages were lost. Every worker sweeps, with no scheduler."""
 
 import base64
 import json

@@ -1,0 +1,1 @@
+"""Telling an LMS of a result: signed webhooks and LTI scores."""

@@ -1,0 +1,1 @@
+"""The HTTP service. It does no mathematics: every request goes through the queue."""

@@ -1,0 +1,108 @@
+"""The queue as the routes see it: submitting, and waiting without holding a thread."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import redis
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+
+from grader import jsonio
+from grader.jsonio import Json
+from tasks.dispatch import Dispatcher
+from tasks.queues import LIVE
+from tasks.service.wire import RefusalError
+from tasks.store import presence
+from tasks.store.batches import BatchStore
+from tasks.store.deliveries import DeliveryStore
+from tasks.store.jobs import FINISHED_CHANNEL, SUBMISSION, Job, new_id
+
+# Long enough for a lost message to be driven again.
+_LIVE_SECONDS = 90
+_NO_WORKER_SECONDS = 3
+
+
+class Backend:
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self.dispatcher = dispatcher
+        self.settings = dispatcher.settings
+        self.limits = dispatcher.settings.limits
+        self.jobs = dispatcher.jobs
+        self.batches = BatchStore(self.jobs, self.settings.retention_seconds)
+        self.deliveries = DeliveryStore(self.jobs)
+        self._waiting: dict[str, set[asyncio.Event]] = {}
+
+    def listen(self, loop: asyncio.AbstractEventLoop) -> None:
+        threading.Thread(target=self._listen, args=(loop,), daemon=True).start()
+
+    def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
+        """News of finished jobs. Waiters also poll, so missing some only delays them."""
+        while not loop.is_closed():
+            with suppress(redis.RedisError, RuntimeError), self.jobs.client.pubsub() as news:
+                news.subscribe(FINISHED_CHANNEL)
+                while not loop.is_closed():
+                    if message := news.get_message(ignore_subscribe_messages=True, timeout=5):
+                        loop.call_soon_threadsafe(self._wake, message["data"].decode())
+            time.sleep(0.5)
+
+    def _wake(self, job: str) -> None:
+        for event in self._waiting.get(job, ()):
+            event.set()
+
+    @contextmanager
+    def _news_of(self, job: str) -> Iterator[asyncio.Event]:
+        event = asyncio.Event()
+        self._waiting.setdefault(job, set()).add(event)
+        try:
+            yield event
+        finally:
+            self._waiting[job].discard(event)
+            if not self._waiting[job]:
+                del self._waiting[job]
+
+    async def wait(self, job: str, seconds: float) -> str | None:
+        """The job's status once it has finished, or when the time is up. None if there is none."""
+        deadline = time.monotonic() + seconds
+        with self._news_of(job) as event:
+            while True:
+                status = await run_in_threadpool(self.jobs.status, job)
+                left = deadline - time.monotonic()
+                if status not in ("queued", "running") or left <= 0:
+                    return status
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(event.wait(), min(left, 1))
+                event.clear()
+
+    def has_workers(self) -> bool:
+        return bool(presence.listening(self.jobs.client, LIVE))
+
+    async def result(self, request: Json, kind: str = SUBMISSION) -> Json:
+        """Run a request on the live queue while the caller waits. Raises RefusalError."""
+        job, deadline = new_id(), time.monotonic() + _LIVE_SECONDS
+        fields = {"kind": kind, "payload": jsonio.dumps(request)}
+        await run_in_threadpool(self.dispatcher.submit, job, LIVE, fields)
+        while await self.wait(job, _NO_WORKER_SECONDS) in ("queued", "running"):
+            if time.monotonic() > deadline or not await run_in_threadpool(self.has_workers):
+                break
+        taken = await run_in_threadpool(self._take, job)
+        reply: Json | None = taken and taken.json("result")  # type: ignore[assignment]
+        if not reply:
+            raise RefusalError(503, "unavailable", "No worker is free to mark this. Try again.")
+        if "error" in reply:
+            raise RefusalError(
+                500 if reply["error"]["code"] == "internal_error" else 422, **reply["error"]
+            )
+        return dict(reply["result"])
+
+    def _take(self, job: str) -> Job | None:
+        found = self.jobs.get(job)
+        self.jobs.forget(job, LIVE)
+        return found
+
+
+def backend_of(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend

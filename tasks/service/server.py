@@ -1,0 +1,154 @@
+"""The application, its guard, and `grader serve`."""
+
+import asyncio
+import logging
+import secrets
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import redis
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from grader.jsonio import Json
+from tasks import logs
+from tasks.delivery.platforms import load_registry
+from tasks.delivery.webhooks import signers
+from tasks.dispatch import INTERNAL_ERROR, Dispatcher
+from tasks.errors import CannotRunError, FullError
+from tasks.queues import QUEUES
+from tasks.service import batches, jobs, metrics, mued, shimmy
+from tasks.service.backend import Backend
+from tasks.service.wire import RefusalError, refuse
+from tasks.settings import is_loopback, load_settings, without_login
+from tasks.version import VERSION
+from tasks.workers.private import redis_for
+
+log = logging.getLogger(__name__)
+
+_JWKS = "/.well-known/jwks.json"
+_OPEN_PATHS = ("/health", "/evaluate/health", _JWKS, "/openapi.json", "/docs")
+_HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)
+
+
+class _KeyCheck:
+    """Refuses a request without the key before any of its body is read."""
+
+    def __init__(self, app: ASGIApp, key: str) -> None:
+        self.app, self.key = app, key.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self.app
+        if scope["type"] == "http" and scope["path"] not in _OPEN_PATHS:
+            request = Request(scope)
+            scheme, _, token = request.headers.get("authorization", "").partition(" ")
+            given = (
+                request.headers.get("api-key", ""),
+                token.strip() * (scheme.lower() == "bearer"),
+            )
+            if not any(secrets.compare_digest(text.encode("latin-1"), self.key) for text in given):
+                message = "unauthorized: send the key in `api-key`, or as a bearer token."
+                app = refuse(request, RefusalError(401, "unauthorized", message))
+        await app(scope, receive, send)
+
+
+def _refusal(error: Exception) -> RefusalError:
+    if isinstance(error, RefusalError):
+        return error
+    if isinstance(error, HTTPException):
+        return RefusalError(error.status_code, error.detail.lower().replace(" ", "_"), error.detail)
+    if isinstance(error, RequestValidationError):
+        faults = "; ".join(f"`{fault['loc'][-1]}`: {fault['msg']}" for fault in error.errors())
+        return RefusalError(422, "invalid_request", f"{faults}.")
+    if isinstance(error, ClientDisconnect):
+        return RefusalError(400, "invalid_request", "The body was cut short.")
+    if isinstance(error, FullError):
+        return RefusalError(429, "queue_full", f"{error} Try again shortly.")
+    if isinstance(error, CannotRunError):
+        return RefusalError(503, "unavailable", str(error))
+    if isinstance(error, redis.RedisError):
+        cause = (
+            "is out of memory" if isinstance(error, redis.OutOfMemoryError) else "cannot be reached"
+        )
+        log.warning("Redis %s (%s)", cause, type(error).__name__)
+        return RefusalError(503, "unavailable", f"Redis {cause}. Try again shortly.")
+    return RefusalError(500, INTERNAL_ERROR.code, INTERNAL_ERROR.message)
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    response = refuse(request, _refusal(error))
+    if isinstance(error, HTTPException) and error.headers:
+        response.headers.update(error.headers)
+    return response
+
+
+def create_app(backend: Backend) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        backend.listen(asyncio.get_running_loop())
+        yield
+
+    app = FastAPI(title="Grader", version=VERSION, lifespan=lifespan, redoc_url=None)
+    app.state.backend = backend
+    for module in (shimmy, mued, jobs, batches, metrics):
+        app.include_router(module.router)
+    for kind in (*_HANDLED, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, _handle)
+
+    @app.get(_JWKS, tags=["Operations"])
+    async def public_keys() -> dict[str, list[Json]]:
+        """The key with which LTI platforms check the grader's requests for tokens."""
+        registry = load_registry(backend.settings.lti_config)
+        return {"keys": [registry.public_key] if registry else []}
+
+    if key := backend.settings.api_key:
+        app.add_middleware(_KeyCheck, key=key.get_secret_value())
+        _document_the_key(app.openapi())
+    return app
+
+
+def _document_the_key(document: Json) -> None:
+    document["components"]["securitySchemes"] = {
+        "apiKey": {"type": "apiKey", "in": "header", "name": "api-key"},
+        "bearer": {"type": "http", "scheme": "bearer"},
+    }
+    for path, operations in document["paths"].items():
+        for operation in operations.values() if path not in _OPEN_PATHS else ():
+            operation["security"] = [{"apiKey": []}, {"bearer": []}]
+
+
+def run_service(host: str, port: int, data: Path) -> None:
+    settings = load_settings()
+    if not settings.api_key and not is_loopback(host):
+        raise CannotRunError("Set GRADER_API_KEY before listening beyond loopback.")
+    # Better to find a bad secret now than at the first delivery.
+    signers(settings)
+    load_registry(settings.lti_config)
+    logs.configure(settings.log_format)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    with socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            listener.bind((host, port))
+        except OSError as error:
+            raise CannotRunError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+        with redis_for(settings, QUEUES, data) as url:
+            app = create_app(Backend(Dispatcher.to(url, settings)))
+            # No access log: a careless caller may put a key in a query string.
+            config = uvicorn.Config(
+                app, log_config=None, access_log=False, timeout_graceful_shutdown=5
+            )
+            listener.listen(2048)
+            address = f"http://{host}:{listener.getsockname()[1]}"
+            log.info("Listening at %s, with Redis at %s", address, without_login(url))
+            uvicorn.Server(config).run([listener])

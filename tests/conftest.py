@@ -1,0 +1,73 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import grader
+from grader import jsonio
+from tasks.dispatch import Dispatcher
+from tasks.feeder import Feeder
+from tasks.settings import Settings
+from tasks.workers.keeper import redis_program
+from tests.rig import ROOT, Rig
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def missing(what):
+    """Skip for want of a service or program, which CI must have."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def real_redis():
+    if redis_program() is None:
+        missing("redis-server or valkey-server")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Other projects' test cases and schemas, which may not be copied into this one."""
+    folder = Path(os.environ.get("REFERENCE_DATA") or ROOT.parent / "shared")
+    if not (folder / "conformance").is_dir():
+        pytest.skip("needs third-party reference data; set REFERENCE_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def queue():
+    with Rig() as rig:
+        rig.start_worker("live", "bulk")
+        rig.dispatcher = Dispatcher.to(rig.url, Settings())
+        yield rig
+
+
+def library_reply(request):
+    try:
+        return {
+            "result": grader.evaluate(request["response"], request["answer"], request.get("params"))
+        }
+    except grader.GraderError as error:
+        return {"error": error.as_json()}
+
+
+@pytest.fixture(params=["library", "queue"])
+def mark(request):
+    """Gives a request's reply, in process and through the queue."""
+
+    def reply(response, answer, **params):
+        body = {"response": response, "answer": answer, "params": params}
+        if request.param == "library":
+            return library_reply(body)
+        feeder = Feeder(request.getfixturevalue("queue").dispatcher, "live")
+        return jsonio.loads(feeder.mark_one(jsonio.dumps(body)))
+
+    return reply

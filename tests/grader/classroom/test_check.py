@@ -1,0 +1,71 @@
+import pytest
+
+from grader.classroom.check import check
+from grader.classroom.questions import load_question
+from grader.classroom.rows import FileError
+from grader.limits import DEFAULT_LIMITS
+from tests.rig import ROOT, grader
+
+RELAXED = "[params]\nstrict_syntax = false\nelementary_functions = true\n"
+CASE = '[[params.cases]]\nfeedback = "No."\n'
+
+
+def findings(tmp_path, text):
+    (tmp_path / "q.toml").write_text(text)
+    found = check(load_question(tmp_path / "q.toml", DEFAULT_LIMITS), DEFAULT_LIMITS)
+    return "\n".join(f"{finding.severity}: {finding.message}" for finding in found)
+
+
+def test_the_examples_pass():
+    run = grader("check", "--strict", *ROOT.glob("examples/*.toml"))
+    assert run.returncode == 0, run.stdout
+    assert "x^2  is read as  x**2" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ('answer = ["x", "2x"]', "error: The answer cannot be used. Entry 2"),
+        (f'answer = "x"\n{CASE}answer = "("', "error: Case 0: The answer cannot be used"),
+        (f'answer = "x"\n{CASE}answer = "x+0"', "error: Case 0: it can never match"),
+        (f'answer = "x"\n{CASE}answer = ["y"]', "error: Case 0: it can never match"),
+        (
+            f'answer = "x"\n{CASE}answer = "2*y"\n{CASE}answer = "y+y"',
+            "error: Case 1: it duplicates case 0",
+        ),
+        (f'answer = "x"\n{CASE}answer = "y"\nmarks = 1', "Did you mean `mark`?"),
+        ('answer = "x"\n[params]\nstrict_sintax = false', "Did you mean `strict_syntax`?"),
+        (f'answer = "x2"\n{RELAXED}', "warning: `x2` is split"),
+        (f'answer = "Vmax"\n{RELAXED}', "warning: `Vmax` is split"),
+        (f'answer = "E*A"\n{RELAXED}', "warning: `E` is read as Euler's number"),
+        ('answer = "sqrt(g/2)"', "warning: `g` is inside a root"),
+        ('answer = "g**0.5"', "warning: `g` is inside a root"),
+        ('answer = "log(Abs(x))"', "warning: `x` is inside a modulus"),
+        (
+            'answer = "x"\n[[tests]]\nresponse = "y"\nis_correct = true',
+            "error: Test 1: `is_correct` is false",
+        ),
+        ('answer = "x"\n[[tests]]\nresponse = "y"', "expects nothing"),
+    ],
+)
+def test_a_broken_question_is_caught(tmp_path, text, finding):
+    assert finding in findings(tmp_path, text)
+
+
+def test_a_looser_case_can_match(tmp_path):
+    assert not findings(tmp_path, f'answer = "pi"\n{CASE}answer = "pi"\nparams.rtol = 0.01')
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('answer = "x"\nstrict_syntax = false', "belongs under `params`"),
+        ('[params]\nanswer = "x"', "above"),
+        ('anser = "x"', "Did you mean `answer`"),
+        ('answer = "x"\npoints = -1', "positive"),
+        ("answer = [x]", "line 1"),
+    ],
+)
+def test_a_broken_file_is_refused(tmp_path, text, cause):
+    with pytest.raises(FileError, match=cause):
+        findings(tmp_path, text)

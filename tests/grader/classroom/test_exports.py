@@ -1,0 +1,204 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+
+from grader.classroom.layouts import Columns
+from grader.classroom.notation import as_response
+from grader.classroom.questions import Question, load_question
+from grader.classroom.results import verdicts
+from grader.classroom.rows import FileError
+from grader.classroom.submissions import read_submissions
+from grader.limits import DEFAULT_LIMITS
+from tests.conftest import library_reply
+from tests.rig import ROOT
+
+DATA = ROOT / "tests/data"
+JACOBIAN = load_question(ROOT / "examples/jacobian.toml", DEFAULT_LIMITS)
+
+
+def described(row):
+    """A row's id and verdict: for each cell + right, - wrong, _ blank or ! unreadable."""
+    reply = row.reply or library_reply(row.request)
+    if "result" not in reply:
+        return f"{row.id} {reply['error']['code'] if 'error' in reply else 'skipped'}"
+    cells = [cell for _, cell in verdicts(reply["result"]["detailed_feedback"])]
+    signs = [
+        "+" if c["is_correct"] else {None: "-", "blank": "_"}.get(c.get("code"), "!") for c in cells
+    ]
+    return f"{row.id} {''.join(signs)}".replace("@example.org", "")
+
+
+def marked(path, *columns, question=JACOBIAN, id_column=None):
+    source = read_submissions(path, question, Columns(columns, id_column), DEFAULT_LIMITS)
+    return ", ".join(map(described, source.rows))
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "expected"),
+    [
+        (
+            "moodle-cloze",
+            (),
+            "s001 ++++, s002 ++++, s003 ++-+, s003 ++++, s004 +--+, s005 ++++, "
+            "s006 +_++, s007 ++!+, s008 ____, s009 skipped",
+        ),
+        (
+            "moodle-stack",
+            (),
+            "s001 ++++, s002 ++++, s003 +++-, s004 ++++, s005 ++_+, s006 ++++, "
+            "s007 +!++, s008 ____, s009 -+-+, s010 skipped",
+        ),
+        (
+            "moodle-short-answer",
+            (),
+            "s001 ++++, s002 ++++, s003 ++++, s004 +-++, s005 ++_+, s006 ++++, "
+            "s007 -+++, s008 +++!, s009 ____, s010 ----",
+        ),
+        (
+            "canvas-student-analysis",
+            ("4101",),
+            "s003 ++++, s001 ++++, s002 ++++, s003 ++-+, s004 +++!, "
+            "s005 +_++, s006 ____, s007 ++++, s008 shape_mismatch, s009 +++-",
+        ),
+        (
+            "canvas-student-analysis",
+            ("4102",),
+            "s003 ++++, s001 ++++, s002 ++++, s003 ++-+, s004 +--+, "
+            "s005 shape_mismatch, s006 ____, s007 !!!!, s008 shape_mismatch, s009 ++++",
+        ),
+    ],
+)
+def test_the_sample_exports(name, columns, expected):
+    assert marked(DATA / f"{name}.csv", *columns) == expected
+
+
+def cloze_rows():
+    with (DATA / "moodle-cloze.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def save_xlsx(path, rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-16", "\r\n"), ("cp1252", "\r"), ("utf-16-be", "\n")]
+)
+def test_a_file_as_people_save_it(tmp_path, separator, encoding, end):
+    header, *rows = cloze_rows()
+    text = io.StringIO()
+    padded = [
+        ["Quiz 3: responses"],
+        [],
+        [h.upper() for h in header],
+        *rows[:3],
+        [""] * 10,
+        *rows[3:],
+        [],
+    ]
+    csv.writer(text, delimiter=separator, lineterminator=end).writerows(padded)
+    (tmp_path / "a.csv").write_bytes(text.getvalue().encode(encoding))
+    assert marked(tmp_path / "a.csv") == marked(DATA / "moodle-cloze.csv")
+
+
+def test_xlsx(tmp_path):
+    path = save_xlsx(tmp_path / "a.xlsx", [["A title"], *cloze_rows()])
+    assert marked(path) == marked(DATA / "moodle-cloze.csv")
+
+
+def test_what_a_spreadsheet_destroyed_goes_to_review(tmp_path):
+    half = Question("1/2", {})
+    spoilt = ["2-Jan", "Jan-02", "01/02/2026", "2026-01-02", "#NAME?", "=-sin(x)"]
+    (tmp_path / "a.csv").write_text("id,response\n" + "".join(f"007,{text}\n" for text in spoilt))
+    assert marked(tmp_path / "a.csv", question=half) == ", ".join(["007 damaged_response"] * 6)
+    rows = [["id", "response"], ["007", datetime.date(2026, 1, 2)], [8, 0.5], [9, "=1/2"]]
+    assert (
+        marked(save_xlsx(tmp_path / "a.xlsx", rows), question=half)
+        == "007 damaged_response, 8 +, 9 damaged_response"
+    )
+    (tmp_path / "b.csv").write_bytes("id,response\nChloé,1−1/2\n".encode("cp1252", "replace"))
+    assert marked(tmp_path / "b.csv", question=half) == "Chloé damaged_response"
+
+
+def test_no_row_vanishes_or_shifts(tmp_path):
+    (tmp_path / "a.csv").write_text("id,response\na,[2xy, x^2; -sin x, 1/2]\nb\n")
+    assert marked(tmp_path / "a.csv") == "a damaged_row, b ____"
+    (tmp_path / "a.csv").write_text('id,response\na,"x\nb,y\nc,z\n')
+    with pytest.raises(FileError, match="line 2"):
+        marked(tmp_path / "a.csv")
+
+
+def test_several_possible_columns_are_listed(tmp_path):
+    with pytest.raises(FileError, match=r"(?s)--column.*4101.*4102"):
+        marked(DATA / "canvas-student-analysis.csv")
+    (tmp_path / "a.csv").write_text("Nom;Réponse a;Réponse b\nZoé;2;1\n")
+    with pytest.raises(FileError, match="Réponse a"):
+        marked(tmp_path / "a.csv")
+    pair = Question(["1", "2"], {})
+    assert (
+        marked(tmp_path / "a.csv", "réponse b", "Réponse a", question=pair, id_column="Nom")
+        == "Zoé ++"
+    )
+
+
+def test_only_the_last_of_all_tries_is_marked(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Last name,First name,Email address,Status,Response 1\nAsh,Ada,a@example.org,,1\n,,,Finished,2\n"
+    )
+    assert marked(tmp_path / "a.csv", question=Question("2", {})) == "a skipped, a +"
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array(tmp_path, indent):
+    rows = [{"id": f"{k:03}", "response": "x" + " " * 30_000} for k in range(9)]
+    (tmp_path / "a.json").write_text(json.dumps(rows, indent=indent))
+    assert marked(tmp_path / "a.json", question=Question("x", {})) == ", ".join(
+        f"00{k} +" for k in range(9)
+    )
+    (tmp_path / "a.json").write_text(json.dumps(rows, indent=indent)[:-40])
+    with pytest.raises(FileError, match="record 9"):
+        marked(tmp_path / "a.json")
+
+
+MATRIX, VECTOR = [["a", "b"], ["c", "Max(d, 1)"]], ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ('[["a", "b"], ["c", "Max(d, 1)"]]', MATRIX),
+        ("[['a', 'b'], ['c', Max(d, 1)]]", MATRIX),
+        (" [[a, b], [c, Max(d, 1)]] ", MATRIX),
+        ("[a, b; c, Max(d, 1)]", MATRIX),
+        ("((a, b), (c, Max(d, 1)))", MATRIX),
+        ("matrix([a,b],[c,Max(d, 1)])", MATRIX),
+        ("Matrix([[a, b], [c, Max(d, 1)]])", MATRIX),
+        (r"$\begin{pmatrix} a & \frac{2b}{2} \\ c & \max(d, 1) \\ \end{pmatrix}$", MATRIX),
+        (r"\begin{bmatrix}a\\b\end{bmatrix}", VECTOR),
+        ("[a; b]", VECTOR),
+        ("a, b", VECTOR),
+        ("[a; b]", [["a"], ["b"]]),
+        ("[a, b]", [VECTOR]),
+        ("[a + b]*1", "a + b"),
+    ],
+)
+def test_an_array_in_one_field(text, answer):
+    question = Question(answer, {"strict_syntax": False})
+    request = question.request(*as_response(text, question, DEFAULT_LIMITS))
+    assert library_reply(request)["result"]["is_correct"]
+
+
+def test_one_unclosed_bracket_spoils_only_its_cell():
+    assert as_response("[[a, sin(b], [c, d]]", JACOBIAN, DEFAULT_LIMITS)[0] == [
+        ["a", "sin(b"],
+        ["c", "d"],
+    ]

@@ -1,0 +1,182 @@
+"""Real processes for tests and benchmarks: Redis, workers, the service, and a stand-in LMS."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psutil
+import redis
+import requests
+
+from tasks.store import presence
+from tasks.workers.keeper import redis_program
+
+ROOT = Path(__file__).parent.parent
+GRADER = str(Path(sys.executable).with_name("grader"))
+SECRET = "whsec_AAECAwQFBgcICQoLDA0ODxAREhMUFRYX"
+
+
+def environment(**settings):
+    """This environment with only the given GRADER_* settings."""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("GRADER_")}
+    named = {k if k.isupper() else f"GRADER_{k.upper()}": str(v) for k, v in settings.items()}
+    return clean | named
+
+
+def grader(*arguments, stdin=None, cwd=None, **settings):
+    command = [GRADER, *map(str, arguments)]
+    env = environment(**settings)
+    return subprocess.run(
+        command, input=stdin, capture_output=True, text=True, env=env, cwd=cwd, timeout=180
+    )
+
+
+def until(condition, seconds=90):
+    """Wait for something to become true. The limit only stops a failing test from hanging."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(redis.ConnectionError, requests.ConnectionError, psutil.Error):
+            if found := condition():
+                return found
+        time.sleep(0.03)
+    raise AssertionError("It never happened.")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def read_lines(path):
+    return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+def write_lines(path, records):
+    Path(path).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+class Rig:
+    """A Redis with AOF, or fakeredis if there is none, and whatever is started on it."""
+
+    def __init__(self, **settings):
+        self._folder = tempfile.TemporaryDirectory(prefix="rig-", dir="/tmp")
+        self.folder = Path(self._folder.name)
+        self.url = f"unix://{self.folder}/redis.sock"
+        self.settings = {"redis_url": self.url, "concurrency": 2, **settings}
+        self.client = redis.Redis.from_url(self.url, protocol=2, retry=None)
+        self.log = self.folder / "log"
+        self.processes = []
+        self.port = free_port()
+        self.http = f"http://127.0.0.1:{self.port}"
+        self.start_redis()
+
+    def start(self, *command, **settings):
+        with self.log.open("a") as log:
+            env = environment(**self.settings | settings)
+            process = psutil.Popen(list(map(str, command)), env=env, stdout=log, stderr=log)
+        self.processes.append(process)
+        return process
+
+    def start_redis(self):
+        path = self.folder / "redis.sock"
+        if program := redis_program():
+            flags = ["--port", 0, "--unixsocket", path, "--dir", self.folder, "--appendonly", "yes"]
+            self.redis = self.start(program, *flags, "--save", "")
+        else:
+            self.redis = self.start(sys.executable, "-m", "tasks.workers.fake_redis", path)
+        until(self.client.ping)
+
+    def start_worker(self, *queues, wait=True, **settings):
+        flags = [part for queue in queues for part in ("--queue", queue)]
+        self.worker = worker = self.start(GRADER, "worker", *flags, **settings)
+
+        def listening():
+            return [w for w in presence.listening(self.client) if f"-{worker.pid}@" in w.name]
+
+        if wait:
+            until(lambda: len(listening()) == (len(queues) or 3))
+        return worker
+
+    def start_service(self, **settings):
+        self.service = self.start(GRADER, "serve", "--port", self.port, **settings)
+        until(lambda: requests.get(f"{self.http}/health").ok)
+
+    def run(self, *arguments, **options):
+        return grader(*arguments, **self.settings | options)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in reversed(self.processes):
+            kill_tree(process)
+        self.client.close()
+        self._folder.cleanup()
+
+
+def kill_tree(process):
+    with suppress(psutil.Error):
+        for each in [process, *process.children(recursive=True)]:
+            with suppress(psutil.Error):
+                each.send_signal(signal.SIGKILL)
+        process.wait(10)
+
+
+def pool_children(supervisor):
+    return [child for worker in supervisor.children() for child in worker.children()]
+
+
+class Receiver:
+    """An HTTP server on loopback. `answer(path, headers, body)` gives (status, headers, body)."""
+
+    def __init__(self, answer=lambda *_: (200, {}, b"")):
+        self.answer = answer
+        self.received = []
+        receiver = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                length = int(self.headers["content-length"])
+                if len(body := self.rfile.read(length)) < length:
+                    return
+                request = (self.path, {k.lower(): v for k, v in self.headers.items()}, body)
+                receiver.received.append(request)
+                status, headers, reply = receiver.answer(*request)
+                with suppress(OSError):
+                    self.send_response(status)
+                    for header in {**headers, "content-length": len(reply)}.items():
+                        self.send_header(*header)
+                    self.end_headers()
+                    self.wfile.write(reply)
+
+            def log_message(self, *_):
+                pass
+
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 128
+
+        self.server = Server(("127.0.0.1", 0), Handler)
+        self.host = f"127.0.0.1:{self.server.server_port}"
+        self.url = f"http://{self.host}"
+        threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def at(self, path):
+        return [request for request in self.received if request[0] == path]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.server.shutdown()
+        self.server.server_close()

@@ -1,0 +1,67 @@
+"""A stand-in for Moodle's and Canvas's token and score endpoints."""
+
+import json
+from datetime import datetime
+from urllib.parse import parse_qs
+
+import jwt
+
+from tests.rig import Receiver
+
+SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+
+
+class Platform(Receiver):
+    def __init__(self, kind):
+        super().__init__(self.respond)
+        self.kind = kind
+        self.jwks_url = None
+        self.tokens, self.seen = [], set()
+        self.grades = {}
+        # Replies to give before the usual ones.
+        self.interruptions = []
+
+    def respond(self, path, headers, body):
+        if path == "/token":
+            return self.token({name: value for name, (value,) in parse_qs(body.decode()).items()})
+        if self.interruptions:
+            return self.interruptions.pop(0)
+        if headers["authorization"] not in [f"Bearer {token}" for token in self.tokens]:
+            return 401, {}, b""
+        assert path == "/items/7/lineitem/scores?type_id=3"
+        assert headers["content-type"] == "application/vnd.ims.lis.v1.score+json"
+        return self.score(json.loads(body))
+
+    def token(self, form):
+        assertion = form["client_assertion"]
+        key = jwt.PyJWKClient(self.jwks_url).get_signing_key_from_jwt(assertion)
+        required = {"require": ["iat", "exp", "jti"]}
+        claims = jwt.decode(
+            assertion,
+            key,
+            ["RS256"],
+            required,
+            audience=f"{self.url}/token",
+            issuer="tool",
+            subject="tool",
+        )
+        assert (form["grant_type"], form["scope"]) == ("client_credentials", SCOPE)
+        assert claims["jti"] not in self.seen
+        self.seen.add(claims["jti"])
+        self.tokens.append(claims["jti"])
+        return 200, {}, json.dumps({"access_token": claims["jti"], "expires_in": 3600}).encode()
+
+    def score(self, score):
+        moodle = self.kind == "moodle"
+        if score["userId"] == "stranger":
+            return 400 if moodle else 422, {}, b""
+        if earlier := self.grades.get(score["userId"]):
+            now, then = (
+                datetime.fromisoformat(s["timestamp"]).timestamp() for s in (score, earlier)
+            )
+            if moodle and int(now) <= int(then):
+                return 409, {}, b""
+            if now < then:
+                return 400, {}, b'{"errors": {"message": "before last updated timestamp"}}'
+        self.grades[score["userId"]] = score
+        return 200, {}, b"" if moodle else b'{"resultUrl": "x"}'

@@ -1,0 +1,89 @@
+import csv
+import shutil
+
+import pytest
+
+from tests.rig import ROOT, read_lines, write_lines
+
+DATA, NEW, OLD = (
+    ROOT / "tests/data",
+    ROOT / "examples/jacobian.toml",
+    ROOT / "examples/jacobian-old.toml",
+)
+
+
+@pytest.fixture
+def regrade(queue, tmp_path):
+    def run(source, *more, question=NEW):
+        outputs = ["-o", "out.jsonl", "--gradebook", "marks.csv", "--report", "report.html"]
+        finished = queue.run("batch", source, "--question", question, *outputs, *more, cwd=tmp_path)
+        assert finished.returncode in (0, 1), finished.stderr
+        with (tmp_path / "marks.csv").open(newline="") as file:
+            return finished.stderr, list(csv.reader(file))
+
+    return run
+
+
+def test_moodle_round_trip(regrade, tmp_path):
+    said, marks = regrade(DATA / "moodle-cloze.csv", "--before", OLD)
+    assert marks[0] == ["Email address", "Jacobian", "Feedback"]
+    assert {row[0][:4]: row[1] for row in marks[1:]} == {
+        **{"s001": "4", "s002": "4", "s003": "4", "s004": "2"},
+        **{"s005": "4", "s006": "3", "s007": "3", "s008": "0"},
+    }
+    assert "5 gain, 1 lose" in said
+    assert "s003@example.org: 4 to 3 (Row 2, column 1 now wrong)" in said
+    assert "skipped" in read_lines(tmp_path / "out.jsonl")[-1]
+
+
+@pytest.mark.parametrize(("attempt", "mark"), [("best", "4"), ("first", "3"), ("last", "4")])
+def test_canvas_round_trip(regrade, attempt, mark):
+    said, marks = regrade(
+        DATA / "canvas-student-analysis.csv", "--column", "4101", "--attempt", attempt
+    )
+    assert marks[:3] == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Jacobian"],
+        ["Points Possible", "", "", "", "", "4"],
+        ["Chloé Cedar", "1003", "s003", "", "Group A", mark],
+    ]
+    assert "s008" not in str(marks)
+    assert "s008" in said.partition("Left out")[2]
+
+
+def test_never_lower_against_earlier_results(regrade, tmp_path):
+    regrade(DATA / "moodle-cloze.csv", question=OLD)
+    shutil.move(tmp_path / "out.jsonl", tmp_path / "old.jsonl")
+    _, marks = regrade(
+        DATA / "moodle-cloze.csv", "--before", "old.jsonl", "--never-lower", "--attempt", "first"
+    )
+    assert marks[3][:2] == ["s003@example.org", "4"]
+    kept = read_lines(tmp_path / "out.jsonl")[2]
+    assert (kept["result"]["score"], kept["regraded"]["score"]) == (1, 0.75)
+
+
+def test_an_attempt_under_review_keeps_a_lower_one_out_of_the_gradebook(regrade, tmp_path):
+    right, wrong = "[2xy, x^2; -sin x, 1/2]", "[0, 0; 0, 0]"
+    rows = [("a", wrong), ("a", "[1]"), ("b", right), ("b", "[1]")]
+    source = write_lines(tmp_path / "in.jsonl", [{"id": i, "response": r} for i, r in rows])
+    assert [row[:2] for row in regrade(source)[1][1:]] == [["b", "4"]]
+
+
+def test_typed_text_stays_text(regrade, tmp_path):
+    rows = [
+        {"id": "=1+1", "response": [["<script>x</script>", "x"], ["x", "x"]]},
+        {"id": "<img src=x>\x1b[2J", "response": [["x"]]},
+    ]
+    said, marks = regrade(write_lines(tmp_path / "in.jsonl", rows))
+    page = (tmp_path / "report.html").read_text()
+    assert marks[1][0] == "'=1+1"
+    assert "<script" not in page and "<img" not in page and "&lt;img" in page
+    assert "\x1b" not in said
+
+
+def test_the_report_groups_equivalent_answers_and_doubts_the_key(regrade, tmp_path):
+    spellings = ["-sin x", "sin(-x)", "cos(x+pi/2)", "-sin(x)*1"]
+    rows = [{"id": f"s{k}", "response": f"[2xy, x^2; {s}, 1/2]"} for k, s in enumerate(spellings)]
+    regrade(write_lines(tmp_path / "in.jsonl", rows), question=OLD)
+    page = (tmp_path / "report.html").read_text()
+    assert "4 of 4 responses agree" in page and "in 4 spellings" in page
+    assert "<math" in page and "http" not in page.replace("http-equiv", "")
