@@ -16,7 +16,7 @@ from tasks.queues import BULK, DELIVERY
 from tasks.settings import Settings
 from tasks.store import presence
 from tasks.store.connection import connect
-from tasks.store.jobs import PREVIEW, JobStore, Ticket
+from tasks.store.jobs import PREVIEW, JobStore, Ticket, work_key
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +64,8 @@ class Dispatcher:
     def _send(self, task: str, queue: str, arguments: list[Any]) -> None:
         try:
             self.app.send_task(task, arguments, queue=queue, ignore_result=True)
+            # In case no worker ever comes.
+            self.jobs.client.expire(queue, self.settings.retention_seconds)
         except (OperationalError, redis.RedisError, OSError):
             log.warning("Could not enqueue; the sweeper will", extra={"job": arguments[0]})
 
@@ -79,7 +81,10 @@ class Dispatcher:
 
     def give_up(self, job: str) -> None:
         """End a job that keeps failing, with an error for each of its submissions."""
-        if (stored := self.jobs.get(job)) and stored.is_open:
+        if not self.jobs.has_room():
+            # A full Redis is not the job's fault. Let it start again.
+            self.jobs.client.delete(work_key(job))
+        elif (stored := self.jobs.get(job)) and stored.is_open:
             log.error("Gave up after repeated failures", extra={"job": job})
             count = stored.fields["payload"].count(b"\n") + 1
             self.finish(job, stored.text("kind"), [{"error": INTERNAL_ERROR.as_json()}] * count)

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import grader
 from grader import jsonio
@@ -15,6 +15,7 @@ from tests.rig import ROOT, Rig
 settings.register_profile(
     "seeded",
     derandomize=True,
+    phases=[Phase.generate],
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),

@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -18,18 +18,20 @@ from grader.jsonio import Json
 from tasks.errors import CannotRunError
 
 STANDARD = Path("-")
+# Gives a temporary folder, which only streams need.
+Scratch = Callable[[], Path]
 
 
 def is_stream(path: Path) -> bool:
     return path == STANDARD or (path.exists() and not path.is_file() and not path.is_dir())
 
 
-def seekable(path: Path, scratch: Path) -> Path:
+def seekable(path: Path, scratch: Scratch) -> Path:
     """The file itself, or a copy of a stream, since input is read more than once."""
     if not is_stream(path):
         path.open("rb").close()
         return path
-    copy = scratch / "input"
+    copy = scratch() / "input"
     with sys.stdin.buffer if path == STANDARD else path.open("rb") as source, copy.open("wb") as to:
         shutil.copyfileobj(source, to)
     return copy
@@ -58,15 +60,15 @@ def _same_file(first: Path, second: Path) -> bool:
     return linked or first.resolve() == second.resolve()
 
 
-def beside(path: Path, suffix: str, scratch: Path) -> Path:
+def beside(path: Path, suffix: str, scratch: Scratch) -> Path:
     """Where to keep unfinished work for an output."""
-    return scratch / suffix if is_stream(path) else Path(f"{path.resolve()}.{suffix}")
+    return scratch() / suffix if is_stream(path) else Path(f"{path.resolve()}.{suffix}")
 
 
 @contextmanager
-def replacing(path: Path, scratch: Path) -> Iterator[Path]:
+def replacing(path: Path, scratch: Scratch) -> Iterator[Path]:
     """A file to write, which takes the place of `path` only once it is whole."""
-    draft = beside(path, f"{os.getpid()}.draft", scratch)
+    draft = beside(path, "draft", scratch)
     try:
         yield draft
         if is_stream(path):
@@ -87,7 +89,7 @@ def replacing(path: Path, scratch: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_text(path: Path, scratch: Path) -> Iterator[IO[str]]:
+def replacing_text(path: Path, scratch: Scratch) -> Iterator[IO[str]]:
     with (
         replacing(path, scratch) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,

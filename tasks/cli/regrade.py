@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -67,7 +67,9 @@ class _Run:
         self.started = time.monotonic()
         self.order, self.stack, self.settings = order, stack, load_settings()
         self.limits = self.settings.limits
-        self.scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="grader-")))
+        self.scratch = cache(
+            lambda: Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="grader-")))
+        )
         self.input = files.seekable(order.file, self.scratch)
         self.queue = stack.enter_context(ExitStack())
         self.notes: list[str] = []

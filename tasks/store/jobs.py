@@ -13,6 +13,7 @@ import redis
 from grader import jsonio
 from grader.jsonio import Json
 from tasks.errors import CannotRunError, FullError
+from tasks.queues import QUEUES
 from tasks.store import scripts
 from tasks.store.scripts import FORMAT
 
@@ -21,7 +22,7 @@ SUBMISSION, SLICE, PREVIEW = "submission", "slice", "preview"
 OUTCOMES = ("correct", "incorrect", "needs_review", "error")
 LATENCY_BUCKETS = ("0.05", "0.1", "0.25", "0.5", "1", "2.5", "5", "15", "60", "300")
 FINISHED_CHANNEL = "grader:finished"
-# New work is refused at this share of Redis's memory, so that accepted work has room to finish.
+# The rest of Redis's memory is for connections, and for what the estimate of a job leaves out.
 _FULL = 0.8
 
 
@@ -126,9 +127,16 @@ class JobStore:
         found = self.client.get(f"grader:idempotency:{idempotency_key}")
         return self.get(found.decode()) if found else None
 
-    def check_room(self, size: int) -> None:
+    def has_room(self, size: int = 0) -> bool:
+        """Whether Redis could finish all that it has accepted, and `size` bytes more."""
         memory = self._info("memory")
-        if 0 < memory.get("maxmemory", 0) * _FULL < memory.get("used_memory", 0) + 3 * size:
+        if not memory.get("maxmemory"):
+            return True
+        reserved = sum(int(n or 0) for n in self.client.mget([f"grader:room:{q}" for q in QUEUES]))
+        return bool(memory["used_memory"] + reserved + 4 * size < memory["maxmemory"] * _FULL)
+
+    def check_room(self, size: int) -> None:
+        if not self.has_room(size):
             raise FullError("Redis is nearly out of memory, so it takes no new work.")
 
     def settle(self) -> None:
@@ -157,8 +165,7 @@ class JobStore:
         return status.decode() if status else None
 
     def forget(self, job: str, queue: str) -> None:
-        pipeline = self.client.pipeline().delete(job_key(job), work_key(job))
-        pipeline.zrem(open_key(queue), job).execute()
+        self.run(scripts.FORGET, job, queue)
 
     def begin(self, job: str, step: str, *fields: str, payload: bool = False) -> Begun | None:
         """Note that a step is being tried. None if the job is finished or gone."""

@@ -3,6 +3,7 @@
 grader:job:ID        hash: the job
 grader:work:ID       hash: what its tasks have worked out so far
 grader:open:QUEUE    sorted set: unfinished jobs, by when they last made progress
+grader:room:QUEUE    number: the memory that those jobs may yet need
 grader:batch:ID      hash: a batch, whose slices are the jobs ID.0, ID.1, ...
 grader:deliveries    sorted set: "ID CHANNEL", by when it is next due
 grader:counts        hash: counters for /metrics
@@ -25,6 +26,30 @@ local function open(name, queue, ttl)
   outlive('grader:open:' .. queue, ttl)
 end
 
+-- Queues are first in, first out, so every job can grow to its largest before any finishes.
+local function reserve(name, queue, ttl)
+  local key, total = 'grader:job:' .. name, 'grader:room:' .. queue
+  -- Jobs that expired never gave their room back.
+  if redis.call('EXISTS', 'grader:open:' .. queue) == 0 then redis.call('DEL', total) end
+  local room = string.format('%d', 3 * redis.call('HSTRLEN', key, 'payload') + 30000)
+  redis.call('HSET', key, 'room', room)
+  redis.call('INCRBY', total, room)
+  outlive(total, ttl)
+  open(name, queue, ttl)
+end
+
+local function close(name, queue)
+  local room = redis.call('HGET', 'grader:job:' .. name, 'room')
+  redis.call('DEL', 'grader:work:' .. name)
+  local was_open = redis.call('ZREM', 'grader:open:' .. queue, name) == 1
+  if was_open and room and redis.call('EXISTS', 'grader:room:' .. queue) == 1 then
+    redis.call('DECRBY', 'grader:room:' .. queue, room)
+  end
+  if redis.call('EXISTS', 'grader:open:' .. queue) == 0 then
+    redis.call('DEL', 'grader:room:' .. queue)
+  end
+end
+
 local function is_open()
   local status = redis.call('HGET', job, 'status')
   return status == 'queued' or status == 'running'
@@ -36,7 +61,7 @@ local function start_next_slice(name)
   if state[1] ~= 'running' or tonumber(state[2]) >= tonumber(state[3]) then return '' end
   local slice = name .. '.' .. state[2]
   redis.call('HINCRBY', batch, 'started', 1)
-  open(slice, 'bulk', state[4])
+  if redis.call('EXISTS', 'grader:job:' .. slice) == 1 then reserve(slice, 'bulk', state[4]) end
   return slice
 end
 """
@@ -54,7 +79,7 @@ redis.call('HSET', job, 'queue', queue, 'ttl', ttl, 'status', 'queued', 'created
 for i = 6, #ARGV, 2 do redis.call('HSET', job, ARGV[i], ARGV[i + 1]) end
 redis.call('EXPIRE', job, ttl)
 if ARGV[5] ~= '' then redis.call('SET', claim, id, 'EX', ttl) end
-open(id, queue, ttl)
+reserve(id, queue, ttl)
 return {id, now}
 """
 )
@@ -97,12 +122,11 @@ FINISH = (
     + """
 if not is_open() then return {} end
 redis.call('HDEL', job, 'payload')
-redis.call('DEL', work)
 local state = redis.call('HMGET', job, 'queue', 'ttl', 'created', 'batch', 'channels', 'kind')
 local queue, ttl = state[1], state[2]
 redis.call('HSET', job, 'status', ARGV[2], 'result', ARGV[3], 'finished', now)
 redis.call('EXPIRE', job, ttl)
-redis.call('ZREM', 'grader:open:' .. queue, id)
+close(id, queue)
 local total = 0
 for i, outcome in ipairs({'correct', 'incorrect', 'needs_review', 'error'}) do
   if ARGV[3 + i] ~= '0' then
@@ -142,8 +166,10 @@ CLAIM = (
     + """
 local since = redis.call('ZSCORE', 'grader:open:' .. ARGV[2], id)
 if not since or tonumber(since) > tonumber(ARGV[3]) then return {} end
-redis.call('ZREM', 'grader:open:' .. ARGV[2], id)
-if not is_open() then return {} end
+if not is_open() then
+  close(id, ARGV[2])
+  return {}
+end
 local ttl = redis.call('HGET', job, 'ttl')
 open(id, ARGV[2], ttl)
 local drives = redis.call('HINCRBY', work, 'drives', 1)
@@ -151,6 +177,9 @@ redis.call('EXPIRE', work, ttl)
 return {now, drives}
 """
 )
+
+# ARGV: id, queue.
+FORGET = _COMMON + "close(id, ARGV[2]) return redis.call('DEL', job)"
 
 # ARGV: the batch's id, ttl, slices, submissions, slices to start, format.
 COMMIT_BATCH = (
@@ -178,8 +207,7 @@ if redis.call('HGET', batch, 'status') ~= 'running' then return 0 end
 for n = 0, tonumber(redis.call('HGET', batch, 'slices')) - 1 do
   if redis.call('HDEL', job .. '.' .. n, 'payload') == 1 then
     redis.call('HSET', job .. '.' .. n, 'status', 'cancelled')
-    redis.call('DEL', work .. '.' .. n)
-    redis.call('ZREM', 'grader:open:bulk', id .. '.' .. n)
+    close(id .. '.' .. n, 'bulk')
   end
 end
 redis.call('HSET', batch, 'status', 'cancelled')

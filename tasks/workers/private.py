@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -62,6 +63,7 @@ def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = Non
         }
         keeper = subprocess.Popen(
             python_command("tasks.workers.keeper", json.dumps(order)),
+            env={**os.environ, "TMPDIR": str(scratch)},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=log,

@@ -62,10 +62,9 @@ def test_a_callers_fault_is_a_4xx_with_a_message(api, path, body, status):
 
 
 def test_an_oversized_body_is_refused_before_it_is_sent(served, api):
+    headers = f"api-key: {KEY}\r\ncontent-length: 999999999"
     with socket.create_connection(("127.0.0.1", served.port)) as raw:
-        raw.sendall(
-            f"POST / HTTP/1.1\r\nhost: x\r\napi-key: {KEY}\r\ncontent-length: 999999999\r\n\r\n".encode()
-        )
+        raw.sendall(f"POST / HTTP/1.1\r\nhost: x\r\n{headers}\r\n\r\n".encode())
         assert b" 413 " in raw.recv(100)
     assert api.post("/", data=(b" " * 100_000 for _ in range(22))).status_code == 413
 

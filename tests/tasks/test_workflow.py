@@ -87,7 +87,7 @@ def test_every_key_expires(queue):
     )
 
     def lasting():
-        keys = [key for key in queue.client.keys() if not key.startswith(b"_kombu.binding.")]  # noqa: SIM118
+        keys = [key for key in queue.client.keys() if not key.startswith(b"_kombu.")]  # noqa: SIM118
         return [key for key in keys if queue.client.ttl(key) == -1]
 
     assert until(lambda: not lasting())

@@ -23,13 +23,14 @@ JACOBIAN = load_question(ROOT / "examples/jacobian.toml", DEFAULT_LIMITS)
 def described(row):
     """A row's id and verdict: for each cell + right, - wrong, _ blank or ! unreadable."""
     reply = row.reply or library_reply(row.request)
+    who = str(row.id).removesuffix("@example.org")
     if "result" not in reply:
-        return f"{row.id} {reply['error']['code'] if 'error' in reply else 'skipped'}"
+        return f"{who} {reply['error']['code'] if 'error' in reply else 'skipped'}"
     cells = [cell for _, cell in verdicts(reply["result"]["detailed_feedback"])]
     signs = [
         "+" if c["is_correct"] else {None: "-", "blank": "_"}.get(c.get("code"), "!") for c in cells
     ]
-    return f"{row.id} {''.join(signs)}".replace("@example.org", "")
+    return f"{who} {''.join(signs)}"
 
 
 def marked(path, *columns, question=JACOBIAN, id_column=None):
@@ -152,7 +153,8 @@ def test_several_possible_columns_are_listed(tmp_path):
 
 def test_only_the_last_of_all_tries_is_marked(tmp_path):
     (tmp_path / "a.csv").write_text(
-        "Last name,First name,Email address,Status,Response 1\nAsh,Ada,a@example.org,,1\n,,,Finished,2\n"
+        "Last name,First name,Email address,Status,Response 1\n"
+        "Ash,Ada,a@example.org,,1\n,,,Finished,2\n"
     )
     assert marked(tmp_path / "a.csv", question=Question("2", {})) == "a skipped, a +"
 

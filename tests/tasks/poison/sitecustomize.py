@@ -1,4 +1,4 @@
-"""On a test worker's PYTHONPATH, this makes certain responses misbehave in ways that no real one should."""
+"""On a test worker's PYTHONPATH, this makes certain responses misbehave."""
 
 import os
 import signal

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint bench chaos pins
+
+demo: .venv/installed
+	@mkdir -p demo-output
+	$(BIN)/grader batch examples/class.csv --question examples/jacobian.toml \
+		--before examples/jacobian-old.toml -o demo-output/results.jsonl \
+		--report demo-output/report.html --gradebook demo-output/marks.csv
+
+test: .venv/installed
+	$(BIN)/python -m pytest
+
+lint: .venv/installed
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(PIP) -c requirements-dev.txt -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+chaos: .venv/installed
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+# Needs uv.
+pins:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml -o requirements.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
+
+.venv/installed: pyproject.toml requirements-dev.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(PIP) -r requirements-dev.txt
+	$(PIP) --no-deps --no-build-isolation -e .
+	@touch $@
