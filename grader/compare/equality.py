@@ -1,10 +1,10 @@
 """Whether two expressions are equal, and whether one has a value at all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from grader.compare import balls
-from grader.compare.balls import NoValueError, Precision, UndefinedError
+from grader.compare.balls import HugeError, NoValueError, Precision, UndefinedError, Value
 from grader.compare.domains import Assumptions, Point
 from grader.compare.forms import Form
 from grader.compare.numeric import Evaluator, sample
@@ -37,7 +37,8 @@ class Prover:
 
     def __init__(self, assumptions: Assumptions, steps: int) -> None:
         self.assumptions = assumptions
-        self.budget = Budget(steps)
+        self.spare_steps = steps // 4
+        self.budget = Budget(steps - self.spare_steps)
         self.form_steps = steps // 8
         self.sympy_tries = _MOST_SYMPY_TRIES
 
@@ -94,15 +95,25 @@ class Prover:
             form.budget.steps = 5 * _LARGEST_RESIDUE
             with suppress(TooLargeError):
                 residues.append(form.as_tree(rest))
-        agrees = False
+        verdict = self._survey(Probe(left, right, residues, self.budget), assumptions)
+        if verdict.undecided and residues and self.spare_steps:
+            # What did not cancel has fewer pieces and scales, but may be defined more widely.
+            self.budget.steps, self.spare_steps = max(self.budget.steps, 0) + self.spare_steps, 0
+            verdict = self._survey(Probe(residues[0], tree.ZERO, (), self.budget), assumptions)
+            if verdict.witness is not None:
+                point = {name: assumptions.first_point[name] for name in tree.symbols(both)}
+                point.update(verdict.witness)
+                verdict = Verdict(witness=point) if _has_value(both, point) else UNDECIDED
+        return self._ask_sympy(left, right, assumptions) if verdict.undecided else verdict
+
+    def _survey(self, probe: Probe, assumptions: Assumptions) -> Verdict:
         try:
-            probe = Probe(left, right, residues, self.budget)
             agrees = Survey(probe, assumptions, self._one_signed).agrees()
         except RefutedError as refuted:
             return Verdict(witness=refuted.point)
         except TooLargeError:
-            pass
-        return BY_AGREEMENT if agrees else self._ask_sympy(left, right, assumptions)
+            return UNDECIDED
+        return BY_AGREEMENT if agrees else UNDECIDED
 
     def _ask_sympy(self, left: Node, right: Node, assumptions: Assumptions) -> Verdict:
         from grader.compare import algebra
@@ -156,6 +167,15 @@ class Prover:
         except TooLargeError:
             return None
         return known or None
+
+
+def _has_value(node: Node, point: Mapping[str, Value]) -> bool:
+    with Precision(512):
+        try:
+            Evaluator(point).value(node)
+        except NoValueError as error:
+            return isinstance(error, HugeError)
+    return True
 
 
 def _log_modulus(node: Node) -> Node:

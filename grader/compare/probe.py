@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from math import inf
 
 from flint import acb, fmpq
 
@@ -51,7 +52,8 @@ class Probe:
         nodes = list(tree.walk(tree.add(left, right)))
         self.size = len(nodes) + sum(map(tree.size, residues))
         numbers = {node for node in nodes if node[0] == "num"}
-        self.digits = sum(p.bit_length() + q.bit_length() for _, p, q in numbers)
+        lengths = [p.bit_length() + q.bit_length() for _, p, q in numbers]
+        self.digits = sum(sorted(lengths)[-20:])
 
     def precision(self, position: Position) -> int:
         longest = max((value.height_bits() for value in position.values()), default=0)
@@ -71,7 +73,7 @@ class Probe:
             except NoValueError:
                 return False
 
-    def confirm(self, position: Position) -> bool | None:
+    def confirm(self, position: Position, largest_scale: float = inf) -> bool | None:
         """Whether the sides agree far below every scale that they contain. None at a pole."""
         # Numbers can be made to agree for longer than functions can.
         margin = (200 if position else 700) + 2 * self.digits
@@ -90,7 +92,11 @@ class Probe:
             needed = margin + gauge.scale * (4 if position else 10)
             if gap is not None and gap < -needed:
                 return True
-            wanted = needed + 2 * gauge.scale + 128
+            if gauge.scale > largest_scale:
+                return False
+            # Cancellation costs about as many bits at any precision.
+            lost = 0 if gap is None or bits > 256 else max(0, int(min(gap, 1e6)) + bits)
+            wanted = needed + max(2 * gauge.scale, lost) + 128
             if wanted <= bits:
                 if not retries:
                     return None if gap is None else False
@@ -114,7 +120,7 @@ class Probe:
             raise RefutedError(evaluator.point)
         self._check_residues(evaluator.point)
         bound = acb(left - right).abs_upper()
-        return float("-inf") if bound.is_zero() else balls.magnitude(bound)
+        return -inf if bound.is_zero() else balls.magnitude(bound)
 
     def _check_residues(self, point: Mapping[str, Value]) -> None:
         for residue in self.residues:

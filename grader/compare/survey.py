@@ -6,7 +6,8 @@ through the domain to reach every piece, and requires strict agreement in each.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
+from math import inf
 
 from flint import acb, arb, fmpq
 
@@ -82,13 +83,18 @@ class Survey:
         for position in generic:
             self.probe.glance(position)
         if not self.switches and not self.integers:
-            nearer = [
-                {a: v / 2**k for a, v in generic[k % 6].items()} for k in (3, 4, 7, 8, 15, 16)
-            ]
-            confirmed = filter(self.probe.confirm, generic[:3] + nearer)
-            return self.complete and len(list(zip(range(2), confirmed, strict=False))) == 2
+            return self.complete and self._confirm_anywhere(generic)
         self._explore(generic)
         return self._confirm_pieces()
+
+    def _confirm_anywhere(self, generic: list[Position]) -> bool:
+        """Any two generic points will do, and those where values stay ordinary are cheapest."""
+        nearer = [{a: v / 2**k for a, v in generic[k % 6].items()} for k in (3, 4, 9, 10, 17, 18)]
+        for largest_scale in (150, inf):
+            confirmed = (p for p in generic[:2] + nearer if self.probe.confirm(p, largest_scale))
+            if len(list(islice(confirmed, 2))) == 2:
+                return True
+        return False
 
     def _generic(self, turn: int) -> Position:
         return {axis: self.assumptions.generic(*axis, self.seed, turn) for axis in self.axes}

@@ -4,7 +4,6 @@ import logging
 import os
 import socket
 from collections.abc import Sequence
-from types import SimpleNamespace
 
 import redis
 
@@ -80,8 +79,6 @@ def run_flower(host: str, port: int) -> None:
     if login and (not all(login.partition(":")) or "," in login):
         raise CannotRunError("GRADER_FLOWER_LOGIN must be user:password, with no comma.")
     connect(_redis_url()).ping()
-    from flower.command import flower
-
     from tasks.app import app
 
     # In the environment, not among the arguments, which other users can list.
@@ -89,4 +86,4 @@ def run_flower(host: str, port: int) -> None:
     # Flower would otherwise run a flowerconfig.py that it finds in the current folder.
     options = [f"--address={host}", f"--port={port}", "--read_only=true", f"--conf={os.devnull}"]
     say(f"Flower is at http://{host}:{port}/")
-    flower.main(options, standalone_mode=False, obj=SimpleNamespace(app=app, quiet=True))
+    app.start(["--quiet", "flower", *options])

@@ -73,7 +73,8 @@ def test_an_identity_keeps_a_response_correct(sides):
 @settings(max_examples=150)
 @given(identities(), st.sampled_from(TERMS), st.integers(3, 300))
 def test_a_nonzero_term_makes_it_incorrect_however_small_or_local(sides, term, k):
-    assert cell(f"{sides[0]}+{term.format(k=k)}", sides[1]) == {"is_correct": False}
+    response = f"{sides[0]}+{term.format(k=k)}"
+    assert cell(response, sides[1]) == {"is_correct": False}, response
 
 
 @settings(max_examples=100)
