@@ -23,28 +23,30 @@ def flatten(
     array: Any, limits: Limits, name: str, error: type[GraderError]
 ) -> tuple[list[Cell], Shape]:
     cells: list[Cell] = []
+    try:
+        shape = _visit(array, cells, limits.nesting, limits.cells)
+    except RecursionError:
+        fault = f"nests deeper than the limit of {limits.nesting} levels"
+        raise error("limit_exceeded", f"The {name} {fault}.") from None
+    if len(cells) > limits.cells:
+        raise error("limit_exceeded", f"The {name} is over the limit of {limits.cells:,} cells.")
+    return cells, shape
 
-    def visit(entries: Any, depth: int) -> Shape:
-        if not isinstance(entries, list | tuple):
-            cells.append(_text(entries))
-            return None
-        if depth == limits.nesting:
-            fault = f"nests deeper than the limit of {limits.nesting} levels"
-            raise error("limit_exceeded", f"The {name} {fault}.")
-        shape: list[Shape] = []
-        for entry in entries:
-            if type(entry) is str:
-                cells.append(entry)
-                shape.append(None)
-            else:
-                shape.append(visit(entry, depth + 1))
-        if len(cells) > limits.cells:
-            raise error(
-                "limit_exceeded", f"The {name} is over the limit of {limits.cells:,} cells."
-            )
-        return tuple(shape)
 
-    return cells, visit(array, 0)
+def _visit(entries: Any, cells: list[Cell], levels: int, most: int) -> Shape:
+    if type(entries) is not list and not isinstance(entries, list | tuple):
+        cells.append(_text(entries))
+        return None
+    if not levels:
+        raise RecursionError
+    shape: list[Shape] = []
+    for entry in entries:
+        if type(entry) is str:
+            cells.append(entry)
+            shape.append(None)
+        elif len(cells) <= most:
+            shape.append(_visit(entry, cells, levels - 1, most))
+    return tuple(shape)
 
 
 def _text(value: Any) -> Cell:

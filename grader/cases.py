@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from grader import messages
+from grader import jsonio, messages
 from grader.arrays import flatten
 from grader.errors import GraderError, QuestionError
 from grader.jsonio import Json
+from grader.memo import Memo
 from grader.options import options_from
 from grader.params import truth
 from grader.plans import Comparison, Plan, as_json
@@ -16,7 +17,9 @@ _REPLY_ONLY = ("explain", "hints", "partial_credit", "weights")
 
 
 class Case(NamedTuple):
-    comparison: Comparison
+    options_key: str
+    # As JSON.
+    answer: str
     feedback: str
     mark: bool | None
     override: bool
@@ -27,12 +30,21 @@ class FollowUp(NamedTuple):
     """The second round of comparisons, for an incorrect result."""
 
     # Each case, or why it cannot be evaluated.
-    cases: list[Case | str]
+    cases: Sequence[Case | str]
+    # As JSON.
+    response: str
     hint: Comparison | None
 
     def comparisons(self) -> list[Comparison]:
-        found = [case.comparison for case in self.cases if isinstance(case, Case)]
+        found: list[Comparison] = [
+            ("case", case.options_key, self.response, case.answer, "")
+            for case in self.cases
+            if isinstance(case, Case)
+        ]
         return [*found, self.hint] if self.hint else found
+
+
+_known: Memo[Sequence[Case | str]] = Memo(500_000)
 
 
 def follow_up(plan: Plan, result: Json) -> FollowUp | None:
@@ -40,13 +52,21 @@ def follow_up(plan: Plan, result: Json) -> FollowUp | None:
     if result["is_correct"] or not (plan.cases or hinting):
         return None
     response = as_json(plan.response, plan.response_shape)
+    return FollowUp(_cases(plan), response, plan.whole("hint") if hinting else None)
+
+
+def _cases(plan: Plan) -> Sequence[Case | str]:
+    written = jsonio.dumps(plan.cases)
+    if (known := _known.get((plan.options, written))) is not None:
+        return known
     cases: list[Case | str] = []
     for case in plan.cases:
         try:
-            cases.append(_read(case, plan, response))
+            cases.append(_read(case, plan))
         except GraderError as error:
             cases.append(error.message)
-    return FollowUp(cases, plan.whole("hint") if hinting else None)
+    size = len(written) + len(plan.options.key) * len(cases)
+    return _known.keep((plan.options, written), cases, size)
 
 
 def case_params(case: Any, params: Mapping[str, Any]) -> Json:
@@ -70,14 +90,15 @@ def case_params(case: Any, params: Mapping[str, Any]) -> Json:
     return merged
 
 
-def _read(case: Any, plan: Plan, response: str) -> Case:
+def _read(case: Any, plan: Plan) -> Case:
     limits = plan.options.language.limits
     options = options_from(case_params(case, plan.params), limits)
     answer = as_json(*flatten(case["answer"], limits, "case's answer", QuestionError))
     mark = None if case.get("mark") is None else truth(case["mark"])
     invalid = mark is None and case.get("mark") is not None
     return Case(
-        ("case", options.key, response, answer, ""),
+        options.key,
+        answer,
         case["feedback"],
         mark,
         options.override_eval_feedback,

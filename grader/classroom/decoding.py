@@ -52,17 +52,19 @@ def _repaired(line: str) -> str:
 
 
 def survey(path: Path) -> tuple[int, bool]:
-    """About how many lines a file has, and whether its encoding can hold any character."""
-    lines, is_unicode = 0, True
+    """About how many lines a file has, and whether its encoding is known to hold any character."""
+    lines, decodes, is_ascii = 0, True, True
     decoder = codecs.getincrementaldecoder(_encoding(path))()
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             lines += block.count(b"\n") or block.count(b"\r")
+            is_ascii &= block.isascii() and b"\0" not in block
             try:
                 decoder.decode(block)
             except UnicodeError:
-                is_unicode = False
-    return lines, is_unicode
+                decodes = False
+    # A file of ASCII alone may be one whose only other characters were lost.
+    return lines, decodes and not is_ascii
 
 
 def read_text(path: Path, most_bytes: int) -> str:

@@ -97,16 +97,26 @@ class FieldReader:
                 raise _unplaceable()
             return [piece.strip() for piece in pieces[1::2]]
         if (inputs := self._stack(text)) is not None:
-            values = list(inputs.values())
-            if len(values) < 2 and (not values or values[0].startswith(("matrix", "["))):
-                return values or [""]
-            # STACK leaves a blank input out, so only the names can place the others.
-            numbered = [inputs.pop(f"ans{n + 1}", "") for n in range(self.count)]
-            return values if inputs else numbered
+            return self._placed(inputs)
         if self.is_canvas and self.count > 1 and not self._is_typed_whole(text):
             blanks = [blank.replace("\\,", ",") for blank in re.split(r"(?<!\\),", text)]
             return blanks if any(map(str.strip, blanks)) else [""]
         return None
+
+    def _placed(self, inputs: dict[str, str]) -> list[str]:
+        """STACK's inputs, of which the question may have others than those being marked."""
+        values = list(inputs.values())
+        arrays = [value for value in values if value.startswith(("matrix", "["))]
+        if not values or arrays == values[:1] == values:
+            return values or [""]
+        if arrays:
+            whole = [array for array in arrays if len(self._listed(array, 1)) == self.count]
+            if len(whole) == 1:
+                return whole
+            return [cell for value in values for cell in self._listed(value, 1)]
+        # STACK leaves a blank input out, so only the names can place the others.
+        numbered = [inputs.pop(f"ans{n + 1}", "") for n in range(self.count)]
+        return values if inputs else numbered
 
     def _is_typed_whole(self, text: str) -> bool:
         if holds_an_array(text) or "," not in text or "\\begin" in text:
@@ -126,7 +136,8 @@ class FieldReader:
             self.seeds.add(seed[1])
         has_i = options_from(self.question.params, self.limits).language.vocabulary.complex_numbers
         maxima = {"%pi": "pi", "%e": "exp(1)", "%i": "I" if has_i else "i", "^": "**", "?": ""}
-        pattern = r"%(?:pi|e|i)\b|\^|(?<![^[,])\?(?![^],])"
+        maxima |= {"{": "[", "}": "]"}
+        pattern = r"%(?:pi|e|i)\b|[{}^]|(?<![^[,])\?(?![^],])"
         return {name: re.sub(pattern, lambda m: maxima[m[0]], value) for name, value in inputs}
 
     def _shaped(self, cells: Sequence[Any]) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import IO, Any, NamedTuple
 
+from grader import jsonio
 from grader.classroom.results import mark_of, why_unmarked
 from grader.classroom.rows import Row, Student
 from grader.jsonio import Json
@@ -19,6 +20,8 @@ class _Attempt(NamedTuple):
     words: str
     id: Any
     student: Student
+    # Tells one answer key from another.
+    question: int | None
 
 
 class Gradebook:
@@ -26,6 +29,8 @@ class Gradebook:
         self.title, self.points, self.policy = title, points, policy
         self.newest_first = newest_first
         self.attempts: dict[object, list[_Attempt]] = {}
+        # Students whose attempts were ordered by their rows, for want of readable dates.
+        self.undated = 0
         # Each student who gets no mark, and why.
         self.left_out: list[tuple[Any, str]] = []
 
@@ -41,13 +46,21 @@ class Gradebook:
         words = why_unmarked(line) if mark is None else line["result"].get("feedback", "")
         known = (student.canvas_id, student.email.lower(), student.id_number, student.username)
         key = next(filter(None, known), None) or object()
-        self.attempts.setdefault(key, []).append(_Attempt(row.when, mark, words, row.id, student))
+        question = None if mark is None else hash(jsonio.dumps(row.request["answer"]))
+        attempt = _Attempt(row.when, mark, words, row.id, student, question)
+        self.attempts.setdefault(key, []).append(attempt)
 
     def _chosen(self) -> Iterator[_Attempt]:
         for attempts in self.attempts.values():
+            if len({attempt.question for attempt in attempts} - {None}) > 1:
+                why = "The rows answer different questions. Make a gradebook for each."
+                self.left_out.append((attempts[0].id, why))
+                continue
             ordered = attempts[::-1] if self.newest_first else attempts
             if all(attempt.when is not None for attempt in ordered):
                 ordered = sorted(ordered, key=lambda attempt: attempt.when or 0)
+            elif len(ordered) > 1 and self.policy != "best":
+                self.undated += 1
             chosen = ordered[0 if self.policy == "first" else -1]
             if self.policy == "best":
                 # An attempt under review could be the best, unless another has full marks.

@@ -133,8 +133,11 @@ class _Layout:
         chosen = "" if self.id_column is None else cells[self.id_column].strip()
         email = self.get(cells, "email")
         number = self.get(cells, "id_number")
-        if self.name == "plain":
-            number = chosen or own_id or number
+        given = chosen or (own_id if self.name == "plain" else "")
+        if "@" in given:
+            email = email or given
+        elif self.name == "plain" or (self.name == "moodle" and not number):
+            number = given or number
         return Student(
             name=name or self.get(cells, "name"),
             email=email,
@@ -147,6 +150,8 @@ class _Layout:
     def identifier(self, cells: Cells, student: Student) -> str:
         if self.id_column is not None:
             return cells[self.id_column].strip()
+        if self.name == "plain" and self.get(cells, "id"):
+            return self.get(cells, "id")
         known = (student.id_number, student.email, student.canvas_id, student.username)
         return next(filter(None, known), student.name)
 

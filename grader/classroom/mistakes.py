@@ -85,6 +85,9 @@ def commonest(responses: Responses, question: Plan, most: int) -> list[Mistake]:
             classes.of(r) if is_wrong or not plan.by_cell else None for r, is_wrong in pairs
         )
         if key not in groups:
+            # The teacher's spelling of the correct cells makes the mistake stand out.
+            cells_of = zip(key, readings, plan.answer, strict=True)
+            readings = [read(a, language) if k is None else r for k, r, a in cells_of]
             texts = (as_text(reading.tree or ()) for reading in readings)
             groups[key] = Mistake(readings, fill(plan.response_shape, texts), wrong, matched_case)
         groups[key].count += count

@@ -42,7 +42,9 @@ def as_response(value: Any, question: Question, limits: Limits) -> tuple[Any, bo
     language = options_from(question.params, limits).language
     try:
         parse(text, language.vocabulary, limits, language.is_latex)
-    except UnreadableError:
+    except UnreadableError as error:
+        if error.code == "decimal_comma" and len(cells) == 2 and text.count(",") == 1:
+            return text, False  # 2,3 may well be the two cells: a wrong shape gets it reviewed.
         return fill(shape, iter([text if len(text) < _LONGEST_ECHO else False] * len(cells))), False
     return (fill(shape, iter([text])) if len(cells) == 1 else text), False
 

@@ -40,7 +40,7 @@ def load_question(path: Path, limits: Limits) -> Question:
     for key in data:
         if key in p.KNOWN:
             raise FileError(f"{path}: `{key}` is a parameter, and belongs under `params`.")
-        if key not in _KEYS and (advice := p.did_you_mean(key, _KEYS)):
+        if key not in _KEYS and (advice := p.did_you_mean(key, {*_KEYS, *p.KNOWN})):
             raise FileError(f"{path}: `{key}` is not a key of a question.{advice}")
     if data.get("format", FORMAT) != FORMAT:
         raise FileError(f"{path} has format {data['format']!r}; this release reads {FORMAT}.")
@@ -59,6 +59,12 @@ def load_question(path: Path, limits: Limits) -> Question:
         isinstance(t, dict) and "response" in t for t in tests
     ):
         raise FileError(f"{path}: `tests` must be a list of tables, each with a `response`.")
+    cases = params.get("cases")
+    for table in [*tests, *(cases if isinstance(cases, list) else ())]:
+        for key in table if isinstance(table, dict) else ():
+            if key in p.KNOWN or key in ("title", "points", "tests"):
+                advice = "In TOML, a line belongs to the heading above it."
+                raise FileError(f"{path}: `{key}` is inside a case or a test. {advice}")
     title = str(data.get("title") or path.stem).strip()
     return Question(data["answer"], params, title, points, tests)
 

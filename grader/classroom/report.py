@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from importlib.resources import files
+from math import lcm
 from typing import IO, Any
 
 from jinja2 import Environment, StrictUndefined
@@ -97,7 +98,9 @@ class Report:
             summary=summary,
             compared=compared,
             notes=notes,
-            mean=sum(mark * count for mark, count in self.marks.items()) / (marked or 1),
+            mean=self.points
+            * sum(mark * count for mark, count in self.marks.items())
+            / (marked or 1),
             spread=self._spread(),
             questions=[self._question(tally) for tally in ranked[:_QUESTIONS_SHOWN]],
             unshown=self.untracked + sum(tally.marked for tally in ranked[_QUESTIONS_SHOWN:]),
@@ -105,10 +108,11 @@ class Report:
         file.write(page)
 
     def _spread(self) -> list[tuple[str, int]]:
-        if len(self.marks) <= 11:
-            return [
-                (f"{m * self.points:.3g}", self.marks[m]) for m in sorted({0.0, 1.0, *self.marks})
-            ]
+        shares = {mark: Fraction(mark).limit_denominator(1000) for mark in self.marks}
+        steps = lcm(*(share.denominator for share in shares.values()))
+        if steps <= 12:
+            counts = {int(share * steps): self.marks[mark] for mark, share in shares.items()}
+            return [(f"{k / steps * self.points:.3g}", counts.get(k, 0)) for k in range(steps + 1)]
         tenths: Counter[int] = Counter()
         for mark, count in self.marks.items():
             tenths[int(mark * 10)] += count

@@ -1,7 +1,7 @@
 """Results files: one line of JSON for each row, and the marks that they hold."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +34,12 @@ def is_results_file(path: Path) -> bool:
 def is_results_line(line: Any) -> bool:
     if not isinstance(line, dict) or "id" not in line:
         return False
-    result = line.get("result")
-    return (
-        "error" in line
-        or "skipped" in line
-        or (isinstance(result, dict) and "is_correct" in result)
-    )
+    if "result" not in line:
+        return "skipped" in line or isinstance(line.get("error"), dict)
+    result = line["result"]
+    if not isinstance(result, dict) or not isinstance(result.get("is_correct"), bool):
+        return False
+    return isinstance(result.get("score", 0), int | float)
 
 
 def mark_of(line: Json) -> float | None:
@@ -66,12 +66,23 @@ def verdicts(detail: Any, path: CellPath = ()) -> Iterator[tuple[CellPath, Json]
 
 
 class Earlier:
-    """An earlier results file. A repeated id is paired in order, which must then be the same."""
+    """An earlier results file. A repeated id is paired in order."""
 
     def __init__(self, path: Path) -> None:
         self.lines: dict[str, deque[bytes]] = defaultdict(deque)
         for line in read_results(path):
             self.lines[str(line["id"])].append(jsonio.dumps(line))
+
+    def align(self, identifiers: Iterable[Any], newest_first: bool) -> int:
+        """Allow for attempts made since. Returns how many ids have a different number of rows."""
+        changed = 0
+        for identifier, count in Counter(map(str, identifiers)).items():
+            lines = self.lines.get(identifier)
+            if lines and len(lines) != count:
+                changed += 1
+                if newest_first:
+                    self.lines[identifier] = deque(([b"null"] * count + list(lines))[-count:])
+        return changed
 
     def take(self, identifier: Any) -> Json | None:
         waiting = self.lines.get(str(identifier))

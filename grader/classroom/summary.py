@@ -10,6 +10,7 @@ from grader.jsonio import Json
 
 # Beyond this many, rows are counted but not listed. The results file has them all.
 MOST_LISTED = 500
+_MOST_WARNINGS = 10
 
 
 class Change(NamedTuple):
@@ -28,7 +29,14 @@ class Summary:
     gains: list[Change] = field(default_factory=list)
     losses: list[Change] = field(default_factory=list)
 
+    # What went wrong with feedback cases, and in how many rows.
+    warnings: Counter[str] = field(default_factory=Counter)
+
     def add(self, line: Json) -> None:
+        for warning in line.get("result", {}).get("warnings", ()):
+            text = f"Case {warning['case']}: {warning['message']}"
+            if text in self.warnings or len(self.warnings) < _MOST_WARNINGS:
+                self.warnings[text] += 1
         mark = mark_of(line)
         if mark is not None:
             outcome = "correct" if line["result"]["is_correct"] else "incorrect"

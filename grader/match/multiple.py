@@ -5,7 +5,7 @@ from fractions import Fraction
 from grader import cells
 from grader.compare.landmarks import is_analytic
 from grader.compare.relations import EXACT, accepts
-from grader.compare.verdict import DIFFERENT, Verdict, every
+from grader.compare.verdict import Verdict, every
 from grader.jsonio import Json
 from grader.match.examiner import Array, Examiner, Marked, not_a_value
 from grader.syntax import tree
@@ -58,7 +58,8 @@ def scalar_multiple(examiner: Examiner, response: Array, answer: Array) -> Marke
         unusable[i] or cells.described(cells.as_cell(best[i]), response.cells[i], answer.cells[i])
         for i in range(count)
     ]
-    if len(given) == count and all(zeros[i][0].level for i in given):
-        for i in [i for i in given if best[i] == DIFFERENT][:1]:
-            verdicts[i] = cells.remarked("zero_multiple")
+    if any(v.different for v in best.values()) and all(zeros[i][0].level for i in given):
+        # Zero fits every answer's zeros, and must earn nothing for it.
+        verdicts = [cell or cells.INCORRECT for cell in unusable]
+        verdicts[min(given)] = cells.remarked("zero_multiple")
     return Marked.in_place(verdicts)

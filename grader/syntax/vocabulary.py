@@ -88,8 +88,8 @@ class Vocabulary:
         if function and (function not in ONLY_BEFORE_BRACKET or _BRACKET_NEXT.match(following)):
             return [("function", function, 0, run)]
         if "." in run:
-            name, _, decimals = run.partition(".")
-            return [self.token(name), numeral(f".{decimals}")]
+            name, point, rest = run.partition(".")
+            return [self.token(name), ("unknown", None, 0, point), ("unknown", None, 0, rest)]
         if base := re.fullmatch(r"log(_\{?([0-9]+)\}?)", run):
             return [("function", "log", 0, "log"), ("base", numeral(base[2])[1], 0, base[1])]
         return [self.token(run)]

@@ -12,7 +12,7 @@ from itertools import islice, repeat
 from pathlib import Path
 
 from grader import jsonio
-from grader.classroom.check import answer_error, misspellings
+from grader.classroom.check import answer_error, check
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.layouts import Columns
 from grader.classroom.questions import Question, load_question
@@ -73,6 +73,7 @@ class _Run:
         self.input = files.seekable(order.file, self.scratch)
         self.queue = stack.enter_context(ExitStack())
         self.notes: list[str] = []
+        self.layout = "plain"
         self.question = self._question(order.question) if order.question else None
 
     def run(self) -> int:
@@ -83,6 +84,10 @@ class _Run:
         if old_question:
             journals.append(self._mark(old_question, "before.partial", "Marking as before"))
         self.queue.close()
+        identifiers = (line["id"] for _, line in journals[0].lines())
+        if earlier and (changed := earlier.align(identifiers, self.layout == "canvas")):
+            paired = "Their oldest attempts were paired"
+            self.notes.append(f"{changed:,} ids have more or fewer rows than before. {paired}.")
         summary = self._write(journals, earlier)
         for journal in journals:
             journal.path.unlink()
@@ -92,7 +97,8 @@ class _Run:
         question = load_question(path, self.limits)
         if error := answer_error(question, self.limits):
             raise FileError(f"{path}: {error}")
-        self.notes += (f"{path}: {finding.message}" for finding in misspellings(question.params))
+        faults = (each for each in check(question, self.limits) if each.severity == "error")
+        self.notes += (f"{path}: {fault.message}" for fault in faults)
         return question
 
     def _source(self, question: Question | None) -> Source:
@@ -122,6 +128,7 @@ class _Run:
                 journal.append(lines)
                 advance(len(lines))
         self.notes += source.notes
+        self.layout = source.layout
         return journal
 
     def _write(self, journals: list[files.Journal], earlier: Earlier | None) -> Summary:
@@ -130,12 +137,10 @@ class _Run:
         points = self.question.points if self.question else Fraction(1)
         report = gradebook = None
         rows: Iterator[Row] = repeat(Row(None))
-        layout = order.gradebook_format or "moodle"
         if order.report or order.gradebook:
-            source = self._source(self.question)
-            rows, layout = source.rows, order.gradebook_format or source.layout
-            if order.gradebook:
-                gradebook = Gradebook(title, points, order.attempt, source.layout == "canvas")
+            rows = self._source(self.question).rows
+        if order.gradebook:
+            gradebook = Gradebook(title, points, order.attempt, self.layout == "canvas")
         if order.report:
             from grader.classroom.report import Report
 
@@ -157,13 +162,17 @@ class _Run:
                 if gradebook:
                     gradebook.add(row, line)
         notes = list(dict.fromkeys(self.notes))
+        notes += (f"{text} ({count:,} rows)" for text, count in summary.warnings.items())
         say_summary(summary, bool(order.before), points, time.monotonic() - self.started, notes)
         if not files.is_stream(order.output):
             say(f"Results: {order.output}")
         if gradebook and order.gradebook:
             with files.replacing_text(order.gradebook, self.scratch) as file:
-                written = gradebook.write(file, layout)
+                written = gradebook.write(file, order.gradebook_format or self.layout)
             say(f"Gradebook: {order.gradebook}, with marks for {written:,} students")
+            if gradebook.undated:
+                undated = f"{gradebook.undated:,} students' attempts have no readable dates"
+                say(f"Note: {undated}, so the order of their rows chose the {order.attempt}.")
             say_left_out(gradebook.left_out)
         if report and order.report:
             with files.replacing_text(order.report, self.scratch) as file:

@@ -169,10 +169,12 @@ class JobStore:
 
     def begin(self, job: str, step: str, *fields: str, payload: bool = False) -> Begun | None:
         """Note that a step is being tried. None if the job is finished or gone."""
-        found = self.run(scripts.BEGIN, job, step, int(payload), *fields)
-        if not found:
+        found = self.run(scripts.BEGIN, job, step, *fields)
+        # Not in the script, since Lua would copy and hash it.
+        body = self.client.hget(job_key(job), "payload") if found and payload else b""
+        if not found or body is None:
             return None
-        now, tries, stored_format, kind, queue, body, *work = found
+        now, tries, stored_format, kind, queue, *work = found
         check_format(stored_format)
         return Begun(float(now), tries, kind.decode(), queue.decode(), body, work)
 

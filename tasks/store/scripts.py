@@ -84,7 +84,7 @@ return {id, now}
 """
 )
 
-# ARGV: id, step, '1' for the payload, then the fields of the work to read.
+# ARGV: id, step, then the fields of the work to read.
 BEGIN = (
     _COMMON
     + """
@@ -94,9 +94,8 @@ redis.call('HSET', job, 'status', 'running')
 open(id, state[1], state[2])
 local tries = redis.call('HINCRBY', work, 'tries:' .. ARGV[2], 1)
 redis.call('EXPIRE', work, state[2])
-local found = {now, tries, state[4], state[3], state[1], ''}
-if ARGV[3] == '1' then found[6] = redis.call('HGET', job, 'payload') end
-for i = 4, #ARGV do found[#found + 1] = redis.call('HGET', work, ARGV[i]) or '' end
+local found = {now, tries, state[4], state[3], state[1]}
+for i = 3, #ARGV do found[#found + 1] = redis.call('HGET', work, ARGV[i]) or '' end
 return found
 """
 )

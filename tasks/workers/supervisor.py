@@ -12,6 +12,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from tasks.queues import DELIVERY
 
@@ -119,18 +121,23 @@ class Supervisor:
             if child.process is None and time.monotonic() - child.started > 1:
                 self.start(child)
 
+    @cached_property
+    def _client(self) -> Any:
+        # Imported late, so that the children start a little sooner.
+        from tasks.store.connection import connect
+
+        return connect(self.redis_url)
+
     def _kill_the_stalled(self) -> None:
         """A worker can be alive and take nothing. Progress is the only sign of health."""
         import redis
 
         from tasks.store import presence
-        from tasks.store.connection import connect
 
         workers = [child for child in self.children if child.queue and child.process]
         try:
-            with connect(self.redis_url) as client:
-                heard = {each.name: each for each in presence.listening(client)}
-                waiting = {child.name: client.llen(str(child.queue)) for child in workers}
+            heard = {each.name: each for each in presence.listening(self._client)}
+            waiting = {child.name: self._client.llen(child.queue) for child in workers}
         except redis.RedisError:
             for child in workers:
                 child.keeping_up = time.monotonic()

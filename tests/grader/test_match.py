@@ -18,7 +18,7 @@ def pattern(result):
     ("match", "response", "answer", "expected", "params"),
     [
         ("scalar_multiple", ["1", "a/b"], ["b", "a"], "++", {}),
-        ("scalar_multiple", ["0", "0"], ["1", "0"], "-+", {}),
+        ("scalar_multiple", ["0", "0"], ["1", "0"], "--", {}),
         ("scalar_multiple", ["5", "4", "6"], ["1", "2", "3"], "-++", {}),
         ("scalar_multiple", ["2", "1"], ["1", "0"], "+-", {}),
         ("scalar_multiple", ["", "4", "y=6"], ["1", "2", "3"], "-+-", {}),

@@ -87,3 +87,29 @@ def test_the_report_groups_equivalent_answers_and_doubts_the_key(regrade, tmp_pa
     page = (tmp_path / "report.html").read_text()
     assert "4 of 4 responses agree" in page and "in 4 spellings" in page
     assert "<math" in page and "http" not in page.replace("http-equiv", "")
+
+
+def test_a_new_canvas_attempt_does_not_inherit_an_old_mark(regrade, tmp_path):
+    header, first = "name,id,attempt,1: J\n", 'A,1,1,"2xy,x^2,-sin x,1/2"\n'
+    (tmp_path / "a.csv").write_text(header + first)
+    regrade("a.csv")
+    shutil.move(tmp_path / "out.jsonl", tmp_path / "old.jsonl")
+    (tmp_path / "a.csv").write_text(f'{header}A,1,2,"0,0,0,0"\n{first}')
+    said, marks = regrade("a.csv", "--before", "old.jsonl", "--never-lower", "--attempt", "last")
+    assert marks[2][-1] == "0"
+    assert "0 gain, 0 lose, 1 same" in said
+
+
+def test_an_id_column_identifies_students_in_the_gradebook(regrade, tmp_path):
+    (tmp_path / "a.csv").write_text('Adresse,Antwort\na@example.org,"[2xy, x^2; -sin x, 1/2]"\n')
+    _, marks = regrade("a.csv", "--column", "Antwort", "--id-column", "Adresse")
+    assert [row[:2] for row in marks] == [["Email address", "Jacobian"], ["a@example.org", "4"]]
+
+
+def test_broken_cases_and_mixed_questions_are_reported(queue, tmp_path):
+    params = {"cases": [{"answer": "(", "feedback": "", "mark": 1}]}
+    rows = [{"id": "s1", "response": "x", "answer": a, "params": params} for a in "xy"]
+    source = write_lines(tmp_path / "in.jsonl", rows)
+    said = queue.run("batch", source, "--gradebook", tmp_path / "marks.csv").stderr
+    assert "Note: Case 0: The answer cannot be used" in said
+    assert "s1: The rows answer different questions" in said

@@ -61,6 +61,7 @@ def test_a_looser_case_can_match(tmp_path):
     [
         ('answer = "x"\nstrict_syntax = false', "belongs under `params`"),
         ('[params]\nanswer = "x"', "above"),
+        (f'answer = "x"\n{CASE}answer = "y"\npartial_credit = true', "inside a case"),
         ('anser = "x"', "Did you mean `answer`"),
         ('answer = "x"\npoints = -1', "positive"),
         ("answer = [x]", "line 1"),

@@ -204,3 +204,20 @@ def test_one_unclosed_bracket_spoils_only_its_cell():
         ["a", "sin(b"],
         ["c", "d"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Seed: 1; ans1: matrix([2,3]) [score]; ans2: 6 [score]; prt1: # = 1", "++"),
+        ("Seed: 1; ans1: [2] [score]; ans2: [3] [score]; prt1: # = 1", "++"),
+        ("Seed: 1; ans1: {2,3} [score]; prt1: # = 1", "++"),
+        ("Seed: 1; ans2: 3 [score]; prt1: !", "_+"),
+        ("Seed: 1; ans1: [2,3] [score]; ans2: [4,5] [score]", "shape_mismatch"),
+        ("2,3", "shape_mismatch"),
+        ("part 1: 2; part 2: ?3", "damaged_response"),
+    ],
+)
+def test_a_doubtful_field_is_reviewed_and_never_guessed(tmp_path, text, expected):
+    (tmp_path / "a.csv").write_text(f'id,response\na,"{text}"\n')
+    assert marked(tmp_path / "a.csv", question=Question(["2", "3"], {})) == f"a {expected}"
