@@ -4,6 +4,7 @@ A cell's verdict is the JSON of `detailed_feedback`, except that its remark does
 place. Verdicts are shared through caches, so nothing may change one.
 """
 
+import re
 from collections.abc import Sequence
 
 from grader import messages
@@ -36,6 +37,8 @@ _ANSWER_ERRORS = {
     "too_long": "limit_exceeded",
     "too_deep": "limit_exceeded",
 }
+# As a phone writes the first word.
+_CAPITALISED = re.compile(r"\b(?:Sin|Cos|Tan|Sec|Cot|Sinh|Cosh|Tanh|Ln|Log|Sqrt|Arc[a-z]+)\b")
 _verdicts: Memo[Json] = Memo(600_000)
 
 
@@ -65,6 +68,8 @@ def mark_cell(response: Cell, answer: Cell, options: Options, letters: str) -> J
     given = read(response, language, language.is_latex, letters)
     verdict = compare(given, expected, options)
     cell = described(as_cell(verdict), given, expected)
+    if cell is INCORRECT and (capitalised := _CAPITALISED.search(response or "")):
+        cell = remarked("function_case", text=messages.quote(capitalised[0]))
     if options.explain:
         cell = cell | explanation(given, options, expected, verdict)
     return _verdicts.keep(key, cell, len(response or "") + len(answer or ""))

@@ -99,6 +99,8 @@ def _valued(node: Node, prover: Prover) -> Node:
         from grader.compare import algebra
 
         if (closed := algebra.worked_out(node, prover.assumptions)) is None:
+            if any(part[0] == "sum" and part[4] == tree.INFINITY for part in tree.walk(node)):
+                return node  # It may still be the same series as the other side.
             raise TooLargeError
         if tree.INFINITY in tree.walk(node := closed):
             return node
@@ -120,11 +122,13 @@ def letters_of(answer: Sequence[Cell], response: Sequence[Cell], language: Langu
         for text in set(answer)
         if text and len(text) <= language.limits.cell_characters
         for token in plain.lex(text, vocabulary)[0]
-        if token[0] == "name"
+        if token[0] in ("name", "function")
     }
     split = [
         name
         for name in _TWO_LETTER_NAMES
         if ("sym", name) not in used and all(vocabulary.token(c)[1] in used for c in name)
     ]
-    return " ".join(split + [letter for letter in "eij" if ("sym", letter) in used])
+    letters = [letter for letter in "eij" if ("sym", letter) in used]
+    has_e = language.is_latex and not used.isdisjoint([("sym", "e"), tree.EULER, "exp"])
+    return " ".join(split + letters + ["exp"] * has_e)

@@ -132,7 +132,8 @@ def _xlsx_text(cell: Any) -> str:
 def _below_header(
     path: Path, rows: Iterable[tuple[int, Cells]], estimate: int | None, is_unicode: bool
 ) -> Sheet:
-    filled = ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
+    # A table pasted from a chat ends in a Markdown fence.
+    filled = ((number, cells) for number, cells in rows if "".join(cells).strip().strip("`"))
     first = next(filled, None)
     if first is None:
         raise FileError(f"{path} is empty.")

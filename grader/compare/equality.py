@@ -8,7 +8,7 @@ from grader.compare.balls import HugeError, NoValueError, Precision, UndefinedEr
 from grader.compare.domains import Assumptions, Point
 from grader.compare.forms import Form
 from grader.compare.numeric import Evaluator, sample
-from grader.compare.polynomials import Polynomial, scaled
+from grader.compare.polynomials import Polynomial
 from grader.compare.probe import Probe, RefutedError
 from grader.compare.survey import Survey
 from grader.compare.trigonometry import REWRITTEN, ExponentialForm
@@ -57,12 +57,18 @@ class Prover:
         if self.budget.steps <= 0:
             return UNDECIDED
         leftovers: list[tuple[Form, Polynomial]] = []
+        return self.cancelled(left, right, leftovers) or self._search(left, right, leftovers)
+
+    def cancelled(
+        self, left: Node, right: Node, leftovers: list[tuple[Form, Polynomial]]
+    ) -> Verdict | None:
+        """A proof by exact forms alone. If there is none, `leftovers` gets what remained."""
         form = Form(self.assumptions, Budget(self.form_steps))
         verdict = self._cancel(form, left, right, leftovers)
         if verdict is None and not form.functions.isdisjoint(REWRITTEN):
             form = ExponentialForm(self.assumptions, Budget(self.form_steps))
             verdict = self._cancel(form, left, right, leftovers) and BY_TRIGONOMETRY
-        return verdict or self._search(left, right, leftovers)
+        return verdict
 
     def _cancel(
         self, form: Form, left: Node, right: Node, leftovers: list[tuple[Form, Polynomial]]
@@ -108,7 +114,7 @@ class Prover:
 
     def _survey(self, probe: Probe, assumptions: Assumptions) -> Verdict:
         try:
-            agrees = Survey(probe, assumptions, self._one_signed).agrees()
+            agrees = Survey(probe, assumptions).agrees()
         except RefutedError as refuted:
             return Verdict(witness=refuted.point)
         except TooLargeError:
@@ -134,16 +140,6 @@ class Prover:
             trigonometric = any(node[0] == "call" and node[1] in REWRITTEN for node in nodes)
             return BY_TRIGONOMETRY if trigonometric else BY_ALGEBRA
         return UNDECIDED
-
-    def _one_signed(self, node: Node) -> bool:
-        form = Form(self.assumptions, Budget(self.form_steps // 20))
-        try:
-            polynomial = form.reduced(form.of(node))
-            return form.is_nonnegative(polynomial) or form.is_nonnegative(scaled(polynomial, -1))
-        except (TooLargeError, ZeroDivisionError):
-            return False
-        finally:
-            self.budget.spend(self.form_steps // 20 - form.budget.steps + tree.size(node))
 
     def is_defined(self, node: Node) -> bool | None:
         """Whether an expression has a value anywhere. None if that cannot be told."""

@@ -335,15 +335,27 @@ class Form(Ring):
 
     def summation(self, node: Node) -> Polynomial:
         _, index, term, *limits = node
-        first, last = (constant(self.reduced(self.of(limit))) for limit in limits)
-        if first is None or last is None or not 0 <= last - first < _LONGEST_SUM or first.q != 1:
-            head = tree.substitute(term, {index: ("const", "index")})
-            return {self.application(head, [self.of(limit) for limit in limits], node).unit: ONE}
+        ends = [self.reduced(self.of(limit)) for limit in limits if limit != tree.INFINITY]
+        first, last = constant(ends[0]), constant(ends[-1])
+        endless = limits[1] == tree.INFINITY
+        if first is None or last is None or endless or not 0 <= last - first < _LONGEST_SUM:
+            return self.series(node, ends)
         total: Polynomial = {}
-        for k in range(int(first.p), int(last.floor()) + 1):
+        for k in range(int(first.ceil()), int(last.floor()) + 1):
             self.budget.spend(3 * tree.size(term))
             accumulate(total, self.of(tree.substitute(term, {index: tree.number(k)})))
         return total
+
+    def series(self, node: Node, ends: list[Polynomial]) -> Polynomial:
+        """A sum left as an atom, whatever its index is called, with its constant factor outside."""
+        depth = sum(part[0] == "sum" for part in tree.walk(node))
+        term = self.reduced(self.of(tree.substitute(node[2], {node[1]: ("sym", f"#{depth}")})))
+        if not term:
+            return {}
+        leading = term[max(term)]
+        unit = tree.div(node, self.as_tree({0: leading}))
+        atom = self.application(("sum", depth), [scaled(term, 1 / leading), *ends], unit)
+        return {atom.unit: leading}
 
     def determinant(self, entries: list[Polynomial], size: int) -> Polynomial:
         if size == 1:

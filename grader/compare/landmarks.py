@@ -27,18 +27,19 @@ class Switch(NamedTuple):
     node: Node
     # A step or kink written as such, whose far side must be visited or proved not to exist.
     explicit: bool
+    modulus: bool = False
 
 
 def switches(node: Node) -> Iterator[Switch]:
     for part in tree.walk(node):
         kind, name = part[:2]
-        if kind == "pow" and not _is_whole(part[3]):
+        if kind == "pow" and not is_whole(part[3]):
             yield Switch(part[2], False)
         if kind != "call":
             continue
         x = part[2]
         if name in _AT_ZERO:
-            yield from (Switch(argument, False) for argument in part[2:])
+            yield from (Switch(argument, False, name == "Abs") for argument in part[2:])
         elif name in _AT_ONE or name in _AT_I:
             square = tree.power(x, tree.TWO)
             yield Switch(x, False)
@@ -51,6 +52,20 @@ def switches(node: Node) -> Iterator[Switch]:
             yield Switch(x, True)
             if name in ("floor", "ceiling"):
                 yield from (Switch(tree.add(x, tree.number(n)), False) for n in (-1, 1))
+
+
+def turns(switch: Node) -> Iterator[Node]:
+    """Parts of a switch at whose zeros it can touch zero, or infinity, without changing sign.
+
+    The root of cos(x)**2 has a kink wherever cos(x) changes sign.
+    """
+    for part in tree.walk(switch):
+        if part[0] == "inv" or (part[0] == "pow" and is_whole(part[3])):
+            yield part[2]
+
+
+def is_rational(node: Node) -> bool:
+    return not any(part[0] in ("call", "fn", "sum") for part in tree.walk(node))
 
 
 def is_analytic(node: Node) -> bool:
@@ -76,7 +91,7 @@ def constants(node: Node) -> Iterator[Node]:
             yield from constants(child)
 
 
-def _is_whole(exponent: Node) -> bool:
+def is_whole(exponent: Node) -> bool:
     exponent = exponent[2] if exponent[0] == "neg" else exponent
     return bool(exponent[0] == "num" and exponent[1] % exponent[2] == 0)
 
@@ -119,7 +134,7 @@ class Line:
             return one * value, one
         if kind == "sym":
             return fmpq_poly([0, 1]), one
-        if kind not in ("neg", "inv", "add", "mul") and not (kind == "pow" and _is_whole(node[3])):
+        if kind not in ("neg", "inv", "add", "mul") and not (kind == "pow" and is_whole(node[3])):
             raise NoValueError
         top, bottom = self._fraction(node[2])
         if kind == "neg":

@@ -108,7 +108,7 @@ def _same_infinity(response: Node, answer: Node, prover: Prover) -> Verdict:
     if response == answer:
         return BY_EXPANSION
     if any(node[0] == "sum" for node in tree.walk(tree.add(response, answer))):
-        return UNDECIDED
+        return prover.cancelled(response, answer, []) or UNDECIDED
     if _is_infinite(response) != _is_infinite(answer):
         return DIFFERENT
     return UNDECIDED if tree.symbols(tree.add(response, answer)) else DIFFERENT

@@ -5,17 +5,19 @@ piece, and a piece is known by the signs of the expressions' switches. The surve
 through the domain to reach every piece, and requires strict agreement in each.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from itertools import islice, pairwise
 from math import inf
 
 from flint import acb, arb, fmpq
 
 from grader.compare import landmarks
-from grader.compare.balls import NoValueError, Precision
+from grader.compare.balls import NoValueError, Precision, approximate
 from grader.compare.domains import Assumptions, scatter
 from grader.compare.numeric import Evaluator
 from grader.compare.probe import Axis, Position, Probe, point_at
+from grader.compare.signs import Sign, sign_of
 from grader.syntax import tree
 from grader.syntax.tree import Node
 
@@ -32,9 +34,7 @@ _BISECTIONS = 150
 
 
 class Survey:
-    def __init__(
-        self, probe: Probe, assumptions: Assumptions, one_signed: Callable[[Node], bool]
-    ) -> None:
+    def __init__(self, probe: Probe, assumptions: Assumptions) -> None:
         self.probe = probe
         self.assumptions = assumptions
         self.both = both = tree.add(*probe.sides)
@@ -46,11 +46,17 @@ class Survey:
         self.seed = str(scatter(_outline(both)))
         self.complete = True
         self.switches: list[Node] = []
-        # The switches that might change sign, and of them the explicit ones.
+        # Those that might change sign, the explicit ones, and those whose far side must be seen.
         self.open: set[int] = set()
         self.explicit: set[int] = set()
-        for node, explicit in dict.fromkeys(landmarks.switches(both)):
-            self._add_switch(node, explicit, one_signed, set(names))
+        self.two_sided: set[int] = set()
+        for switch in dict.fromkeys(landmarks.switches(both)):
+            self._add_switch(switch, set(names))
+        turns = (turn for node in self.switches for turn in landmarks.turns(node))
+        for turn in list(dict.fromkeys(turns)) if not self.complex else ():
+            varies = tree.symbols(turn) and sign_of(turn, assumptions) != Sign.POSITIVE
+            if varies and turn not in self.switches and tree.symbols(turn) <= set(names):
+                self.switches.append(turn)
         self.switch_size = sum(map(tree.size, self.switches))
         self.signs_seen: list[set[int]] = [set() for _ in self.switches]
         self.patterns: set[Pattern] = set()
@@ -58,27 +64,30 @@ class Survey:
         self.starts: list[Position] = []
         self.descents = 0
 
-    def _add_switch(
-        self, node: Node, explicit: bool, one_signed: Callable[[Node], bool], names: set[str]
-    ) -> None:
-        used = tree.symbols(node)
-        if not used:
+    def _add_switch(self, switch: landmarks.Switch, names: set[str]) -> None:
+        node, index = switch.node, len(self.switches)
+        self.probe.budget.spend(3 * tree.size(node))
+        # No path through the domain can make an arbitrary function take every value.
+        self.complete &= not any(part[0] == "fn" for part in tree.walk(node))
+        used, sign = tree.symbols(node), sign_of(node, self.assumptions)
+        if not used or (sign == Sign.POSITIVE and not switch.explicit):
             return
-        fixed = one_signed(node)
         if not used <= names:
             # It varies with a sum's index.
-            self.complete &= fixed or not self.axes
-        elif explicit or not fixed:
-            if not fixed:
-                self.open.add(len(self.switches))
-            if explicit:
-                self.explicit.add(len(self.switches))
-            self.switches.append(node)
+            self.complete &= not self.axes
+            return
+        if sign < Sign.NONNEGATIVE:
+            self.open.add(index)
+        if switch.explicit:
+            self.explicit.add(index)
+        if switch.explicit or (switch.modulus and len(used) > 1 and landmarks.is_rational(node)):
+            self.two_sided.add(index)
+        self.switches.append(node)
 
     def agrees(self) -> bool:
         """Whether agreement was shown everywhere. Raises RefutedError at a difference."""
         if not self.axes:
-            return bool(self.probe.confirm({}))
+            return bool(self.probe.confirm({})) and self.complete
         generic = [self._generic(turn) for turn in range(6)]
         for position in generic:
             self.probe.glance(position)
@@ -103,7 +112,7 @@ class Survey:
         first = generic[0]
         self.starts = [first, generic[1]]
         if self.complex:
-            # Branch cuts lie on the axes, where a generic point never falls.
+            # Most branch cuts lie on the axes, where a generic point never falls.
             on_axis = [self._projected(position, part) for part in (0, 1) for position in generic]
             self.starts = [on_axis[0], on_axis[6], first]
             generic = generic + on_axis
@@ -113,6 +122,10 @@ class Survey:
         self.complete &= scales is not None
         sizes = [size * scatter(self.seed, k) for k, size in enumerate(_SIZES + (scales or []))]
         sizes += [size * 3 for size in scales or []]
+        for size in (fmpq(1), max(sizes) * 2, max(sizes) * -2):
+            # Where symbols are all alike, which lines along the axes seldom reach.
+            alike = {axis: self.assumptions.of(axis[0]).nearest(size) for axis in self.axes}
+            self._visit(alike, self._pattern(alike)[0])
         moving = {name for node in self.switches for name in tree.symbols(node)}
         axes = [axis for axis in self.axes if axis[0] in moving or axis in self.integers]
         walked = set()
@@ -126,7 +139,7 @@ class Survey:
                 if line not in walked:
                     walked.add(line)
                     self._walk(start, axis, sizes)
-        self.complete &= not any(map(self._one_sided, self.open & self.explicit))
+        self.complete &= not any(map(self._one_sided, self.open & self.two_sided))
 
     def _projected(self, position: Position, part: int) -> Position:
         kept = {a for a in position if a[1] == part or len(self.assumptions.of(a[0]).parts) == 1}
@@ -136,23 +149,16 @@ class Survey:
         return index in self.open and not {1, -1} <= self.signs_seen[index]
 
     def _walk(self, start: Position, axis: Axis, sizes: list[fmpq]) -> None:
-        stops, marks = self._stops(start, axis, sizes)
+        stops = self._stops(start, axis, sizes)
         found = {t: self._pattern({**start, axis: t}) for t in stops}
         for index in filter(self._one_sided, range(len(self.switches))):
             self._hunt(start, axis, index, found)
         self._bisect(start, axis, found)
-        before = None
-        every_stop = bool(self.integers or self.explicit)
-        for count, t in enumerate(sorted(found)):
-            pattern = found[t][0]
-            if every_stop or pattern != before or count % 3 == 0 or t in marks or _plain(t):
-                self._visit({**start, axis: t}, pattern)
-            before = pattern
+        for t in sorted(found, key=_oddness):
+            self._visit({**start, axis: t}, found[t][0])
 
-    def _stops(
-        self, start: Position, axis: Axis, sizes: list[fmpq]
-    ) -> tuple[list[fmpq], set[fmpq]]:
-        """Where to stop along a line, and which of those stops are landmarks."""
+    def _stops(self, start: Position, axis: Axis, sizes: list[fmpq]) -> list[fmpq]:
+        """Where to stop along a line: at landmarks, beside them, and at every scale."""
         name, part = axis
         domain = self.assumptions.of(name)
         marks = {fmpq(0), fmpq(1), fmpq(-1)}
@@ -164,6 +170,8 @@ class Survey:
                     marks.update(roots or ())
                     if roots is not None and len(self.axes) == 1 and node in self.switches:
                         self.open.discard(self.switches.index(node))  # All its roots are known.
+            if self.complex and not domain.real:
+                marks.update(self._crossings(start, axis))
         marks.update(value for other, value in start.items() if other in self.integers)
         far = [*sizes, *self._ends()]
         stops = {sign * size for size in far for sign in (1, -1)} | marks
@@ -176,7 +184,19 @@ class Survey:
                 if low in marks or high in marks:
                     stops.add(low + (high - low) * scatter(self.seed) / 2)
             stops |= {2 * min(stops) - 1, 2 * max(stops) + 1}
-        return sorted(filter(domain.admits, stops)), marks
+        return sorted(filter(domain.admits, stops))
+
+    def _crossings(self, start: Position, axis: Axis) -> Iterator[fmpq]:
+        """Where each switch would be exactly real if it were linear: a cut that is off the axes."""
+        for node in self.switches:
+            self.probe.budget.spend(2 * tree.size(node))
+            with suppress(NoValueError):
+                ends = (point_at({**start, axis: fmpq(t)}) for t in (1, 2))
+                first, second = (acb(Evaluator(point).value(node)).imag for point in ends)
+                if first.is_exact() and second.is_exact() and first != second:
+                    low, high = approximate(acb(first)), approximate(acb(second))
+                    if low is not None and high is not None:
+                        yield 1 - low / (high - low)
 
     def _ends(self) -> list[fmpq]:
         """Three ever larger sizes, then three ever smaller ones."""
@@ -269,7 +289,8 @@ class Survey:
         if close is None:
             return
         discrete = len(self.integers) == len(self.axes)
-        if pattern not in self.patterns and _UNKNOWN not in pattern:
+        on_boundary = _UNKNOWN in pattern or (0, 0) in _pairs(pattern)
+        if pattern not in self.patterns and (not on_boundary or (discrete and self.explicit)):
             self.patterns.add(pattern)
             self.starts.append(position)
         piece: Hashable = pattern
@@ -278,7 +299,6 @@ class Survey:
             piece = (pattern, int(residue))
             if not close and all(abs(position[axis]) < 14 for axis in self.integers) and discrete:
                 piece = str(position)
-        on_boundary = _UNKNOWN in pattern or (0, 0) in _pairs(pattern)
         if discrete or not on_boundary:
             self.pieces.setdefault(piece, []).append(position)
 
@@ -315,10 +335,6 @@ def _pairs(pattern: Pattern) -> Iterator[tuple[int, int]]:
 def _oddness(t: fmpq) -> int:
     """How far a value is from an ordinary size."""
     return abs(int(t.p.bit_length()) - int(t.q.bit_length()))
-
-
-def _plain(t: fmpq) -> bool:
-    return _oddness(t) < 2
 
 
 def _special(t: fmpq) -> bool:

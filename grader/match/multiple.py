@@ -1,6 +1,7 @@
 """`match: "scalar_multiple"`. A cell is correct if it fits the factor that fits the most weight."""
 
 from fractions import Fraction
+from functools import partial
 
 from grader import cells
 from grader.compare.landmarks import is_analytic
@@ -41,6 +42,9 @@ def scalar_multiple(examiner: Examiner, response: Array, answer: Array) -> Marke
     pivots.sort(key=lambda i: not is_analytic(expected[i]))
     # With no factor to be had, only zeros can be right.
     best = {i: every(zeros[i]) for i in given}
+    if leeway is not EXACT and pivots:
+        # No cell's own factor need be quite the right one, so also try the answer as it stands.
+        best = {i: examiner.prove(partial(accepts, given[i], expected[i], leeway)) for i in given}
     tried: set[int] = set()
     for turn, pivot in enumerate(pivots):
         if (pivot in tried and leeway is EXACT) or turn * count > _MOST_COMPARISONS:

@@ -10,6 +10,8 @@ _NAMES = (
 )
 _SMALL = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _NAMES.split(), strict=True))
 GREEK_NAMES = _SMALL | {letter.upper(): name.capitalize() for letter, name in _SMALL.items()}
+# Not Greek, but named and typed in the same way.
+GREEK_NAMES["ħ"] = "hbar"
 GREEK_LETTERS = {name: letter for letter, name in GREEK_NAMES.items()}
 _SPELL = str.maketrans(GREEK_NAMES)
 
@@ -19,6 +21,7 @@ _REPLACEMENTS = {
     **dict.fromkeys("×·⋅∙•∗✕✖⨯・\u2062", "* "),
     **dict.fromkeys("÷⁄∕➗", "/"),
     **dict.fromkeys("∣│ǀ", "|"),
+    **dict.fromkeys("’′", "'"),
     "➕": "+",
     "ˆ": "^",
     "∆": "Δ",
@@ -30,8 +33,9 @@ _REPLACEMENTS = {
     "›": ">",
 }
 _PIECE = re.compile(
-    r"(?P<raised>[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+)|(?P<lowered>[₀-₉ₐ-ₜᵢ-ᵥⱼ]+)"
-    r"|(?P<whole>(?<![0-9.])[0-9]+ ?)?(?P<fraction>[¼-¾⅐-⅞])|[^\u0300-\u036f][\u0300-\u036f]+|.",
+    r"(?P<whole>(?<![0-9.])[0-9]+ ?)?(?P<fraction>[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+[⁄/][₀-₉]+)"
+    r"|(?P<raised>[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+)|(?P<lowered>[₀-₉ₐ-ₜᵢ-ᵥⱼ]+)"
+    r"|[^\u0300-\u036f][\u0300-\u036f]+|.",
     re.DOTALL,
 )
 

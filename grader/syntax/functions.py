@@ -40,7 +40,8 @@ def _spellings() -> dict[str, str]:
         spellings[spelling] = name
         spellings[f"a{spelling}"] = spellings[f"arc{spelling}"] = INVERSES[name]
     spellings.update(arctan2="atan2", Exp="exp", ln="log", abs="Abs", max="Max", min="Min")
-    spellings.update(ceil="ceiling", summation="sum")
+    spellings.update(ceil="ceiling", summation="sum", sgn="sign")
+    spellings.update({f"ar{name}": INVERSES[name] for name in ("sinh", "cosh", "tanh")})
     capitals = {text.upper(): name for text, name in spellings.items() if name not in ("re", "im")}
     return spellings | capitals
 

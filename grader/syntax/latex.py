@@ -15,10 +15,11 @@ from grader.syntax.vocabulary import Vocabulary, symbol_name
 _FUNCTIONS = {
     **SPELLINGS,
     **{f"ar{name}": inverse for name, inverse in INVERSES.items()},
-    **{"Re": "re", "Im": "im", "sgn": "sign", "lg": "log10"},
+    **{"Re": "re", "Im": "im", "lg": "log10"},
 }
 _UPRIGHT = {r"\exponentialE": "e", r"\imaginaryI": "i", r"\imaginaryJ": "j"}
 _NUMBER = re.compile(NUMBER)
+_THOUSANDS = re.compile(rf"[0-9]{GAP}[0-9]{{3}}(?![0-9/])")
 _DERIVATIVE = re.compile(r"(?:d|\\partial) \{(?:d|\\partial)(\w+)\}")
 
 # The appearance of each declared symbol, item by item, with its code. Longest first.
@@ -49,6 +50,9 @@ def _declarations(vocabulary: Vocabulary) -> tuple[Vocabulary, _Shapes]:
             aliases.setdefault("".join(looks), code)
         elif looks:
             shapes.append((looks, code))
+    for code in dict.fromkeys(vocabulary.declared.values()):
+        # A maths editor shows v0 with a subscript.
+        aliases.setdefault(re.sub(r"^([^\W\d_]+)(\d+)$", r"\1_\2", code), code)
     shapes.sort(key=lambda shape: -len(shape[0]))
     return replace(vocabulary, strict=False, declared=aliases), shapes
 
@@ -67,7 +71,7 @@ class _Lexer:
         self.gap = False
 
     def sequence(self, given: Sequence[Item]) -> None:
-        items = _subscripts_first(given)
+        items = _tidied(given)
         at = 0
         while at < len(items):
             at = self.declared(items, at) or self.step(items, at)
@@ -121,7 +125,7 @@ class _Lexer:
         look = appearance(item)
         if look.isalpha() and _text(items, at + 1) == "_":
             items[at + 1 : at + 1] = [Item(look, item.offset)]
-        elif look in ("", ",", ".", "-", "+", "*"):
+        elif look in ("", ",", "-", "+", "*"):
             self.sequence(item.inner)
         else:
             self.bracket(item.inner, item)
@@ -150,11 +154,12 @@ class _Lexer:
         for at in range(start + 1, end):
             if items[at].apart and _text(items, end) == "/":
                 raise UnreadableError("mixed_number", items[start].offset)
-        # An exponent, as in 1e-3, has no spaces.
-        for allowed in ("eE", "+-0123456789"):
-            end += _text(items, end) in tuple(allowed) and not items[end].apart
-        while _text(items, end).isdigit() and not items[end].apart:
-            end += 1
+        # An editor leaves no spaces to tell 2e - 1 from 2e-1, so the answer's having an e decides.
+        if _text(items, end) != "e" or "exp" not in self.vocabulary.letters:
+            for allowed in ("eE", "+-0123456789"):
+                end += _text(items, end) in tuple(allowed) and not items[end].apart
+            while _text(items, end).isdigit() and not items[end].apart:
+                end += 1
         match = _NUMBER.match("".join(item.text for item in items[start:end]))
         self.emit(numeral(match[0]) if match else operator("."), items[start].offset)
         return start + (len(match[0]) if match else 1)
@@ -246,7 +251,7 @@ class _Lexer:
         if end is None:
             raise UnreadableError("unclosed_bracket", items[at + 1].offset, "[")
         self.emit(("pair", "root", 0, item.text), item.offset)
-        self.bracket(items[at + 2 : end], item)
+        self.bracket(items[at + 2 : end] or [Item("2", item.offset)], item)
         return self.argument(items, end + 1, item)
 
     def summation(self, items: list[Item], at: int) -> int:
@@ -284,11 +289,21 @@ def _is_bracketed(items: Sequence[Item]) -> bool:
     return False
 
 
-def _subscripts_first(given: Sequence[Item]) -> list[Item]:
-    """x^2_1 is x_1^2."""
-    items = list(given)
+def _tidied(given: Sequence[Item]) -> list[Item]:
+    """The items with TeX's other spellings made into the usual ones."""
+    texts = [item.text for item in given]
+    if texts.count(r"\over") == 1:
+        over = given[at := texts.index(r"\over")]
+        parts = (Item(GROUP, over.offset, tuple(part)) for part in (given[:at], given[at + 1 :]))
+        return [over._replace(text=r"\frac"), *parts]
+    items = [
+        item.inner[0] if len(item.inner) == 1 and item.inner[0].text == "." else item
+        for at, item in enumerate(given)
+        # A gap between thousands, as in 1\,000.
+        if not (item.text == GAP and at and _THOUSANDS.match("".join(texts[at - 1 : at + 5])))
+    ]
     for at in range(len(items) - 3):
-        if items[at].text == "^" and items[at + 2].text == "_":
+        if items[at].text == "^" and items[at + 2].text == "_":  # x^2_1 is x_1^2.
             items[at : at + 4] = items[at + 2 : at + 4] + items[at : at + 2]
     return items
 

@@ -35,7 +35,7 @@ _SYNONYMS = {
     **{r"\lparen": "(", r"\rparen": ")", r"\lvert": "‹", r"\rvert": "›", r"\lfloor": "⌊"},
     **{r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉", r"\pm": "±", r"\mp": "∓", r"\div": "/"},
     **{r"\infty": "∞", "\\ ": GAP, r"\operatorname*": r"\operatorname", r"\ell": "l"},
-    **{r"\hbar": "ħ", r"\differentialD": "d", r"\_": "_"},
+    **{r"\differentialD": "d", r"\_": "_"},
 }
 
 

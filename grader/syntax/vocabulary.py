@@ -15,7 +15,7 @@ _INFINITY_WORDS = ("oo", "inf", "infinity")
 _UNIT = re.compile(r"[0-9]+(?:\.[0-9]+)?|_\{[^}]*\}|.")
 _BRACKET_NEXT = re.compile(r"\s*(?:(?:\^|\*\*)\s*(?:-?\w+|[({][^(){}]*[)}])\s*)?\(")
 _OPERAND_NEXT = re.compile(r"\s*(?:[\w(\[{|^√.]|\*\*)")
-_DEPENDS_ON_NEXT = re.compile("re|im|arg|sum|min|max|diff|sign|erf|tan2|log[12]", re.IGNORECASE)
+_DEPENDS_ON_NEXT = re.compile("re|im|arg|sum|min|max|diff|si?gn|Γ|erf|tan2|log[12]", re.IGNORECASE)
 _LONGEST_BUILT_IN = max(map(len, SPELLINGS))
 
 
@@ -40,7 +40,8 @@ class Vocabulary:
     declared: Mapping[str, str] = field(default_factory=dict)
     # From a code to its LaTeX.
     latex: Mapping[str, str] = field(default_factory=dict)
-    # Short names that the answer uses as plain letters: some of mu, nu, xi, e and i.
+    # Short names that the answer uses as plain letters: some of mu, nu, xi, e, i and j.
+    # It has "exp" if the answer has an e of any kind.
     letters: tuple[str, ...] = ()
 
     @cached_property
@@ -82,6 +83,8 @@ class Vocabulary:
             return [self.token(run)]
         if run in _INFINITY_WORDS:
             return [("name", tree.INFINITY, 0, run)]
+        if self.special and run == "Γ" and following.lstrip().startswith("("):
+            return [("function", "gamma", 0, run)]
         if not self.strict:
             return self._split(_UNIT.findall(run), following)
         function = self._function(run)
