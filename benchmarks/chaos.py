@@ -113,13 +113,12 @@ def main() -> None:
         assert list(map(json.loads, streamed)) == expected_lines
         assert read_lines(rig.folder / "out.jsonl") == expected_lines[: len(bulk) // 5]
         print(f"Kills: {dict(Counter(victims))}")
-        print(
-            f"{len(jobs):,} jobs and {len(bulk):,} + {len(bulk) // 5:,} batch rows equal the library's results."
-        )
+        print(f"{len(jobs):,} jobs and {len(bulk):,} batch rows equal the library's results,")
+        print(f"as do the command's {len(bulk) // 5:,} rows.")
         print(f"{len(receiver.received):,} webhooks arrived, under one id for each job.")
         print(f"{rig.log.read_text().count('Overdue')} jobs or slices were driven again.")
         print(
-            f"It took {finished - started:.0f} s, {finished - last_kill:.0f} s of them after the last kill."
+            f"It took {finished - started:.0f} s; the last kill was at {last_kill - started:.0f} s."
         )
 
 

@@ -57,7 +57,7 @@ def write_cohort(folder: Path, size: int, own_numbers: bool) -> Path:
 
 
 def ours(folder: Path, size: int, own_numbers: bool, cores: int = 2) -> Run:
-    """One `grader batch` with a private Redis. Each process is waited for, so its CPU is counted."""
+    """One `grader batch` with a private Redis. Every process is waited for, so its CPU counts."""
     source, output = write_cohort(folder, size, own_numbers), folder / "results.jsonl"
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     memory: Counter[str] = Counter()
@@ -89,10 +89,8 @@ def ours(folder: Path, size: int, own_numbers: bool, cores: int = 2) -> Run:
             assert {"id": line["id"], **as_expected(line["result"])} == expected, line
     run = Run(seconds, cpu / size, memory)
     kind = "own numbers" if own_numbers else "shared numbers"
-    print(
-        f"  {size:,} with {kind} on {cores}: {seconds:.1f} s, {1000 * run.cpu_each:.3f} ms CPU each,",
-        end=" ",
-    )
+    print(f"  {size:,} with {kind} on {cores} cores: {seconds:.1f} s,", end=" ")
+    print(f"{1000 * run.cpu_each:.3f} ms CPU each,", end=" ")
     print(f"all verdicts right, peak MB {dict(memory)}", flush=True)
     return run
 
@@ -158,9 +156,7 @@ def latencies(folder: Path) -> tuple[float, float, float]:
         until(lambda: rig.client.llen("bulk"))
         busy = statistics.quantiles(timed(over_http, 150), n=20)[-1]
         assert regrade.poll() is None, "The regrade ended too soon to compete."
-    print(
-        f"  ms: plain loop {1000 * plain:.0f}, idle median {1000 * idle:.0f}, busy p95 {1000 * busy:.0f}"
-    )
+    print(f"  plain loop {plain:.3f} s, idle median {idle:.3f} s, busy p95 {busy:.3f} s")
     return plain, idle, busy
 
 

@@ -35,8 +35,8 @@ _EXPLOSIVE = frozenset({*SPECIAL, "exp", "factorial", "factorial2", "binomial"})
 _LARGEST_EXPONENT = 200
 _LARGEST_NUMBER = 2**128
 _LARGEST_TREE = 300
-# Several times what any accepted proof takes, since the count varies a little between runs.
-_CALLS = 1_500_000
+# Several times what ordinary proofs take, since the count varies a little between runs.
+_CALLS = 1_200_000
 
 
 class _SpentError(BaseException):
@@ -45,11 +45,14 @@ class _SpentError(BaseException):
 
 def _bounded(work: Callable[[], T]) -> T | None:
     """Run SymPy for a bounded number of calls. None if it does not finish, or fails."""
-    calls = _CALLS
+    calls, modules = _CALLS, len(sys.modules)
 
     def count(frame: FrameType, event: str, _: object) -> None:
-        nonlocal calls
+        nonlocal calls, modules
         calls -= 1
+        if calls < 0 and len(sys.modules) > modules:
+            # SymPy imports as it goes, and a first proof must not be the poorer for that.
+            calls, modules = _CALLS, len(sys.modules)
         # Python discards what is raised while it finalises a generator or an object.
         if calls < 0 and event == "call":
             code = frame.f_code

@@ -34,7 +34,7 @@ def switches(node: Node) -> Iterator[Switch]:
     for part in tree.walk(node):
         kind, name = part[:2]
         if kind == "pow" and not is_whole(part[3]):
-            yield Switch(part[2], False)
+            yield Switch(part[2], False) if part[2] != tree.ZERO else Switch(part[3], True)
         if kind != "call":
             continue
         x = part[2]
@@ -78,6 +78,8 @@ def arguments(node: Node) -> Iterator[Node]:
     for part in tree.walk(node):
         if part[0] in ("call", "pow", "inv", "fn"):
             yield from part[2:]
+            if part[1] == "log":
+                yield tree.sub(part[2], tree.ONE)
         elif part[0] == "sum":
             yield tree.sub(part[4], part[3])
 

@@ -80,7 +80,9 @@ class Survey:
             self.open.add(index)
         if switch.explicit:
             self.explicit.add(index)
-        if switch.explicit or (switch.modulus and len(used) > 1 and landmarks.is_rational(node)):
+        # Lines through a space of several real symbols can miss a narrow valley.
+        valley = switch.modulus and len(used) > 1 and landmarks.is_rational(node)
+        if switch.explicit or (valley and tree.IMAGINARY not in tree.walk(node)):
             self.two_sided.add(index)
         self.switches.append(node)
 
@@ -182,7 +184,11 @@ class Survey:
         else:
             for low, high in pairwise(sorted(stops)):
                 if low in marks or high in marks:
-                    stops.add(low + (high - low) * scatter(self.seed) / 2)
+                    step = (high - low) * scatter(self.seed) / 2
+                    stops.add(low + step)
+                    # A piece that ends at a landmark may be far narrower than the gap.
+                    stops.update([low + step / 2**14] * (low in marks))
+                    stops.update([high - step / 2**14] * (high in marks))
             stops |= {2 * min(stops) - 1, 2 * max(stops) + 1}
         return sorted(filter(domain.admits, stops))
 

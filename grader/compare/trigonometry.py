@@ -3,9 +3,10 @@
 from flint import fmpq
 
 from grader.compare import balls
-from grader.compare.forms import HALF, Form
+from grader.compare.forms import Form
 from grader.compare.numeric import sample
 from grader.compare.polynomials import ONE, Polynomial, accumulate, minus, scaled
+from grader.compare.powers import HALF
 from grader.syntax import tree
 from grader.syntax.functions import CIRCULAR, INVERSES, TRIGONOMETRIC
 from grader.syntax.tree import Node

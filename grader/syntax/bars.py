@@ -19,8 +19,9 @@ def pair_bars(tokens: list[Token]) -> bool:
             levels[-1].append(index)
     ambiguous = False
     for bars in filter(None, finished + levels):
-        # In |a|-b|c| nobody means the second bar to open, so that is only a last resort.
-        pairing = _pair(tokens, bars, signed=False) or _pair(tokens, bars, signed=True)
+        # In |2|x|-1| nobody means the third bar to open, as it must in a|-x|. So a bar between an
+        # operand and a sign opens at no depth if possible, then at the top, and at last anywhere.
+        pairing = next(filter(None, (_pair(tokens, bars, depths) for depths in (0, 1, -1))), None)
         if pairing is None:
             raise UnreadableError("unpaired_bars")
         ambiguous |= pairing[1]
@@ -30,7 +31,7 @@ def pair_bars(tokens: list[Token]) -> bool:
     return ambiguous
 
 
-def _pair(tokens: list[Token], bars: list[int], signed: bool) -> tuple[list[bool], bool] | None:
+def _pair(tokens: list[Token], bars: list[int], signed: int) -> tuple[list[bool], bool] | None:
     # Bit d of opening[k] is set if bar k can open at depth d and the rest still pair up.
     opening, closing = [0] * len(bars), [0] * len(bars)
     for k in reversed(range(len(bars))):
@@ -39,10 +40,10 @@ def _pair(tokens: list[Token], bars: list[int], signed: bool) -> tuple[list[bool
         once_closed = opening[k + 1] | closing[k + 1] if k + 1 < len(bars) else 1
         once_opened = opening[k + 1] if after == "|" else once_closed
         follows_operand = before in _ENDS_OPERAND or before == "|"
-        if after in _STARTS_OPERAND or (after == "sign" and (signed or not follows_operand)):
+        if after in _STARTS_OPERAND or (after == "sign" and not follows_operand):
             opening[k] = once_opened >> 1
         elif after == "sign":
-            opening[k] = (once_opened >> 1) & (1 if before != "|" else -1)
+            opening[k] = (once_opened >> 1) & signed
         if follows_operand:
             closing[k] = once_closed << 1
     opens: list[bool] = []

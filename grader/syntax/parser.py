@@ -291,6 +291,10 @@ class _Parser:
             self.descend(1)
             while tokens[self.at][0] in ("num", "name", "pair") and not tokens[self.at][2]:
                 factors.append(self.implicit_factor())
+            # Nobody means sin(2) times something by sin 2(x + 1).
+            is_angle = tokens[function][1] in INVERSES and tokens[self.at][1] == "("
+            if is_angle and not tokens[self.at][2] and not tree.symbols(tree.mul(*factors)):
+                factors.append(self.implicit_factor())
             self.depth -= 1
         return tree.mul(*factors)
 
