@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from celery import Task, chord
+from celery import Task, chord, uuid
 from celery.exceptions import Ignore
 
 import grader
@@ -59,6 +59,12 @@ class JobTask(Task):  # type: ignore[misc]
             raise Ignore from None
         finally:
             current_job.reset(token)
+
+    def on_replace(self, signature: Any) -> None:
+        if self.request.chord:
+            super().on_replace(signature)  # The replacement reports to the chord instead.
+        # Ending as a success, under an id of its own, gives each step its own row in Flower.
+        signature.delay()
 
 
 def _begin(job: str, step: str, *fields: str, payload: bool = False) -> Begun:
@@ -143,7 +149,7 @@ def _fan_out(
     # A replacement does not inherit its queue.
     options = {"queue": queue, "ignore_result": True}
     header = [member.si(*ticket, name).set(**options) for name in named]
-    task.replace(chord(header, body.si(*ticket).set(**options)))
+    task.replace(chord(header, body.si(*ticket).set(task_id=uuid(), **options)))
 
 
 def _work_through(task: Task, job: str, pack: str, start: int) -> None:

@@ -38,7 +38,8 @@ def run_workers(queues: Sequence[str], concurrency: int | None) -> None:
         log.warning("Waiting for Redis: %s", error)
     children = [worker(queue, concurrency or settings.processes) for queue in dict.fromkeys(queues)]
     log.info("Taking %s from %s", ", ".join(queues), without_login(url))
-    Supervisor(children, url, settings.stall_seconds).run(settings.task_seconds + 5)
+    supervisor = Supervisor(children, url, settings.stall_seconds, settings.task_seconds)
+    supervisor.run(settings.task_seconds + 5)
 
 
 def show_status(as_json: bool, healthy: bool) -> int:

@@ -29,6 +29,7 @@ router = APIRouter(prefix="/v1/batches", tags=["Batches"])
 
 _JSON_LINES = "application/x-ndjson"
 _LINES = {_JSON_LINES: {"schema": {"type": "string", "description": "One JSON object a line."}}}
+_TEXT = {"text/plain": _LINES[_JSON_LINES]}
 _REFUSALS = schemas.refusals(401, 404, 422, 503)
 
 
@@ -93,7 +94,7 @@ class _Upload:
     status_code=202,
     response_model=schemas.BatchReply,
     responses=schemas.refusals(401, 413, 422, 429, 503),
-    openapi_extra={"requestBody": {"required": True, "content": _LINES}},
+    openapi_extra={"requestBody": {"required": True, "content": _LINES | _TEXT}},
 )
 async def submit_batch(request: Request) -> Response:
     """Store JSON Lines of requests, each with an optional `id`, to be marked in the background."""

@@ -5,7 +5,9 @@ That happens however the command that started it ends, even by `kill -9`.
 
 import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -16,7 +18,12 @@ from tasks.workers.supervisor import Child, Supervisor, python_command, worker
 
 
 def redis_program() -> str | None:
-    return shutil.which("redis-server") or shutil.which("valkey-server")
+    """A server that is recent enough for Celery's commands and ours."""
+    for program in filter(None, map(shutil.which, ("redis-server", "valkey-server"))):
+        said = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
+        if not re.search(rb" v=[0-6]\.", said):
+            return program
+    return None
 
 
 def _redis(socket: str, data: str | None) -> Child:
@@ -34,7 +41,12 @@ def main() -> None:
     logs.configure(order["log_format"])
     server = _redis(order["socket"], order["data"])
     workers = [worker(queue, order["processes"]) for queue in order["queues"]]
-    supervisor = Supervisor([server, *workers], f"unix://{order['socket']}", order["stall_seconds"])
+    supervisor = Supervisor(
+        [server, *workers],
+        f"unix://{order['socket']}",
+        order["stall_seconds"],
+        order["task_seconds"],
+    )
 
     def await_the_end() -> None:
         os.read(0, 1)

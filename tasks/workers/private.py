@@ -35,7 +35,7 @@ def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = Non
         yield settings.redis_url
         return
     if redis_program() is None:
-        note = "Using fakeredis, which is slow: install redis-server or valkey-server for speed."
+        note = "Using fakeredis, which is slow: install redis-server (7 or later) or valkey-server."
         print(note + (" Jobs will not survive a restart." if data else ""), file=sys.stderr)
     with ExitStack() as stack:
         scratch = _private_folder()
@@ -58,6 +58,7 @@ def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = Non
             "processes": settings.processes,
             "log_format": settings.log_format,
             "stall_seconds": settings.stall_seconds,
+            "task_seconds": settings.task_seconds,
             # With nothing kept, there is nothing to shut down gently for.
             "grace_seconds": 10 if data else 0,
         }

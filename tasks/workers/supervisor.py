@@ -79,10 +79,13 @@ def worker(queue: str, processes: int) -> Child:
 
 
 class Supervisor:
-    def __init__(self, children: Sequence[Child], redis_url: str, stall_seconds: float) -> None:
+    def __init__(
+        self, children: Sequence[Child], redis_url: str, stall_seconds: float, task_seconds: float
+    ) -> None:
         self.children = children
         self.redis_url = redis_url
         self.stall_seconds = stall_seconds
+        self.task_seconds = task_seconds
         self.stopping = threading.Event()
         # Celery objects to running as root, which is the operator's choice.
         self.environment = {**os.environ, "GRADER_REDIS_URL": redis_url, "C_FORCE_ROOT": "1"}
@@ -144,10 +147,11 @@ class Supervisor:
             return
         for child in workers:
             report = heard.get(child.name)
-            # A busy worker has time limits of its own.
-            occupied = report is not None and report.busy >= report.processes
-            if report and (report.taken != child.taken or occupied or not waiting[child.name]):
+            patience = max(self.stall_seconds * 2 / 3, 5)
+            if report and report.busy >= report.processes:
+                patience = 3 * self.task_seconds
+            if report and (report.taken != child.taken or not waiting[child.name]):
                 child.taken, child.keeping_up = report.taken, time.monotonic()
-            elif time.monotonic() - child.keeping_up > max(self.stall_seconds * 2 / 3, 5):
+            elif time.monotonic() - child.keeping_up > patience:
                 log.warning("%s has stopped taking work, and is being restarted", child.name)
                 child.stop()

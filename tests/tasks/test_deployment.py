@@ -17,6 +17,7 @@ SECRETS = {
     "GRADER_WEBHOOK_SECRET": SECRET,
     "GRADER_FLOWER_LOGIN": "operator:flower-password",
 }
+STEPS = ("evaluate", "compare_cells", "assemble", "evaluate_case", "merge")
 SOURCE = (ROOT / "docker-compose.yml").read_text()
 
 
@@ -60,11 +61,7 @@ def test_the_services_work_together_and_flower_shows_no_students_work(real_redis
             requests.post(api, json=body, headers={"api-key": SECRETS["GRADER_API_KEY"]})
             tasks = requests.get(f"{flower}/api/tasks", auth=login).json()
             names = {task["name"] for task in tasks.values()}
-            return {
-                "grader.compare_cells",
-                "grader.evaluate_case",
-                "grader.merge",
-            } <= names and tasks
+            return {f"grader.{step}" for step in STEPS} <= names and tasks
 
         pages = ["/", "/tasks", "/api/tasks", "/api/workers?refresh=1"]
         for name, task in until(tasks_shown).items():
