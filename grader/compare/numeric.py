@@ -16,6 +16,7 @@ SAMPLE_PRECISION = 64
 _LONGEST_EXACT = 70_000
 # Nodes that one evaluation may visit while adding up sums, at the sample precision.
 _SUMMED_NODES = 30_000
+_COSTLY = frozenset({"erf", "erfc", "zeta", "gamma", "beta"})
 
 
 class Evaluator:
@@ -88,7 +89,7 @@ class Evaluator:
             if last < first - 1 or tree.symbols(tree.add(*limits)):
                 raise UndefinedError
             return fmpq(0)
-        work = int((last - first).p + 1) * tree.size(term) * (1 + (ctx.prec // 1024) ** 2)
+        work = int((last - first).p + 1) * cost(term) * (1 + (ctx.prec // 1024) ** 2)
         if self.summed + work > _SUMMED_NODES:
             raise NoValueError
         self.summed += work
@@ -127,6 +128,11 @@ class Gauge(Evaluator):
             bits = abs(x) ** 2 * 2 if name == "erf" else abs(closeness[name]) * 3
             self.scale = max(self.scale, int(min(float(bits.upper()), 1e9)))
         return balls.apply(name, arguments)
+
+
+def cost(node: Node) -> int:
+    """About how many steps one evaluation takes."""
+    return sum(40 if part[0] == "call" and part[1] in _COSTLY else 1 for part in tree.walk(node))
 
 
 def sample(node: Node, point: Point) -> Value | None:

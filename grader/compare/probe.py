@@ -16,7 +16,7 @@ from grader.compare.balls import (
     Value,
 )
 from grader.compare.domains import complex_value
-from grader.compare.numeric import Evaluator, Gauge
+from grader.compare.numeric import Evaluator, Gauge, cost
 from grader.compare.verdict import Budget
 from grader.syntax import tree
 from grader.syntax.tree import Node
@@ -50,7 +50,7 @@ class Probe:
         self.residues = residues
         self.budget = budget
         nodes = list(tree.walk(tree.add(left, right)))
-        self.size = len(nodes) + sum(map(tree.size, residues))
+        self.size = sum(map(cost, (left, right, *residues)))
         numbers = {node for node in nodes if node[0] == "num"}
         lengths = [p.bit_length() + q.bit_length() for _, p, q in numbers]
         self.digits = sum(sorted(lengths)[-20:])
