@@ -20,6 +20,7 @@ MARKING = LANGUAGE | {
     *"feedback_for_incorrect_response override_eval_feedback".split(),
     *"partial_credit weights match hints".split(),
 }
+NO_TOLERANCE = dict.fromkeys(("atol", "rtol", "absolute_tolerance", "relative_tolerance"), 0)
 KNOWN = MARKING | {"cases", "numerical"}
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}\.?[0-9]{0,400}|\.[0-9]{1,400})(?:[eE][-+]?[0-9]{1,3})?")

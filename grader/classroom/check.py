@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from grader import messages
+from grader import jsonio, messages
 from grader import params as p
 from grader.arrays import flatten, paths
 from grader.cases import case_params
@@ -153,7 +153,8 @@ def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
 
 
 def _covers(first: Any, second: Any, params: Json, limits: Limits) -> bool:
-    return bool(_against(second, first, params, limits)["is_correct"])
+    # Two answers within a tolerance of each other still accept different responses.
+    return bool(_against(second, first, params | p.NO_TOLERANCE, limits)["is_correct"])
 
 
 def _failures(test: Json, question: Question, limits: Limits) -> Iterator[str]:
@@ -192,10 +193,4 @@ def _meets(key: str, found: Any, expected: Any) -> bool:
 
 
 def _shown(value: Any) -> str:
-    return (
-        "absent"
-        if value is None
-        else str(value).lower()
-        if isinstance(value, bool)
-        else repr(value)
-    )
+    return "absent" if value is None else jsonio.dumps(value).decode()

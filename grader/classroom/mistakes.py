@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.jsonio import Json
 from grader.marking import evaluation_function
 from grader.options import options_from
+from grader.params import NO_TOLERANCE
 from grader.plans import Plan, plan_arrays
 from grader.reading import Reading, read
 from grader.syntax.printing import as_text
@@ -45,8 +46,7 @@ class _Classes:
     """Gives equal cells the same number. Only cells with similar samples need to be compared."""
 
     def __init__(self, plan: Plan) -> None:
-        exact = {"atol": 0, "rtol": 0, "absolute_tolerance": 0, "relative_tolerance": 0}
-        params = {**plan.params, **exact, "multiple_answers_criteria": "all"}
+        params = {**plan.params, **NO_TOLERANCE, "multiple_answers_criteria": "all"}
         self.options = options_from(params, plan.options.language.limits)
         self.buckets: dict[Hashable, list[Reading]] = {}
         self.known: dict[Hashable, Hashable] = {}

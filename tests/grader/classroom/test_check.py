@@ -54,6 +54,7 @@ def test_a_broken_question_is_caught(tmp_path, text, finding):
 
 def test_a_looser_case_can_match(tmp_path):
     assert not findings(tmp_path, f'answer = "pi"\n{CASE}answer = "pi"\nparams.rtol = 0.01')
+    assert not findings(tmp_path, f'answer = "3"\n[params]\natol = 1\n{CASE}answer = "4"')
 
 
 @pytest.mark.parametrize(
