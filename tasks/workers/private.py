@@ -34,7 +34,10 @@ def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = Non
     if settings.redis_url:
         yield settings.redis_url
         return
+    defaults = {}
     if redis_program() is None:
+        # It now and then drops a message, so look for lost ones sooner.
+        defaults["GRADER_STALL_SECONDS"] = "5"
         note = "Using fakeredis, which is slow: install redis-server (7 or later) or valkey-server."
         print(note + (" Jobs will not survive a restart." if data else ""), file=sys.stderr)
     with ExitStack() as stack:
@@ -64,7 +67,7 @@ def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = Non
         }
         keeper = subprocess.Popen(
             python_command("tasks.workers.keeper", json.dumps(order)),
-            env={**os.environ, "TMPDIR": str(scratch)},
+            env={**defaults, **os.environ, "TMPDIR": str(scratch)},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=log,
