@@ -130,6 +130,20 @@ class Gauge(Evaluator):
         return balls.apply(name, arguments)
 
 
+class Snapper(Evaluator):
+    """Puts a value that rounding leaves astride an axis on that axis. Its results prove nothing."""
+
+    def value(self, node: Node) -> Value:
+        result = super().value(node)
+        if type(result) is acb:
+            rounding = result.abs_lower() / 2 ** (ctx.prec // 2)
+            if result.imag.contains(0) and result.imag.rad() < rounding:
+                return acb(result.real)
+            if result.real.contains(0) and result.real.rad() < rounding:
+                return acb(0, result.imag)
+        return result
+
+
 def cost(node: Node) -> int:
     """About how many steps one evaluation takes."""
     return sum(40 if part[0] == "call" and part[1] in _COSTLY else 1 for part in tree.walk(node))

@@ -16,7 +16,7 @@ from grader.compare.balls import (
     Value,
 )
 from grader.compare.domains import complex_value
-from grader.compare.numeric import Evaluator, Gauge, cost
+from grader.compare.numeric import Evaluator, Gauge, Snapper, cost
 from grader.compare.verdict import Budget
 from grader.syntax import tree
 from grader.syntax.tree import Node
@@ -72,6 +72,19 @@ class Probe:
                 return None
             except NoValueError:
                 return False
+
+    def differs_on_cut(self, position: Position) -> bool:
+        """Whether the sides differ here if what looks to be on a branch cut is on it."""
+        bits = 4 * self.precision(position)
+        self.charge(2 * self.size, bits)
+        snapper = Snapper(point_at(position))
+        with Precision(bits):
+            try:
+                return balls.differ(*map(snapper.value, self.sides))
+            except NoValueError:
+                return False
+            finally:
+                self.budget.spend(snapper.summed)
 
     def confirm(self, position: Position, largest_scale: float = inf) -> bool | None:
         """Whether the sides agree far below every scale that they contain. None at a pole."""

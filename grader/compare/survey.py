@@ -5,6 +5,7 @@ piece, and a piece is known by the signs of the expressions' switches. The surve
 through the domain to reach every piece, and requires strict agreement in each.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
@@ -31,6 +32,7 @@ _INTEGERS = [*range(14), 15, 16, 17, 20, 24, 25, 30, 37, 60, 101, 210, 1009]
 _MOST_STARTS = 40
 _MOST_COMPLEX_STARTS = 8
 _BISECTIONS = 150
+_MOST_CUT_VISITS = 6
 
 
 class Survey:
@@ -63,6 +65,7 @@ class Survey:
         self.pieces: dict[Hashable, list[Position]] = {}
         self.starts: list[Position] = []
         self.descents = 0
+        self.cut_visits: Counter[Pattern] = Counter()
 
     def _add_switch(self, switch: landmarks.Switch, names: set[str]) -> None:
         node, index = switch.node, len(self.switches)
@@ -294,6 +297,10 @@ class Survey:
         close = self.probe.glance(position)
         if close is None:
             return
+        if not close and _UNKNOWN in pattern and self.cut_visits[pattern] < _MOST_CUT_VISITS:
+            # A ball astride a branch cut holds the values of both banks, and so refutes nothing.
+            self.cut_visits[pattern] += 1
+            self.complete &= not self.probe.differs_on_cut(position)
         discrete = len(self.integers) == len(self.axes)
         on_boundary = _UNKNOWN in pattern or (0, 0) in _pairs(pattern)
         if pattern not in self.patterns and (not on_boundary or (discrete and self.explicit)):
