@@ -113,4 +113,5 @@ def _await_start(
                 break
             time.sleep(0.03)
     said = log.read_text(errors="replace") if log.exists() else ""
-    raise CannotRunError(f"The private Redis and worker did not start.\n{said[-600:]}".strip())
+    lines = ["The private Redis and worker did not start.", *said.splitlines()[-6:]]
+    raise CannotRunError("\n".join(lines))

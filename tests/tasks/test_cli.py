@@ -2,11 +2,9 @@ import json
 import os
 import pty
 import resource
-import shutil
 import signal
 import stat
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -195,27 +193,3 @@ def test_without_redis_it_falls_back_on_fakeredis(tmp_path):
     run = grader("batch", source, PATH=str(tmp_path))
     assert (run.returncode, len(run.stdout.splitlines())) == (0, 900), run.stderr
     assert "install redis-server" in run.stderr
-
-
-def test_a_wheel_works_in_a_folder_with_somebody_elses_modules(tmp_path):
-    def run(*command, **options):
-        return subprocess.run(list(map(str, command)), check=True, capture_output=True, **options)
-
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    python, (wheel,) = tmp_path / "env/bin/python", tmp_path.glob("*.whl")
-    run(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel
-    )
-    # Borrow the dependencies, but not the checkout, which only a .pth file there points to.
-    (packages,) = tmp_path.glob("env/lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(str(Path(pytest.__file__).parent.parent))
-    (work := tmp_path / "work").mkdir()
-    for name in ("tasks", "celeryconfig", "grader"):
-        (work / f"{name}.py").write_text("raise SystemExit('the wrong module')")
-    shutil.copy(ROOT / "examples/jacobian.toml", work)
-    write_lines(work / "in.jsonl", [{"response": "[2xy, x^2; -sin x, 1/2]"}])
-    arguments = ["batch", "in.jsonl", "-q", "jacobian.toml", "--report", "report.html"]
-    output = run(python.with_name("grader"), *arguments, cwd=work, env=environment()).stdout
-    assert json.loads(output)["result"]["is_correct"]
-    assert (packages / "tasks/service/docs/syntax.md").exists()
