@@ -33,8 +33,10 @@ _HEADINGS = {
     "params": ("params",),
 }
 _RESPONSE = re.compile(r"responses?(?: ?\d.*| \S+)?")
-_CANVAS_QUESTION = re.compile(r"(\d+) ?: ")
+_CANVAS_QUESTION = re.compile(r"(\d+)\s?:(?:\s|$)")
+_SUMMARY = re.compile(r"(?:grand |overall |class )?(?:total|sum|average|mean)s?")
 _UNFINISHED = ("in progress", "overdue", "never submitted", "not started", "abandoned")
+_EARLIER_TRY = "This is an earlier try, not a finished attempt."
 _DATES = ("%d %B %Y %I:%M %p", "%d %B %Y %H:%M", "%B %d %Y %I:%M %p", "%Y-%m-%d %H:%M:%S UTC")
 
 
@@ -167,9 +169,19 @@ class _Layout:
 
     def why_skipped(self, cells: Cells) -> str | None:
         status = self.get(cells, "status")
+        label = next(filter(None, map(_plain, cells)), "")
+        if _SUMMARY.fullmatch(label) and self._is_nobodys(cells, label):
+            return "This is a summary row, not a student's."
         if self.name == "moodle" and "status" in self.at and not status:
-            return "This is an earlier try, not a finished attempt."
+            return _EARLIER_TRY
         return f"The attempt is unfinished ({status})." if _plain(status) in _UNFINISHED else None
+
+    def _is_nobodys(self, cells: Cells, label: str) -> bool:
+        """Sum and Mean are also people's names, so a row with a response or an id is kept."""
+        student = self.student(cells)
+        ids = (student.id_number, student.email, student.canvas_id, student.username)
+        no_id = all(_plain(given) in ("", label) for given in ids)
+        return no_id and not any(cells[k].strip() for k in self.responses)
 
 
 def read_sheet(sheet: Sheet, question: Question | None, columns: Columns, limits: Limits) -> Source:
@@ -195,7 +207,7 @@ def read_sheet(sheet: Sheet, question: Question | None, columns: Columns, limits
             skipped = layout.why_skipped(cells)
             if trying and student.name in ("", trying[1].name) and not student.email:
                 identifier, student = trying  # Only an attempt's first try says whose it is.
-            trying = (identifier, student) if skipped and not layout.get(cells, "status") else None
+            trying = (identifier, student) if skipped == _EARLIER_TRY else None
             row = Row(identifier or number, student=student, when=layout.when(cells))
             try:
                 if skipped:

@@ -221,3 +221,24 @@ def test_one_unclosed_bracket_spoils_only_its_cell():
 def test_a_doubtful_field_is_reviewed_and_never_guessed(tmp_path, text, expected):
     (tmp_path / "a.csv").write_text(f'id,response\na,"{text}"\n')
     assert marked(tmp_path / "a.csv", question=Question(["2", "3"], {})) == f"a {expected}"
+
+
+def test_a_no_break_space_does_not_hide_a_canvas_question(tmp_path):
+    original = DATA / "canvas-student-analysis.csv"
+    (tmp_path / "a.csv").write_text(original.read_text().replace("4101: ", "4101:\xa0"))
+    assert marked(tmp_path / "a.csv", "4101") == marked(original, "4101")
+    with pytest.raises(FileError, match="Several columns"):
+        marked(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("id,response,mark\nTotal,,7\nb,2,1", "Total skipped, b +"),
+        ("name,id,1: Two?,1.0\nClass average:,,,0.5", "Class average: skipped"),
+        ("name,id,response\nSum,17,\nMean,,2", "17 _, Mean +"),
+    ],
+)
+def test_a_row_of_totals_is_not_a_student(tmp_path, text, expected):
+    (tmp_path / "a.csv").write_text(text)
+    assert marked(tmp_path / "a.csv", question=Question(["2"], {})) == expected
