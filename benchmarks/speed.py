@@ -27,6 +27,7 @@ from tasks.workers.keeper import redis_program
 from tests.rig import GRADER, Rig, environment, until
 
 SEED = 11
+TURNS = 5
 
 
 @dataclass
@@ -93,6 +94,13 @@ def ours(folder: Path, size: int, own_numbers: bool, cores: int = 2) -> Run:
     print(f"{1000 * run.cpu_each:.3f} ms CPU each,", end=" ")
     print(f"all verdicts right, peak MB {dict(memory)}", flush=True)
     return run
+
+
+def on_two_cores_and_one(folder: Path, size: int, own_numbers: bool) -> tuple[Run, Run]:
+    """The median run of each. They take turns, since a shared machine's speed drifts."""
+    turns = [[ours(folder, size, own_numbers, cores) for cores in (2, 1)] for _ in range(TURNS)]
+    two, one = (sorted(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
+    return two[TURNS // 2], one[TURNS // 2]
 
 
 def baseline(mark: Callable[[Json], Json], size: int, own_numbers: bool) -> float:
@@ -180,9 +188,8 @@ def main() -> None:
         folder = Path(name)
         plain = {own: baseline(baselines.plain_loop, 240, own) for own in (True, False)}
         verify = baseline(baselines.math_verify, 80, True)
-        own, shared = ours(folder, 20_000, True), ours(folder, 100_000, False)
-        one_core = ours(folder, 100_000, False, cores=1)
-        own_one_core = ours(folder, 20_000, True, cores=1)
+        own, own_one_core = on_two_cores_and_one(folder, 20_000, True)
+        shared, one_core = on_two_cores_and_one(folder, 100_000, False)
         million = None if quick else ours(folder, 1_000_000, False)
         loop, idle, busy = latencies(folder)
     helping = start_up(GRADER, "--help") / start_up(sys.executable, "-c", "import sympy")

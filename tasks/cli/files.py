@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -14,7 +14,6 @@ from typing import IO
 from grader import jsonio
 from grader.classroom.results import is_results_line
 from grader.errors import GraderError
-from grader.jsonio import Json
 from tasks.errors import CannotRunError
 
 STANDARD = Path("-")
@@ -140,18 +139,13 @@ class Journal:
         self.rows += len(lines)
 
     def _write(self, data: bytes) -> None:
-        try:
-            while data:
-                data = data[self.file.write(data) :]
-        except OSError as error:
-            advice = "Make room and run the same command again to carry on."
-            raise CannotRunError(f"{self.path}: {error.strerror}. {advice}") from None
+        while data:
+            data = data[self.file.write(data) :]
 
-    def lines(self) -> Iterable[tuple[bytes, Json]]:
+    def lines(self) -> Iterator[bytes]:
         with self.path.open("rb") as file:
             file.readline()
-            for line in file:
-                yield line, jsonio.loads(line)
+            yield from file
 
     def close(self) -> None:
         self.file.close()

@@ -1,15 +1,17 @@
 """`grader batch`."""
 
+import errno
 import signal
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import islice, repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader import jsonio
 from grader.classroom.check import answer_error, check
@@ -24,13 +26,14 @@ from grader.jsonio import Json
 from tasks.cli import files
 from tasks.cli.closing import say_left_out, say_summary
 from tasks.cli.output import progress, say
-from tasks.dispatch import Dispatcher
 from tasks.errors import CannotRunError
-from tasks.feeder import Feeder
 from tasks.queues import BULK
 from tasks.settings import load_settings
 from tasks.version import VERSION
 from tasks.workers.private import redis_for
+
+if TYPE_CHECKING:
+    from tasks.feeder import Feeder
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,11 @@ def regrade(order: Order) -> int:
     except KeyboardInterrupt:
         say("Interrupted. Run the same command again to carry on.")
         return 130
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        advice = "Make room and run the same command again to carry on."
+        raise CannotRunError(f"Cannot write: {error.strerror}. {advice}") from None
 
 
 class _Run:
@@ -72,24 +80,32 @@ class _Run:
         )
         self.input = files.seekable(order.file, self.scratch)
         self.queue = stack.enter_context(ExitStack())
+        # The worker starts on another core while the files are read.
+        self.redis_url = self.queue.enter_context(redis_for(self.settings, [BULK]))
         self.notes: list[str] = []
-        self.layout = "plain"
+        self.journals: list[files.Journal] = []
         self.question = self._question(order.question) if order.question else None
 
     def run(self) -> int:
-        before, journals = self.order.before, []
+        before = self.order.before
         earlier = Earlier(before) if before and is_results_file(before) else None
         old_question = self._question(before) if before and not earlier else None
-        journals.append(self._mark(self.question, "partial", "Marking"))
+        source = self._source(self.question)
+        journal = self._journal(self.question, "partial")
+        old_lines: Iterator[Json | None] = repeat(None)
         if old_question:
-            journals.append(self._mark(old_question, "before.partial", "Marking as before"))
-        self.queue.close()
-        identifiers = (line["id"] for _, line in journals[0].lines())
-        if earlier and (changed := earlier.align(identifiers, self.layout == "canvas")):
-            paired = "Their oldest attempts were paired"
-            self.notes.append(f"{changed:,} ids have more or fewer rows than before. {paired}.")
-        summary = self._write(journals, earlier)
-        for journal in journals:
+            old = self._journal(old_question, "before.partial")
+            for _ in self._mark(self._source(old_question), old, "Marking as before"):
+                pass
+            old_lines = map(jsonio.loads, old.lines())
+        elif earlier:
+            identifiers = (row.id for row in self._source(self.question).rows)
+            if changed := earlier.align(identifiers, source.layout == "canvas"):
+                paired = "Their oldest attempts were paired"
+                self.notes.append(f"{changed:,} ids have more or fewer rows than before. {paired}.")
+        with closing(self._mark(source, journal, "Marking")) as lines:
+            summary = self._write(lines, old_lines, earlier, source.layout)
+        for journal in self.journals:
             journal.path.unlink()
         return 1 if summary.counts["error"] else 0
 
@@ -106,32 +122,47 @@ class _Run:
         return read_submissions(self.input, question, columns, self.limits)
 
     @cached_property
-    def _feeder(self) -> Feeder:
-        url = self.queue.enter_context(redis_for(self.settings, [BULK]))
-        feeder = Feeder(Dispatcher.to(url, self.settings), BULK)
+    def _feeder(self) -> "Feeder":
+        # Celery is slow to import, so that too happens while the worker starts.
+        from tasks.dispatch import Dispatcher
+        from tasks.feeder import Feeder
+
+        feeder = Feeder(Dispatcher.to(self.redis_url(), self.settings), BULK)
         feeder.check_workers()
         return feeder
 
-    def _mark(self, question: Question | None, suffix: str, label: str) -> files.Journal:
-        source, order = self._source(question), self.order
-        marking = question and (question.answer, question.params)
+    def _journal(self, question: Question | None, suffix: str) -> files.Journal:
+        order, marking = self.order, question and (question.answer, question.params)
         work = files.fingerprint(
             self.input, marking, order.columns, order.id_column, self.limits, VERSION
         )
         journal = files.Journal(files.beside(order.output, suffix, self.scratch), work)
         self.stack.callback(journal.close)
+        self.journals.append(journal)
+        return journal
+
+    def _mark(
+        self, source: Source, journal: files.Journal, label: str
+    ) -> Generator[bytes, None, None]:
+        """Every row's line of results: those in the journal, and then the rest as they come."""
         if journal.rows:
             say(f"Carrying on after the {journal.rows:,} rows already marked.")
+        yield from journal.lines()
         marked = self._feeder.mark(islice(source.rows, journal.rows, None))
         with progress(label, journal.rows, source.estimate) as advance, closing(marked):
             for lines in marked:
                 journal.append(lines)
                 advance(len(lines))
+                yield from lines
         self.notes += source.notes
-        self.layout = source.layout
-        return journal
 
-    def _write(self, journals: list[files.Journal], earlier: Earlier | None) -> Summary:
+    def _write(
+        self,
+        lines: Iterator[bytes],
+        old_lines: Iterator[Json | None],
+        earlier: Earlier | None,
+        layout: str,
+    ) -> Summary:
         order, summary = self.order, Summary()
         title = self.question.title if self.question else order.file.stem
         points = self.question.points if self.question else Fraction(1)
@@ -140,16 +171,14 @@ class _Run:
         if order.report or order.gradebook:
             rows = self._source(self.question).rows
         if order.gradebook:
-            gradebook = Gradebook(title, points, order.attempt, self.layout == "canvas")
+            gradebook = Gradebook(title, points, order.attempt, layout == "canvas")
         if order.report:
             from grader.classroom.report import Report
 
             report = Report(title, points, self.limits)
-        old_lines: Iterator[Json | None] = repeat(None)
-        if journals[1:]:
-            old_lines = (line for _, line in journals[1].lines())
         with files.replacing(order.output, self.scratch) as draft, draft.open("wb") as results:
-            for (text, line), row, old in zip(journals[0].lines(), rows, old_lines, strict=False):
+            for text, row, old in zip(lines, rows, old_lines, strict=False):
+                line = jsonio.loads(text)
                 if order.before:
                     old = earlier.take(line["id"]) if earlier else old
                     final = kept_higher(line, old) if order.never_lower else line
@@ -161,6 +190,7 @@ class _Run:
                     report.add(row.request, line)
                 if gradebook:
                     gradebook.add(row, line)
+        self.queue.close()
         notes = list(dict.fromkeys(self.notes))
         notes += (f"{text} ({count:,} rows)" for text, count in summary.warnings.items())
         say_summary(summary, bool(order.before), points, time.monotonic() - self.started, notes)
@@ -168,7 +198,7 @@ class _Run:
             say(f"Results: {order.output}")
         if gradebook and order.gradebook:
             with files.replacing_text(order.gradebook, self.scratch) as file:
-                written = gradebook.write(file, order.gradebook_format or self.layout)
+                written = gradebook.write(file, order.gradebook_format or layout)
             say(f"Gradebook: {order.gradebook}, with marks for {written:,} students")
             if gradebook.undated:
                 undated = f"{gradebook.undated:,} students' attempts have no readable dates"

@@ -34,7 +34,7 @@ def evaluate_one(file: str, question: Path | None, response: str | None) -> int:
         emit(jsonio.dumps({"error": error.as_json()}))
         return 1
     with redis_for(settings, [LIVE]) as url:
-        feeder = Feeder(Dispatcher.to(url, settings), LIVE)
+        feeder = Feeder(Dispatcher.to(url(), settings), LIVE)
         feeder.check_workers()
         reply = jsonio.loads(feeder.mark_one(jsonio.dumps(request)))
         emit(jsonio.dumps(reply if "error" in reply else {"command": "eval", **reply}))

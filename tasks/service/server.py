@@ -142,7 +142,8 @@ def run_service(host: str, port: int, data: Path) -> None:
             listener.bind((host, port))
         except OSError as error:
             raise CannotRunError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
-        with redis_for(settings, QUEUES, data) as url:
+        with redis_for(settings, QUEUES, data) as started:
+            url = started()
             app = create_app(Backend(Dispatcher.to(url, settings)))
             # No access log: a careless caller may put a key in a query string.
             config = uvicorn.Config(

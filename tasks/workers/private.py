@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -29,10 +29,15 @@ _START_SECONDS = 90
 
 
 @contextmanager
-def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = None) -> Iterator[str]:
-    """The URL of the configured Redis, or of a private one whose workers take `queues`."""
-    if settings.redis_url:
-        yield settings.redis_url
+def redis_for(
+    settings: Settings, queues: Sequence[str], data: Path | None = None
+) -> Iterator[Callable[[], str]]:
+    """The configured Redis, or a private one whose workers take `queues`.
+
+    Gives a function that waits for them to start, and returns the URL.
+    """
+    if url := settings.redis_url:
+        yield lambda: url
         return
     defaults = {}
     if redis_program() is None:
@@ -75,8 +80,7 @@ def redis_for(settings: Settings, queues: Sequence[str], data: Path | None = Non
             start_new_session=True,
         )
         stack.callback(keeper.communicate)
-        _await_start(f"unix://{socket}", queues, keeper, scratch / "log")
-        yield f"unix://{socket}"
+        yield lambda: _await_start(f"unix://{socket}", queues, keeper, scratch / "log")
 
 
 def _private_folder() -> Path:
@@ -98,14 +102,14 @@ def _lock(file: IO[str], data: Path) -> int:
 
 def _await_start(
     url: str, queues: Sequence[str], keeper: subprocess.Popen[bytes], log: Path
-) -> None:
+) -> str:
     deadline = time.monotonic() + _START_SECONDS
     with connect(url) as client:
         while keeper.poll() is None and time.monotonic() < deadline:
             try:
                 ours = [w for w in presence.listening(client) if f"-{keeper.pid}@" in w.name]
                 if len(ours) == len(queues):
-                    return
+                    return url
             except redis.RedisError:
                 pass
             said = log.read_text(errors="replace") if log.exists() else ""
