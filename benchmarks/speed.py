@@ -103,6 +103,23 @@ def on_two_cores_and_one(folder: Path, size: int, own_numbers: bool) -> tuple[Ru
     return two[TURNS // 2], one[TURNS // 2]
 
 
+def machine_speed_up() -> float:
+    """What a second core gives to processes that share nothing, as a control."""
+    marking = (
+        "import grader; from benchmarks.make_cohort import cohort\n"
+        "for r, _ in cohort(4000, True, 1): "
+        "grader.evaluate(r['response'], r['answer'], r['params'])"
+    )
+
+    def seconds(count: int) -> float:
+        started = time.monotonic()
+        for process in [subprocess.Popen([sys.executable, "-c", marking]) for _ in range(count)]:
+            assert process.wait() == 0
+        return time.monotonic() - started
+
+    return statistics.median(2 * seconds(1) / seconds(2) for _ in range(TURNS))
+
+
 def baseline(mark: Callable[[Json], Json], size: int, own_numbers: bool) -> float:
     """CPU seconds for each submission, once warmed up."""
     pairs = list(cohort(size + 8, own_numbers, SEED))
@@ -190,6 +207,7 @@ def main() -> None:
         verify = baseline(baselines.math_verify, 80, True)
         own, own_one_core = on_two_cores_and_one(folder, 20_000, True)
         shared, one_core = on_two_cores_and_one(folder, 100_000, False)
+        control = machine_speed_up()
         million = None if quick else ours(folder, 1_000_000, False)
         loop, idle, busy = latencies(folder)
     helping = start_up(GRADER, "--help") / start_up(sys.executable, "-c", "import sympy")
@@ -199,6 +217,9 @@ def main() -> None:
         ("math-verify's CPU / ours, own numbers", verify / own.cpu_each, ""),
         ("Two cores / one, own numbers", own_one_core.seconds / own.seconds, ">= 1.7"),
         ("Two cores / one, shared numbers", one_core.seconds / shared.seconds, ">= 1.7"),
+        ("Two cores / one, independent processes", control, ""),
+        ("Cores kept busy, own numbers", 20_000 * own.cpu_each / own.seconds, ""),
+        ("Cores kept busy, shared numbers", 100_000 * shared.cpu_each / shared.seconds, ""),
         ("Idle latency / the plain loop's", idle / loop, "<= 0.4"),
         ("Busy p95 / idle median", busy / idle, "<= 4"),
         ("grader --help / import sympy", helping, "<= 0.6"),
