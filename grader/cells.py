@@ -43,13 +43,9 @@ _verdicts: Memo[Json] = Memo(600_000)
 
 
 def as_cell(verdict: Verdict) -> Json:
-    return (
-        _CORRECT[verdict.level]
-        if verdict.level
-        else NOT_DECIDED
-        if verdict.undecided
-        else INCORRECT
-    )
+    if verdict.level:
+        return _CORRECT[verdict.level]
+    return NOT_DECIDED if verdict.undecided else INCORRECT
 
 
 def is_wrong(cell: Json) -> bool:

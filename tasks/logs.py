@@ -31,8 +31,8 @@ class _Formatter(logging.Formatter):
         return " ".join(filter(None, line.values()))
 
 
-def configure(log_format: str, quiet: bool = False) -> None:
+def configure(log_format: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(log_format == "json"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    logging.getLogger("tasks").setLevel(logging.WARNING if quiet else logging.INFO)
+    logging.getLogger("tasks").setLevel(logging.INFO)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
@@ -109,5 +110,5 @@ def is_loopback(host: str) -> bool:
 
 
 def without_login(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    # Not urlsplit, which takes part of a password with a slash in it for the path.
+    return re.sub(r"(?<=//).*@|\?.*", "", url)

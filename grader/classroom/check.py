@@ -48,7 +48,7 @@ def answer_error(question: Question, limits: Limits) -> GraderError | None:
     """Why no response could be marked against this question, if that is so."""
     try:
         plan_request(question.request(question.answer), limits)
-        _against(question.answer, question.answer, question.params, limits)
+        marked_against(question.answer, question.answer, question.params, limits)
     except GraderError as error:
         return error
     return None
@@ -66,7 +66,7 @@ def check(question: Question, limits: Limits) -> list[Finding]:
     findings = list(misspellings(question.params))
     if error := answer_error(question, limits):
         return [*findings, Finding("error", error.message)]
-    if not _against(question.answer, question.answer, question.params, limits)["is_correct"]:
+    if not marked_against(question.answer, question.answer, question.params, limits)["is_correct"]:
         findings.append(Finding("error", "The answer cannot be checked even against itself."))
     language = options_from(question.params, limits).language
     findings += _surprises(question.answer, language, "")
@@ -82,7 +82,7 @@ def check(question: Question, limits: Limits) -> list[Finding]:
     return list(dict.fromkeys(findings))
 
 
-def _against(response: Any, answer: Any, params: Json, limits: Limits) -> Json:
+def marked_against(response: Any, answer: Any, params: Json, limits: Limits) -> Json:
     """One of the teacher's arrays, which is never LaTeX, marked against another."""
     plain_params = params | {"is_latex": False, "hints": False, "explain": False}
     return evaluation_function(response, answer, plain_params, limits=limits)
@@ -121,7 +121,7 @@ def _branched(node: Node) -> str | None:
 
 
 def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
-    earlier: list[tuple[int, Any, Json]] = []
+    earlier: list[tuple[int, Any, str]] = []
     own = options_from(case_params({"answer": "", "feedback": ""}, question.params), limits).key
     for index, case in enumerate(question.params.get("cases") or ()):
         where = f"Case {index}: "
@@ -133,28 +133,28 @@ def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
                     yield Finding("error", f"{where}`{key}` is not a key of a case.{advice}")
             if case.get("mark") is not None and p.truth(case["mark"]) is None:
                 yield Finding("error", f"{where}`mark` must be 0 or 1.")
-            _against(case["answer"], case["answer"], params, limits)
+            marked_against(case["answer"], case["answer"], params, limits)
             options = options_from(params, limits)
             yield from _surprises(case["answer"], options.language, where)
             # With parameters of its own, a case can match more than its answer suggests.
             if options.key == own and _covers(question.answer, case["answer"], params, limits):
                 yield Finding("error", f"{where}it can never match, as it equals the answer.")
-            _against(question.answer, case["answer"], params, limits)
+            marked_against(question.answer, case["answer"], params, limits)
         except GraderError as error:
             never = "it can never match, as its shape is not the answer's."
             yield Finding(
                 "error", where + (never if error.code == "shape_mismatch" else str(error))
             )
             continue
-        for other, answer, key in ((n, a, options_from(q, limits).key) for n, a, q in earlier):
+        for other, answer, key in earlier:
             if key == options.key and _covers(answer, case["answer"], params, limits):
                 yield Finding("error", f"{where}it duplicates case {other}, which comes first.")
-        earlier.append((index, case["answer"], params))
+        earlier.append((index, case["answer"], options.key))
 
 
 def _covers(first: Any, second: Any, params: Json, limits: Limits) -> bool:
     # Two answers within a tolerance of each other still accept different responses.
-    return bool(_against(second, first, params | p.NO_TOLERANCE, limits)["is_correct"])
+    return bool(marked_against(second, first, params | p.NO_TOLERANCE, limits)["is_correct"])
 
 
 def _failures(test: Json, question: Question, limits: Limits) -> Iterator[str]:

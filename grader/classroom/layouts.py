@@ -11,7 +11,7 @@ from grader import jsonio
 from grader.classroom.fields import FieldReader, holds_an_array
 from grader.classroom.notation import read_array
 from grader.classroom.questions import Question
-from grader.classroom.rows import FileError, Row, Source, Student, refused
+from grader.classroom.rows import FileError, Row, Source, Student
 from grader.classroom.sheets import Cells, Damaged, Sheet
 from grader.errors import GraderError
 from grader.limits import Limits
@@ -213,7 +213,7 @@ def read_sheet(sheet: Sheet, question: Question | None, columns: Columns, limits
                 if skipped:
                     yield row._replace(reply={"skipped": skipped})
                 elif fault := _fault(cells, layout, identifier):
-                    yield row._replace(reply=refused("damaged_row", f"Row {number} {fault}."))
+                    raise GraderError("damaged_row", f"Row {number} {fault}.")
                 else:
                     own = reader or _own_question(layout, cells, limits, sheet.is_unicode)
                     yield row._replace(request=own.request([cells[k] for k in layout.responses]))

@@ -9,9 +9,8 @@ from flint import acb
 
 from grader import cells, jsonio
 from grader.arrays import fill
+from grader.classroom.check import marked_against
 from grader.errors import GraderError
-from grader.jsonio import Json
-from grader.marking import evaluation_function
 from grader.options import options_from
 from grader.params import NO_TOLERANCE
 from grader.plans import Plan, plan_arrays
@@ -100,17 +99,11 @@ def commonest(responses: Responses, question: Plan, most: int) -> list[Mistake]:
 
 def _merged(ranked: list[Mistake], question: Plan) -> list[Mistake]:
     """Responses that the question's `match` cannot tell apart are one mistake."""
-    params: Json = {**question.params, "is_latex": False, "hints": False, "explain": False}
-    params |= {"weights": None}
+    params, limits = {**question.params, "weights": None}, question.options.language.limits
 
     def alike(first: Mistake, second: Mistake) -> bool:
         try:
-            limits = question.options.language.limits
-            return bool(
-                evaluation_function(first.answer, second.answer, params, limits=limits)[
-                    "is_correct"
-                ]
-            )
+            return bool(marked_against(first.answer, second.answer, params, limits)["is_correct"])
         except GraderError:
             return False
 

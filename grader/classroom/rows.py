@@ -43,7 +43,3 @@ class Source:
     notes: list[str] = field(default_factory=list)
     # About how many rows there are, for the progress bar.
     estimate: int | None = None
-
-
-def refused(code: str, message: str) -> Json:
-    return {"error": {"message": message, "code": code}}

@@ -11,7 +11,7 @@ from grader.classroom.layouts import Columns, header_score, read_sheet
 from grader.classroom.notation import as_response
 from grader.classroom.questions import Question
 from grader.classroom.records import read_records
-from grader.classroom.rows import FileError, Row, Source, refused
+from grader.classroom.rows import FileError, Row, Source
 from grader.classroom.sheets import read_csv, read_xlsx
 from grader.errors import GraderError
 from grader.limits import Limits
@@ -42,27 +42,23 @@ def _json_rows(
     path: Path, question: Question | None, columns: Columns, limits: Limits
 ) -> Iterator[Row]:
     for number, record in read_records(path):
+        if not isinstance(record, dict | GraderError):
+            record = GraderError("invalid_request", "A request must be a JSON object.")
         if isinstance(record, GraderError):
             yield Row(number, anonymous=True, reply={"error": record.as_json()})
-        elif not isinstance(record, dict):
-            yield Row(
-                number,
-                anonymous=True,
-                reply=refused("invalid_request", "A request must be a JSON object."),
-            )
-        else:
-            if "response" not in record:
-                record |= {
-                    k.strip().lower(): v for k, v in record.items() if k.strip().lower() in _KEYS
-                }
-            identifier = record.get(columns.id or "id")
-            anonymous = identifier is None
-            identifier = number if anonymous else identifier
-            try:
-                request = _request(record, question, columns, limits) if question else record
-                yield Row(identifier, request, anonymous=anonymous)
-            except GraderError as error:
-                yield Row(identifier, reply={"error": error.as_json()}, anonymous=anonymous)
+            continue
+        if "response" not in record:
+            record |= {
+                k.strip().lower(): v for k, v in record.items() if k.strip().lower() in _KEYS
+            }
+        identifier = record.get(columns.id or "id")
+        anonymous = identifier is None
+        identifier = number if anonymous else identifier
+        try:
+            request = _request(record, question, columns, limits) if question else record
+            yield Row(identifier, request, anonymous=anonymous)
+        except GraderError as error:
+            yield Row(identifier, reply={"error": error.as_json()}, anonymous=anonymous)
 
 
 def _request(record: dict[str, Any], question: Question, columns: Columns, limits: Limits) -> Any:

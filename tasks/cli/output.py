@@ -36,9 +36,10 @@ def explain(error: Exception) -> bool:
     from grader.classroom.rows import FileError
     from grader.errors import GraderError
     from tasks.errors import CannotRunError
+    from tasks.settings import without_login
 
     if isinstance(error, redis.RedisError):
-        where = re.sub(r"(?<=//).*@|\?.*", "", os.environ.get("GRADER_REDIS_URL", ""))
+        where = without_login(os.environ.get("GRADER_REDIS_URL", ""))
         say(f"Error: Redis{where and ' at ' + where} cannot be used: {error}")
     elif isinstance(error, OSError):
         say(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")

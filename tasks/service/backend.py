@@ -18,7 +18,7 @@ from tasks.service.wire import RefusalError
 from tasks.store import presence
 from tasks.store.batches import BatchStore
 from tasks.store.deliveries import DeliveryStore
-from tasks.store.jobs import FINISHED_CHANNEL, SUBMISSION, Job, new_id
+from tasks.store.jobs import FINISHED_CHANNEL, OPEN, SUBMISSION, Job, new_id
 
 # Long enough for a lost message to be driven again.
 _LIVE_SECONDS = 90
@@ -70,7 +70,7 @@ class Backend:
             while True:
                 status = await run_in_threadpool(self.jobs.status, job)
                 left = deadline - time.monotonic()
-                if status not in ("queued", "running") or left <= 0:
+                if status not in OPEN or left <= 0:
                     return status
                 with suppress(TimeoutError):
                     await asyncio.wait_for(event.wait(), min(left, 1))
@@ -84,7 +84,7 @@ class Backend:
         job, deadline = new_id(), time.monotonic() + _LIVE_SECONDS
         fields = {"kind": kind, "payload": jsonio.dumps(request)}
         await run_in_threadpool(self.dispatcher.submit, job, LIVE, fields)
-        while await self.wait(job, _NO_WORKER_SECONDS) in ("queued", "running"):
+        while await self.wait(job, _NO_WORKER_SECONDS) in OPEN:
             if time.monotonic() > deadline or not await run_in_threadpool(self.has_workers):
                 break
         taken = await run_in_threadpool(self._take, job)

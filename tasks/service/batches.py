@@ -22,7 +22,7 @@ from tasks.service import schemas
 from tasks.service.backend import Backend, backend_of
 from tasks.service.jobs import check_id, missing
 from tasks.service.wire import RefusalError, chunks, reply
-from tasks.store.jobs import new_id, open_key
+from tasks.store.jobs import OPEN, new_id, open_key
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/batches", tags=["Batches"])
@@ -148,7 +148,7 @@ async def get_results(request: Request, id: str) -> Response:
 
     async def lines() -> AsyncIterator[bytes]:
         for index in count():
-            while await backend.wait(f"{id}.{index}", 30) in ("queued", "running"):
+            while await backend.wait(f"{id}.{index}", 30) in OPEN:
                 pass
             if (found := await run_in_threadpool(backend.batches.results, id, index)) is None:
                 return

@@ -19,6 +19,8 @@ from tasks.store.scripts import FORMAT
 
 # A job's kind: one submission, a slice of a batch with one submission a line, or a preview.
 SUBMISSION, SLICE, PREVIEW = "submission", "slice", "preview"
+# The statuses of a job that has no final result yet.
+OPEN = ("queued", "running")
 OUTCOMES = ("correct", "incorrect", "needs_review", "error")
 LATENCY_BUCKETS = ("0.05", "0.1", "0.25", "0.5", "1", "2.5", "5", "15", "60", "300")
 FINISHED_CHANNEL = "grader:finished"
@@ -64,7 +66,7 @@ class Job:
 
     @property
     def is_open(self) -> bool:
-        return self.text("status") in ("queued", "running")
+        return self.text("status") in OPEN
 
     def as_json(self, with_deliveries: bool = True) -> Json:
         view: Json = {"id": self.id, "status": self.text("status"), **(self.json("result") or {})}

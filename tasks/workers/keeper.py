@@ -26,8 +26,8 @@ def redis_program() -> str | None:
     return None
 
 
-def _redis(socket: str, data: str | None) -> Child:
-    if (program := redis_program()) is None:
+def _redis(program: str | None, socket: str, data: str | None) -> Child:
+    if program is None:
         return Child("fakeredis", python_command("tasks.workers.fake_redis", socket))
     options = {"port": "0", "unixsocket": socket, "unixsocketperm": "700", "save": ""}
     options |= {"dir": data or str(Path(socket).parent), "appendonly": "yes" if data else "no"}
@@ -39,7 +39,7 @@ def _redis(socket: str, data: str | None) -> Child:
 def main() -> None:
     order = json.loads(sys.argv[1])
     logs.configure(order["log_format"])
-    server = _redis(order["socket"], order["data"])
+    server = _redis(order["program"], order["socket"], order["data"])
     workers = [worker(queue, order["processes"]) for queue in order["queues"]]
     supervisor = Supervisor(
         [server, *workers],

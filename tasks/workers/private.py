@@ -40,7 +40,7 @@ def redis_for(
         yield lambda: url
         return
     defaults = {}
-    if redis_program() is None:
+    if (program := redis_program()) is None:
         # It now and then drops a message, so look for lost ones sooner.
         defaults["GRADER_STALL_SECONDS"] = "5"
         note = "Using fakeredis, which is slow: install redis-server (7 or later) or valkey-server."
@@ -59,6 +59,7 @@ def redis_for(
         else:
             log = stack.enter_context((scratch / "log").open("w"))
         order = {
+            "program": program,
             "socket": str(socket),
             "scratch": str(scratch),
             "data": data and str(data),
