@@ -2,8 +2,8 @@
 
 from kombu import Queue
 
-from tasks.queues import LIVE, QUEUES
 from tasks.settings import celery_url, load_settings
+from tasks.store.queues import LIVE, QUEUES
 
 _settings = load_settings()
 

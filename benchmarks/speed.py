@@ -23,7 +23,7 @@ import requests
 from benchmarks import arrays, baselines, conformance
 from benchmarks.baselines import Json
 from benchmarks.make_cohort import cohort, jacobian
-from tasks.workers.keeper import redis_program
+from tasks.workers.private_host import redis_program
 from tests.rig import GRADER, Rig, environment, until
 
 SEED = 11

@@ -5,8 +5,8 @@ The names in `__all__` are the public interface. Everything else may change betw
 
 from grader.errors import GraderError, QuestionError, ResponseError
 from grader.limits import Limits
-from grader.marking import evaluate, evaluation_function
-from grader.previews import preview
+from grader.marking.evaluation import evaluate, evaluation_function
+from grader.marking.previews import preview
 
 __all__ = [
     "GraderError",

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import grader
-from grader import jsonio
-from tasks.dispatch import Dispatcher
-from tasks.feeder import Feeder
+from grader.syntax import jsonio
+from tasks.queue.dispatch import Dispatcher
+from tasks.queue.feeder import Feeder
 from tasks.settings import Settings
-from tasks.workers.keeper import redis_program
+from tasks.workers.private_host import redis_program
 from tests.rig import ROOT, Rig
 
 settings.register_profile(

@@ -18,7 +18,7 @@ import redis
 import requests
 
 from tasks.store import presence
-from tasks.workers.keeper import redis_program
+from tasks.workers.private_host import redis_program
 
 ROOT = Path(__file__).parent.parent
 GRADER = str(Path(sys.executable).with_name("grader"))

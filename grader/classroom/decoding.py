@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from grader.classroom.rows import FileError
+from grader.classroom.exports.rows import FileError
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from grader.compare import balls
-from grader.compare.balls import HugeError, NoValueError, Precision, UndefinedError, Value
-from grader.compare.domains import Assumptions, Point
-from grader.compare.forms import Form
-from grader.compare.numeric import Evaluator, sample
-from grader.compare.polynomials import Polynomial
-from grader.compare.probe import Probe, RefutedError
-from grader.compare.survey import Survey
-from grader.compare.trigonometry import REWRITTEN, ExponentialForm
+from grader.compare.exact.expansion import Form
+from grader.compare.exact.polynomials import Polynomial
+from grader.compare.exact.trigonometry import REWRITTEN, ExponentialForm
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import HugeError, NoValueError, Precision, UndefinedError, Value
+from grader.compare.numeric.domains import Assumptions, Point
+from grader.compare.numeric.evaluation import Evaluator, sample
+from grader.compare.survey.probe import Probe, RefutedError
+from grader.compare.survey.search import Survey
 from grader.compare.verdict import (
     BY_AGREEMENT,
     BY_ALGEBRA,
@@ -122,7 +122,7 @@ class Prover:
         return BY_AGREEMENT if agrees else UNDECIDED
 
     def _ask_sympy(self, left: Node, right: Node, assumptions: Assumptions) -> Verdict:
-        from grader.compare import algebra
+        from grader.compare.exact import algebra
 
         if not self.sympy_tries:
             return UNDECIDED

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from grader.arrays import dimensions, entry_ranges, transposed
-from grader.compare.relations import Leeway, is_constant
+from grader.compare.leeway import Leeway, is_constant
 from grader.errors import GraderError
 from grader.match import modes
-from grader.match.examiner import Array, Examiner, not_a_value
-from grader.reading import Reading
+from grader.match.arrays import Array, Examiner, not_a_value
+from grader.question.reading import Reading
 from grader.syntax import tree
+from grader.syntax.shapes import dimensions, entry_ranges, transposed
 from grader.syntax.tree import Node
 
 _CLOSE = Leeway(rtol=tree.number(2, 100))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from grader.arrays import Shape
 from grader.errors import QuestionError
-from grader.match.examiner import Array, Examiner, Marked
+from grader.match.arrays import Array, Examiner, Marked
 from grader.match.multiple import scalar_multiple
 from grader.match.span import MOST_COLUMNS, span, width
 from grader.match.unordered import MOST_ENTRIES, same_entries, unordered
-from grader.options import Options
-from grader.params import invalid
+from grader.question.params import Options
+from grader.question.values import invalid
+from grader.syntax.shapes import Shape
 
 
 def _entries(examiner: Examiner, response: Array, answer: Array) -> Marked:

@@ -3,13 +3,13 @@
 from fractions import Fraction
 from functools import partial
 
-from grader import cells
-from grader.compare.landmarks import is_analytic
-from grader.compare.relations import EXACT, accepts
+from grader.cells import route as cells
+from grader.compare.leeway import EXACT, accepts
+from grader.compare.survey.landmarks import is_analytic
 from grader.compare.verdict import Verdict, every
-from grader.jsonio import Json
-from grader.match.examiner import Array, Examiner, Marked, not_a_value
+from grader.match.arrays import Array, Examiner, Marked, not_a_value
 from grader.syntax import tree
+from grader.syntax.jsonio import Json
 
 # Enough to try every factor of a 12 by 12 matrix, but not every factor of a huge one.
 _MOST_COMPARISONS = 25_000

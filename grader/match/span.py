@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from grader import cells
-from grader.arrays import Shape, dimensions
-from grader.compare import balls
-from grader.compare.balls import Precision
-from grader.compare.domains import PRIME
+from grader.cells import route as cells
 from grader.compare.equality import Prover
-from grader.compare.numeric import sample
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.domains import PRIME
+from grader.compare.numeric.evaluation import sample
 from grader.compare.verdict import BY_ALGEBRA, BY_EXPANSION, DIFFERENT, UNDECIDED, Verdict, every
 from grader.errors import QuestionError
-from grader.jsonio import Json
-from grader.match.examiner import Array, Examiner, Marked, not_a_value
+from grader.match.arrays import Array, Examiner, Marked, not_a_value
 from grader.syntax import tree
+from grader.syntax.jsonio import Json
+from grader.syntax.shapes import Shape, dimensions
 from grader.syntax.tree import Node
 
 MOST_COLUMNS = 30

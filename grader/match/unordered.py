@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from math import lcm
 
-from grader.arrays import Shape, entry_ranges
-from grader.cells import is_wrong
-from grader.jsonio import Json
-from grader.match.examiner import Array, Examiner, Marked
+from grader.cells.route import is_wrong
+from grader.match.arrays import Array, Examiner, Marked
+from grader.syntax.jsonio import Json
+from grader.syntax.shapes import Shape, entry_ranges
 
 MOST_ENTRIES = 100
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from grader.classroom.summary import Change, Summary
+from grader.classroom.regrade.summary import Change, Summary
 from tasks.cli.output import one_line, say
 
 _SHOWN = 10

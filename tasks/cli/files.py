@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from grader import jsonio
-from grader.classroom.results import is_results_line
+from grader.classroom.regrade.results import is_results_line
 from grader.errors import GraderError
+from grader.syntax import jsonio
 from tasks.errors import CannotRunError
 
 STANDARD = Path("-")

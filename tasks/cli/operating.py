@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import redis
 
-from grader import jsonio
+from grader.syntax import jsonio
 from tasks import logs
 from tasks.cli.output import emit, say
 from tasks.errors import CannotRunError
@@ -80,7 +80,7 @@ def run_flower(host: str, port: int) -> None:
     if login and (not all(login.partition(":")) or "," in login):
         raise CannotRunError("GRADER_FLOWER_LOGIN must be user:password, with no comma.")
     connect(_redis_url()).ping()
-    from tasks.app import app
+    from tasks.queue.app import app
 
     # In the environment, not among the arguments, which other users can list.
     os.environ["FLOWER_BASIC_AUTH" if login else "FLOWER_UNAUTHENTICATED_API"] = login or "true"

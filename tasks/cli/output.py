@@ -33,7 +33,7 @@ def explain(error: Exception) -> bool:
     """Say why the command could not run. False for what can only be our own bug."""
     import redis
 
-    from grader.classroom.rows import FileError
+    from grader.classroom.exports.rows import FileError
     from grader.errors import GraderError
     from tasks.errors import CannotRunError
     from tasks.settings import without_login

@@ -13,27 +13,27 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader import jsonio
-from grader.classroom.check import answer_error, check
-from grader.classroom.gradebook import Gradebook
-from grader.classroom.layouts import Columns
-from grader.classroom.questions import Question, load_question
-from grader.classroom.results import Earlier, is_results_file, kept_higher
-from grader.classroom.rows import FileError, Row, Source
-from grader.classroom.submissions import read_submissions
-from grader.classroom.summary import Summary
-from grader.jsonio import Json
+from grader.classroom.exports.layouts import Columns
+from grader.classroom.exports.rows import FileError, Row, Source
+from grader.classroom.exports.submissions import read_submissions
+from grader.classroom.quizzes.check import answer_error, check
+from grader.classroom.quizzes.files import Question, load_question
+from grader.classroom.regrade.gradebook import Gradebook
+from grader.classroom.regrade.results import Earlier, is_results_file, kept_higher
+from grader.classroom.regrade.summary import Summary
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from tasks.cli import files
 from tasks.cli.closing import say_left_out, say_summary
 from tasks.cli.output import progress, say
 from tasks.errors import CannotRunError
-from tasks.queues import BULK
 from tasks.settings import load_settings
+from tasks.store.queues import BULK
 from tasks.version import VERSION
 from tasks.workers.private import redis_for
 
 if TYPE_CHECKING:
-    from tasks.feeder import Feeder
+    from tasks.queue.feeder import Feeder
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,8 @@ class _Run:
     @cached_property
     def _feeder(self) -> "Feeder":
         # Celery is slow to import, so that too happens while the worker starts.
-        from tasks.dispatch import Dispatcher
-        from tasks.feeder import Feeder
+        from tasks.queue.dispatch import Dispatcher
+        from tasks.queue.feeder import Feeder
 
         feeder = Feeder(Dispatcher.to(self.redis_url(), self.settings), BULK)
         feeder.check_workers()
@@ -173,7 +173,7 @@ class _Run:
         if order.gradebook:
             gradebook = Gradebook(title, points, order.attempt, layout == "canvas")
         if order.report:
-            from grader.classroom.report import Report
+            from grader.classroom.reports.report import Report
 
             report = Report(title, points, self.limits)
         with files.replacing(order.output, self.scratch) as draft, draft.open("wb") as results:

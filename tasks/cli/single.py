@@ -4,19 +4,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from grader import jsonio
 from grader.classroom.decoding import read_lines
-from grader.classroom.notation import as_response
-from grader.classroom.questions import load_question
+from grader.classroom.quizzes.files import load_question
+from grader.classroom.quizzes.notation import as_response
 from grader.errors import GraderError
 from grader.limits import Limits
-from grader.plans import too_large
+from grader.marking.plans import too_large
+from grader.syntax import jsonio
 from tasks.cli.output import emit
-from tasks.dispatch import Dispatcher
 from tasks.errors import CannotRunError
-from tasks.feeder import Feeder
-from tasks.queues import LIVE
+from tasks.queue.dispatch import Dispatcher
+from tasks.queue.feeder import Feeder
 from tasks.settings import load_settings
+from tasks.store.queues import LIVE
 from tasks.workers.private import redis_for
 
 

@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 import jwt
 
-from grader import jsonio
-from grader.classroom.results import mark_of
+from grader.classroom.regrade.results import mark_of
 from grader.errors import GraderError
-from grader.jsonio import Json
 from grader.messages import LINE_BREAK
-from tasks.delivery.outbound import Attempt, Reply, is_allowed, post
-from tasks.delivery.platforms import Platform, Registry, load_registry
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
+from tasks.lti.config import Platform, Registry, load_registry
+from tasks.outbound import Attempt, Reply, is_allowed, post
 from tasks.settings import Settings
 from tasks.store.jobs import Job
 

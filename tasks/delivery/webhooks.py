@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
-from grader import jsonio
-from tasks.delivery.outbound import Attempt, is_allowed, post
+from grader.syntax import jsonio
 from tasks.errors import CannotRunError
+from tasks.outbound import Attempt, is_allowed, post
 from tasks.settings import Settings
 from tasks.store.jobs import Job
 

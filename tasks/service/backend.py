@@ -10,15 +10,15 @@ import redis
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
-from grader import jsonio
-from grader.jsonio import Json
-from tasks.dispatch import Dispatcher
-from tasks.queues import LIVE
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
+from tasks.queue.dispatch import Dispatcher
 from tasks.service.wire import RefusalError
 from tasks.store import presence
 from tasks.store.batches import BatchStore
 from tasks.store.deliveries import DeliveryStore
 from tasks.store.jobs import FINISHED_CHANNEL, OPEN, SUBMISSION, Job, new_id
+from tasks.store.queues import LIVE
 
 # Long enough for a lost message to be driven again.
 _LIVE_SECONDS = 90

@@ -18,17 +18,17 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from grader.jsonio import Json
+from grader.syntax.jsonio import Json
 from tasks import logs
-from tasks.delivery.platforms import load_registry
 from tasks.delivery.webhooks import signers
-from tasks.dispatch import INTERNAL_ERROR, Dispatcher
 from tasks.errors import CannotRunError, FullError
-from tasks.queues import QUEUES
-from tasks.service import batches, jobs, metrics, mued, shimmy
+from tasks.lti.config import load_registry
+from tasks.queue.dispatch import INTERNAL_ERROR, Dispatcher
+from tasks.service.api import batches, jobs, metrics, mued, shimmy
 from tasks.service.backend import Backend
 from tasks.service.wire import RefusalError, refuse
 from tasks.settings import is_loopback, load_settings, without_login
+from tasks.store.queues import QUEUES
 from tasks.version import VERSION
 from tasks.workers.private import redis_for
 

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from fastapi import Request, Response
 from pydantic import BaseModel, ValidationError
 
-from grader import jsonio
 from grader.errors import GraderError
-from grader.jsonio import Json
 from grader.limits import Limits
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from tasks.store.jobs import new_id
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from grader import jsonio
-from grader.jsonio import Json
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from tasks.errors import CannotRunError
-from tasks.queues import BULK
 from tasks.store import scripts
 from tasks.store.connection import now
 from tasks.store.jobs import SLICE, JobStore, Ticket, check_format, job_key
+from tasks.store.queues import BULK
 from tasks.store.scripts import FORMAT
 
 # The slices of an upload that was never completed.

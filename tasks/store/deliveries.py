@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import redis
 
-from grader import jsonio
-from grader.jsonio import Json
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from tasks.store.connection import now
 from tasks.store.jobs import Job, JobStore, job_key
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import redis
 
-from grader import jsonio
-from grader.jsonio import Json
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from tasks.errors import CannotRunError, FullError
-from tasks.queues import QUEUES
 from tasks.store import scripts
+from tasks.store.queues import QUEUES
 from tasks.store.scripts import FORMAT
 
 # A job's kind: one submission, a slice of a batch with one submission a line, or a preview.

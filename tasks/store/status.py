@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 
-from grader.jsonio import Json
-from tasks.queues import QUEUES
+from grader.syntax.jsonio import Json
 from tasks.store import presence
 from tasks.store.connection import now
 from tasks.store.deliveries import DeliveryStore
 from tasks.store.jobs import JobStore, job_key, open_key
+from tasks.store.queues import QUEUES
 
 
 def status(jobs: JobStore) -> Json:

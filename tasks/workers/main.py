@@ -12,13 +12,13 @@ from celery import bootsteps, signals
 from celery.worker import state
 
 from tasks import logs
-from tasks.app import DELIVER, app
-from tasks.queues import BULK, DELIVERY
+from tasks.queue.app import DELIVER, app
+from tasks.queue.watchdog import limit_memory
+from tasks.queue.workflow import JobTask, dispatcher
 from tasks.settings import load_settings
 from tasks.store import presence
-from tasks.watchdog import limit_memory
+from tasks.store.queues import BULK, DELIVERY
 from tasks.workers.sweeper import sweep
-from tasks.workflow import JobTask, dispatcher
 
 __all__ = ["app"]
 
@@ -29,7 +29,7 @@ _BEAT_SECONDS = 1.0
 @app.task(name=DELIVER, base=JobTask)
 def deliver(job: str, channel: str) -> None:
     # Marking workers have no need of HTTP and cryptography, which are slow to import.
-    from tasks.delivery.attempts import attempt
+    from tasks.delivery.sending import attempt
 
     attempt(dispatcher(), job, channel)
 

@@ -20,7 +20,7 @@ from tasks.errors import CannotRunError
 from tasks.settings import Settings
 from tasks.store import presence
 from tasks.store.connection import connect
-from tasks.workers.keeper import redis_program
+from tasks.workers.private_host import redis_program
 from tasks.workers.supervisor import python_command
 
 # What fits in a socket's address on every system, and in a URL.
@@ -72,7 +72,7 @@ def redis_for(
             "grace_seconds": 10 if data else 0,
         }
         keeper = subprocess.Popen(
-            python_command("tasks.workers.keeper", json.dumps(order)),
+            python_command("tasks.workers.private_host", json.dumps(order)),
             env={**defaults, **os.environ, "TMPDIR": str(scratch)},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tasks.queues import DELIVERY
+from tasks.store.queues import DELIVERY
 
 log = logging.getLogger(__name__)
 

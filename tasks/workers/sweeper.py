@@ -7,11 +7,11 @@ from collections.abc import Collection
 
 import redis
 
-from tasks.dispatch import Dispatcher
-from tasks.queues import BULK, DELIVERY, LIVE
+from tasks.queue.dispatch import Dispatcher
 from tasks.store.connection import now
 from tasks.store.deliveries import DeliveryStore
 from tasks.store.jobs import job_key, open_key
+from tasks.store.queues import BULK, DELIVERY, LIVE
 
 log = logging.getLogger(__name__)
 

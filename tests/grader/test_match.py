@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grader
-from grader.classroom.results import verdicts
+from grader.classroom.regrade.results import verdicts
 from grader.match.unordered import best_assignment
 
 

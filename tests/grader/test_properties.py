@@ -7,9 +7,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import grader
-from grader import jsonio
-from grader.classroom.rows import Row
-from tasks.feeder import Feeder
+from grader.classroom.exports.rows import Row
+from grader.syntax import jsonio
+from tasks.queue.feeder import Feeder
 from tests.conftest import library_reply
 from tests.rig import ROOT, environment
 

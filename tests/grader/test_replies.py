@@ -3,7 +3,7 @@
 import pytest
 
 import grader
-from grader import jsonio
+from grader.syntax import jsonio
 
 RIGHT, WRONG = {"is_correct": True, "level": "1"}, {"is_correct": False}
 

@@ -4,8 +4,8 @@ import threading
 import pytest
 from standardwebhooks import Webhook
 
-from tasks.delivery.attempts import gap
-from tasks.delivery.outbound import is_allowed
+from tasks.delivery.sending import gap
+from tasks.outbound import is_allowed
 from tests.rig import SECRET, until
 
 RIGHT = {"response": ["x", "1"], "answer": ["x", "1"]}

@@ -8,8 +8,8 @@ import psutil
 import pytest
 import requests
 
-from tasks.dispatch import Dispatcher
 from tasks.errors import CannotRunError, FullError
+from tasks.queue.dispatch import Dispatcher
 from tasks.settings import Settings
 from tasks.store import presence, status
 from tasks.store.jobs import SUBMISSION, Ticket, new_id

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.make_cohort import cohort
-from tasks.app import producer
+from tasks.queue.app import producer
 from tasks.store.jobs import SUBMISSION, new_id
 from tests.conftest import library_reply
 from tests.rig import read_lines, until, write_lines

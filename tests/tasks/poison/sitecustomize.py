@@ -6,7 +6,7 @@ import sys
 import time
 
 if "tasks.workers.main" in sys.orig_argv:
-    from grader import cells
+    from grader.cells import route as cells
 
     mark_cell = cells.mark_cell
     FAULTS = {

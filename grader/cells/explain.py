@@ -1,0 +1,84 @@
+"""What `explain` adds to a cell."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+
+from flint import acb, fmpq
+
+from grader.compare.leeway import EXACT
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import NoValueError, Precision, Value
+from grader.compare.numeric.domains import Assumptions
+from grader.compare.numeric.evaluation import Evaluator
+from grader.compare.verdict import UNDECIDED, Verdict
+from grader.question.params import Options
+from grader.question.reading import Reading
+from grader.syntax import tree
+from grader.syntax.jsonio import Json
+from grader.syntax.printing import as_latex, as_text
+from grader.syntax.tree import Node
+
+_EASY_VALUES = [fmpq(1), fmpq(2), fmpq(-1), fmpq(3), fmpq(-2), fmpq(1, 2), fmpq(-1, 2), fmpq(4)]
+
+
+def explanation(
+    response: Reading, options: Options, answer: Reading | None = None, verdict: Verdict = UNDECIDED
+) -> Json:
+    if response.tree is None:
+        return {}
+    language = options.language
+    with Precision(128):
+        forms = [_simplified(branch, language.assumptions) for branch in response.branches]
+        details: Json = {
+            "response_latex": as_latex(response.tree, language.vocabulary.latex),
+            "response_simplified": ", ".join(dict.fromkeys(forms)) or as_text(response.tree),
+        }
+        plain = answer and len(response.branches) == len(answer.branches) == 1
+        if answer and plain and verdict.different and not options.leeway.variables:
+            sides = (response.branches[0], answer.branches[0])
+            witness = verdict.witness if options.leeway is EXACT else None
+            if values := _counterexample(sides, language.assumptions, witness):
+                details["counterexample"] = values
+    return details
+
+
+def _simplified(node: Node, assumptions: Assumptions) -> str:
+    from grader.compare.exact import algebra
+
+    if node[0] == "eq":
+        return " = ".join(_simplified(side, assumptions) for side in node[2:])
+    return algebra.simplified(node, assumptions) or as_text(node)
+
+
+def _counterexample(
+    sides: tuple[Node, Node], assumptions: Assumptions, witness: Mapping[str, Value] | None
+) -> dict[str, str] | None:
+    names = sorted(tree.symbols(tree.add(*sides)))
+    points = [*_easy_points(names, assumptions), assumptions.first_point]
+    for point in points if tree.size(tree.add(*sides)) < 500 else points[-1:]:
+        try:
+            if balls.differ(*map(Evaluator(point).value, sides)):
+                return {name: _written(point[name]) for name in names}
+        except NoValueError:
+            continue
+    if witness and witness.keys() == set(names):
+        return {name: _written(witness[name]) for name in names}
+    return None
+
+
+def _easy_points(names: list[str], assumptions: Assumptions) -> Iterator[dict[str, Value]]:
+    choices = []
+    for name in names:
+        domain = assumptions.of(name)
+        values = list(filter(domain.admits, _EASY_VALUES))
+        choices.append(([] if domain.imaginary else values) + [acb(0, 1)] * (not domain.real))
+    for chosen in islice(product(*choices), 100):
+        yield dict(zip(names, chosen, strict=True))
+
+
+def _written(value: Value) -> str:
+    if type(value) is fmpq:
+        return str(value)
+    real, imaginary = value.real.mid().fmpq(), value.imag.mid().fmpq()
+    text = f"{real} + {imaginary}*I".replace("+ -", "- ") if real else f"{imaginary}*I"
+    return "I" if text == "1*I" else text

@@ -1,0 +1,1 @@
+"""Files of responses, as LMSs and spreadsheets write them."""

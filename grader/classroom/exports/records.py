@@ -1,0 +1,85 @@
+"""JSON Lines and JSON arrays, read one record at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from grader.classroom.decoding import read_lines
+from grader.classroom.exports.rows import FileError
+from grader.errors import GraderError
+from grader.syntax import jsonio
+
+_BETWEEN = re.compile(r"[\s,]*")
+
+
+def read_records(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each record with its line, or in an array its position. A bad line comes as its error."""
+    head = [line.strip() for line in islice(filter(str.strip, read_lines(path)), 2)]
+    if not head:
+        return
+    is_array = head[0] in ("[", "[]") or bool(re.match(r"\[\s*\{", head[0]))
+    if is_array and len(head) > 1 and _is_json(head[0]):
+        is_array = False  # A bad first line of JSON Lines.
+    is_indented = head[0] == "{" and len(head) > 1 and head[1].startswith('"')
+    if is_array or is_indented:
+        yield from enumerate(_values(path, is_array), 1)
+        return
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            try:
+                yield number, jsonio.loads(line.encode())
+            except GraderError as error:
+                yield number, error
+
+
+def _is_json(text: str) -> bool:
+    try:
+        jsonio.loads(text.encode())
+    except GraderError:
+        return False
+    return True
+
+
+def _values(path: Path, in_array: bool) -> Iterator[Any]:
+    """Values that follow one another, without holding the file in memory unless it is one line."""
+    decoder, lines = json.JSONDecoder(parse_int=str), read_lines(path)
+    text, at, count, closed = "", 0, 0, False
+
+    def read_more() -> bool:
+        nonlocal text, at
+        kept, added, size = text[at:], [], 0
+        for line in lines:
+            added.append(line)
+            if (size := size + len(line)) > max(65536, len(kept)):
+                break
+        text, at = kept + "".join(added), 0
+        return size > 0
+
+    read_more()
+    at = text.index("[") + 1 if in_array else 0
+    while True:
+        at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+        if at == len(text):
+            if read_more():
+                continue
+            if in_array and not closed:
+                raise FileError(f"{path} ends before its JSON array does. It may be cut short.")
+            return
+        if in_array and text[at] == "]" and not closed:
+            at, closed = at + 1, True
+            continue
+        try:
+            end = decoder.raw_decode(text, at)[1]
+        except (json.JSONDecodeError, RecursionError) as error:
+            if read_more():
+                continue
+            cause = getattr(error, "msg", "it is nested too deeply")
+            raise FileError(f"{path}: record {count + 1} is not valid JSON: {cause}.") from None
+        try:
+            yield jsonio.loads(text[at:end].encode())
+        except GraderError as error:
+            yield error
+        at, count = end, count + 1

@@ -1,0 +1,143 @@
+"""CSV, TSV and xlsx files, as rows of text below a header."""
+
+import csv
+import datetime
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.classroom.decoding import read_lines, survey
+from grader.classroom.exports.rows import FileError
+
+_SEPARATORS = ",;\t|"
+# How far down a header may be.
+_PREAMBLE = 60
+
+Cells = list[str]
+# How much a row looks like the header: 0 if it is not.
+HeaderTest = Callable[[Cells], int]
+
+
+class Damaged(str):
+    """A cell that a spreadsheet has made into a date, a formula or the like."""
+
+
+class Sheet(NamedTuple):
+    header: Cells
+    # Each row's number in the file, and its cells.
+    rows: Iterator[tuple[int, Cells]]
+    estimate: int | None
+    is_unicode: bool
+
+
+def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
+    csv.field_size_limit(2**30)
+    head = list(islice(read_lines(path), _PREAMBLE))
+    candidates = [
+        (looks_like_header(cells), -number, len(cells), separator)
+        for separator in _SEPARATORS
+        for number, cells in enumerate(csv.reader(head, delimiter=separator, skipinitialspace=True))
+    ]
+    score, negated_index, _, separator = max(
+        candidates, key=lambda c: c[:3], default=(0, 0, 0, ",")
+    )
+    if not score:
+        widest = max(candidates, key=lambda c: (c[2], c[1]), default=(0, 0, 0, ","))
+        _, negated_index, _, separator = widest
+    rows = islice(_records(path, separator), -negated_index, None)
+    lines, is_unicode = survey(path)
+    return _below_header(path, rows, lines + negated_index - 1, is_unicode)
+
+
+def _records(path: Path, separator: str) -> Iterator[tuple[int, Cells]]:
+    raw: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in read_lines(path):
+            raw.append(line)
+            yield line
+
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        number = reader.line_num - len(raw) + 1
+        if len(raw) > 1:
+            # An unclosed quote would swallow the rows after it.
+            try:
+                list(csv.reader(raw, delimiter=separator, skipinitialspace=True, strict=True))
+            except csv.Error:
+                message = f"{path}, line {number}: a quotation mark is never closed. Correct it."
+                raise FileError(message) from None
+        raw.clear()
+        yield number, cells
+
+
+def read_xlsx(path: Path, looks_like_header: HeaderTest) -> Sheet:
+    import openpyxl
+
+    try:
+        # Formulas, not their values: a response must not pass as what a spreadsheet made of it.
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(path.open("rb"), read_only=True)
+        found = []
+        for tab in book.worksheets:
+            estimate = tab.max_row
+            tab.reset_dimensions()
+            head = list(islice(_xlsx_rows(path, tab), _PREAMBLE))
+            scores = [(looks_like_header(cells), -k) for k, (_, cells) in enumerate(head)]
+            score, negated_index = max(scores, default=(0, 0))
+            found.append((score > 0, tab.sheet_state == "visible", -negated_index, estimate, tab))
+    except FileError:
+        raise
+    except Exception as error:  # openpyxl raises whatever its zip and XML parsers do.
+        raise FileError(f"{path} is not a readable xlsx file ({type(error).__name__}).") from None
+    best = max(entry[:2] for entry in found)
+    chosen = [entry for entry in found if entry[:2] == best]
+    if len(chosen) > 1 and best[0]:
+        names = ", ".join(repr(entry[-1].title) for entry in chosen)
+        raise FileError(f"{path} has responses on several sheets: {names}. Keep only one.")
+    _, _, index, estimate, tab = chosen[0]
+    rows = islice(_xlsx_rows(path, tab), index, None)
+    sheet = _below_header(path, rows, estimate and estimate - index - 1, is_unicode=True)
+    # Here a note beside the table cannot have shifted any cell.
+    return sheet._replace(rows=((n, cells[: len(sheet.header)]) for n, cells in sheet.rows))
+
+
+def _xlsx_rows(path: Path, tab: Any) -> Iterator[tuple[int, Cells]]:
+    try:
+        for number, row in enumerate(tab.iter_rows(), 1):
+            yield number, [_xlsx_text(cell) for cell in row]
+    except Exception as error:
+        raise FileError(f"{path} is damaged ({type(error).__name__}).") from None
+
+
+def _xlsx_text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    is_time = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
+    if is_time or cell.data_type in ("e", "f", "b"):
+        return Damaged(value)
+    if isinstance(value, int | float):
+        style = cell.number_format or ""
+        if value == int(value) and abs(value) < 1e15:
+            return str(int(value)).zfill(len(style) if re.fullmatch("0+", style) else 0)
+        # A fraction such as 1/3 has been rounded, and can no longer be right.
+        return Damaged(value) if "?/" in style and len(repr(value)) > 12 else repr(value)
+    return str(value).replace("_x000D_", "")
+
+
+def _below_header(
+    path: Path, rows: Iterable[tuple[int, Cells]], estimate: int | None, is_unicode: bool
+) -> Sheet:
+    # A table pasted from a chat ends in a Markdown fence.
+    filled = ((number, cells) for number, cells in rows if "".join(cells).strip().strip("`"))
+    first = next(filled, None)
+    if first is None:
+        raise FileError(f"{path} is empty.")
+    header = first[1]
+    # Joining two downloads repeats the header.
+    body = (row for row in filled if row[1] != header)
+    return Sheet(header, body, estimate, is_unicode)

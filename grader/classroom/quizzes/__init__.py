@@ -1,0 +1,1 @@
+"""Question and quiz files, and the checks on them."""

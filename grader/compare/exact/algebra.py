@@ -1,0 +1,168 @@
+"""SymPy, for what the exact forms do not know. Its objects are built from trees, never from text.
+
+Importing SymPy is slow, so import this module only where it is needed.
+"""
+
+import inspect
+import operator
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from types import FrameType
+from typing import Any, TypeVar
+
+import sympy
+from flint import acb
+
+from grader.compare.numeric import balls
+from grader.compare.numeric.domains import Assumptions
+from grader.compare.numeric.evaluation import sample
+from grader.compare.verdict import TooLargeError
+from grader.syntax import tree
+from grader.syntax.functions import SPECIAL, SPELLINGS
+from grader.syntax.tree import Node
+
+T = TypeVar("T")
+Expr = Any
+
+_CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "I": sympy.I, "oo": sympy.oo}
+_NOT_CALLED = {"diff", "sum", "log2", "log10"}
+_FUNCTIONS = {name: getattr(sympy, name) for name in {*SPELLINGS.values(), *SPECIAL} - _NOT_CALLED}
+_NAMES = {function: name for name, function in _FUNCTIONS.items()}
+# These compute with integers as large as their arguments suggest, in C, beyond interruption.
+_EXPLOSIVE = frozenset({*SPECIAL, "exp", "factorial", "factorial2", "binomial"})
+_LARGEST_EXPONENT = 200
+_LARGEST_NUMBER = 2**128
+_LARGEST_TREE = 300
+# Several times what ordinary proofs take, since the count varies a little between runs.
+_CALLS = 1_200_000
+
+
+class _SpentError(BaseException):
+    """Not an Exception, which SymPy would catch."""
+
+
+def _bounded(work: Callable[[], T]) -> T | None:
+    """Run SymPy for a bounded number of calls. None if it does not finish, or fails."""
+    calls, modules = _CALLS, len(sys.modules)
+
+    def count(frame: FrameType, event: str, _: object) -> None:
+        nonlocal calls, modules
+        calls -= 1
+        if calls < 0 and len(sys.modules) > modules:
+            # SymPy imports as it goes, and a first proof must not be the poorer for that.
+            calls, modules = _CALLS, len(sys.modules)
+        # Python discards what is raised while it finalises a generator or an object.
+        if calls < 0 and event == "call":
+            code = frame.f_code
+            if not code.co_flags & inspect.CO_GENERATOR and code.co_name != "__del__":
+                raise _SpentError
+
+    profiler = sys.getprofile()
+    sys.setprofile(count)
+    try:
+        return work()
+    except MemoryError:
+        raise
+    except (_SpentError, Exception):
+        return None
+    finally:
+        sys.setprofile(profiler)
+
+
+def cancels(left: Node, right: Node, assumptions: Assumptions) -> bool:
+    difference = tree.sub(left, right)
+    return bool(_bounded(lambda: sympy.simplify(_expression(difference, assumptions)) == 0))
+
+
+def worked_out(node: Node, assumptions: Assumptions) -> Node | None:
+    """The tree with its sums and infinities worked out. Raises UndefinedError, as for ∞ - ∞."""
+
+    def work() -> Node:
+        expression = _expression(node, assumptions)
+        expression = expression.replace(lambda part: isinstance(part, sympy.Sum), _divergent).doit()
+        return () if expression.has(sympy.nan, sympy.zoo) else _tree(expression)
+
+    result = _bounded(work)
+    if result == ():
+        raise balls.UndefinedError
+    return result
+
+
+def _divergent(series: Expr) -> Expr:
+    """A series of polynomial terms is infinite, which SymPy is slow to give up on."""
+    index, first, last = series.limits[0]
+    term = series.function.as_poly(index)
+    if term is None or last != sympy.oo or not first.is_Integer or not term.LC().is_Rational:
+        return series
+    return term.LC() * sympy.oo
+
+
+def simplified(node: Node, assumptions: Assumptions) -> str | None:
+    return _bounded(lambda: str(sympy.simplify(_expression(node, assumptions))))
+
+
+def _expression(node: Node, assumptions: Assumptions) -> Expr:
+    if tree.size(node) > _LARGEST_TREE:
+        raise TooLargeError
+    return _built(node, assumptions, {})
+
+
+def _built(node: Node, assumptions: Assumptions, indices: dict[str, Expr]) -> Expr:
+    kind, name = node[:2]
+    if (value := sample(node, assumptions.first_point)) is not None:
+        size = abs(acb(value))
+        if abs(balls.magnitude(size)) > 2000 or not size.rad() < _LARGEST_NUMBER:
+            raise TooLargeError
+    if kind == "sym":
+        domain = assumptions.of(name)
+        facts = dict.fromkeys(domain.facts | ({"integer"} if domain.integer else set()), True)
+        return indices.get(name) or sympy.Symbol(name, **facts)
+    if kind == "const":
+        return _CONSTANTS[name]
+    if kind == "sum":
+        index = sympy.Dummy(name, integer=True)
+        limits = [_built(limit, assumptions, indices) for limit in node[3:]]
+        return sympy.Sum(_built(node[2], assumptions, {**indices, name: index}), (index, *limits))
+    parts = [_built(child, assumptions, indices) for child in tree.children(node)]
+    if kind == "pow" or (kind == "call" and name in _EXPLOSIVE):
+        _check_numbers(parts[1:] if kind == "pow" else parts, _LARGEST_EXPONENT)
+    result = _combined(node, parts)
+    _check_numbers([result], _LARGEST_NUMBER)
+    return result
+
+
+def _combined(node: Node, parts: list[Expr]) -> Expr:
+    kind, name = node[:2]
+    if kind == "num":
+        return sympy.Rational(node[1], node[2])
+    if kind == "call":
+        return _FUNCTIONS[name](*parts)
+    if kind == "fn" and not any(name[1]):
+        return sympy.Function(name[0])(*parts)
+    if kind in ("neg", "inv"):
+        return -parts[0] if kind == "neg" else 1 / parts[0]
+    return reduce({"add": operator.add, "mul": operator.mul, "pow": operator.pow}[kind], parts)
+
+
+def _check_numbers(expressions: list[Expr], largest: int) -> None:
+    for expression in expressions:
+        if any(max(abs(n.p), n.q) > largest for n in expression.atoms(sympy.Rational)):
+            raise TooLargeError
+
+
+def _tree(expression: Expr) -> Node:
+    if expression.is_Rational:
+        return tree.number(int(expression.p), int(expression.q))
+    if expression.is_Symbol:
+        return ("sym", expression.name)
+    if expression == -sympy.oo:
+        return tree.neg(tree.INFINITY)
+    with suppress(StopIteration):
+        return ("const", next(name for name, known in _CONSTANTS.items() if expression == known))
+    parts = [_tree(argument) for argument in expression.args]
+    if expression.is_Add or expression.is_Mul or expression.is_Pow:
+        return ("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", None, *parts)
+    name = _NAMES[expression.func]
+    return tree.call(name, *(parts[:1] if name == "Heaviside" else parts))

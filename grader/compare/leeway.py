@@ -1,0 +1,148 @@
+"""When a response counts as the answer: equations, tolerances, and constants of integration."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from flint import acb
+
+from grader.compare.equality import Prover
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.domains import PRIME, Point
+from grader.compare.numeric.evaluation import sample
+from grader.compare.verdict import (
+    BY_EXPANSION,
+    BY_TOLERANCE,
+    DIFFERENT,
+    UNDECIDED,
+    Verdict,
+    either,
+    every,
+)
+from grader.syntax import tree
+from grader.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """How far a response may be from the answer."""
+
+    atol: Node | None = None
+    rtol: Node | None = None
+    # Any term that is independent of these variables may be added.
+    variables: tuple[str, ...] = ()
+
+
+EXACT = Leeway()
+
+
+def accepts(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Verdict:
+    if (response[0] == "eq") != (answer[0] == "eq"):
+        return DIFFERENT
+    if answer[0] == "eq":
+        return _same_equation(response, answer, leeway, prover)
+    if _is_infinite(response) or _is_infinite(answer):
+        return _same_infinity(response, answer, prover)
+    exact = prover.equal(response, answer)
+    if exact.level or leeway == EXACT:
+        return exact
+    if leeway.variables:
+        return is_constant(tree.sub(response, answer), prover, leeway.variables)
+    return either([_within_tolerance(response, answer, leeway, prover), exact])
+
+
+def is_constant(node: Node, prover: Prover, names: Collection[str] | None = None) -> Verdict:
+    """Whether changing the symbols, or only those in `names`, leaves the value alone."""
+    return prover.equal(node, _primed(node, names))
+
+
+def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
+    """Whether two expressions, neither zero, are constant multiples of each other."""
+    return prover.equal(tree.mul(first, _primed(second)), tree.mul(_primed(first), second))
+
+
+def _primed(node: Node, names: Collection[str] | None = None) -> Node:
+    if names is None:
+        names = tree.symbols(node)
+        node = tree.rebuild(node, _primed_function)
+    return tree.substitute(node, {name: ("sym", name + PRIME) for name in names})
+
+
+def _primed_function(node: Node) -> Node:
+    return ("fn", (node[1][0] + PRIME, node[1][1]), *node[2:]) if node[0] == "fn" else node
+
+
+def _same_equation(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Verdict:
+    if response == answer:
+        return BY_EXPANSION
+
+    def sidewise(sides: tuple[Node, ...], allowed: Leeway) -> Verdict:
+        pairs = ((sides[0], answer[2], EXACT), (sides[1], answer[3], allowed))
+        return every(accepts(*pair, prover) for pair in pairs)
+
+    if _is_infinite(response) or _is_infinite(answer):
+        return either(sidewise(sides, EXACT) for sides in (response[2:], response[:1:-1]))
+    first, second = tree.sub(*response[2:]), tree.sub(*answer[2:])
+    trivial = [prover.equal(side, tree.ZERO) for side in (first, second)]
+    if all(verdict.different for verdict in trivial):
+        exact = _same_multiple(first, second, prover)
+    else:
+        exact = UNDECIDED if UNDECIDED in trivial else every(trivial)
+    if exact.level or leeway == EXACT:
+        return exact
+    return either([*(sidewise(sides, leeway) for sides in (response[2:], response[:1:-1])), exact])
+
+
+def _same_multiple(first: Node, second: Node, prover: Prover) -> Verdict:
+    # Most equations are only rearranged, and that is cheaper to prove.
+    for candidate in (second, tree.neg(second)):
+        if (verdict := prover.equal(first, candidate)).level:
+            return verdict
+    return proportional(first, second, prover)
+
+
+def _is_infinite(node: Node) -> bool:
+    return tree.INFINITY in tree.walk(node)
+
+
+def _same_infinity(response: Node, answer: Node, prover: Prover) -> Verdict:
+    if response == answer:
+        return BY_EXPANSION
+    if any(node[0] == "sum" for node in tree.walk(tree.add(response, answer))):
+        return prover.cancelled(response, answer, []) or UNDECIDED
+    if _is_infinite(response) != _is_infinite(answer):
+        return DIFFERENT
+    return UNDECIDED if tree.symbols(tree.add(response, answer)) else DIFFERENT
+
+
+def _within_tolerance(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Verdict:
+    error = tree.sub(response, answer)
+    bounds = [(error, leeway.atol)] if leeway.atol else []
+    if leeway.rtol:
+        zero = prover.equal(answer, tree.ZERO)
+        if zero.undecided:
+            return UNDECIDED
+        if zero.different:
+            bounds.append((tree.div(error, answer), leeway.rtol))
+    verdict = every(_at_most(*bound, prover) for bound in bounds) if bounds else DIFFERENT
+    return BY_TOLERANCE if verdict.level else verdict
+
+
+def _at_most(error: Node, bound: Node, prover: Prover) -> Verdict:
+    """Whether the error is a constant whose modulus is at most `bound`."""
+    excess = tree.sub(tree.call("Abs", error), bound)
+    points = [Point(prover.assumptions, turn // 2, turn % 2 == 1) for turn in range(4)]
+    for bits in (128, 1024, 8192):
+        with Precision(bits):
+            value = next((v for point in points if (v := sample(excess, point)) is not None), None)
+            if value is None:
+                continue
+            if acb(value).real > 0:
+                return DIFFERENT
+            inside = acb(value).real <= 0
+        if inside:
+            return is_constant(error, prover)
+    # Too close to call: it passes only if it is exactly on the bound.
+    on_bound = [prover.equal(error, side) for side in (bound, tree.neg(bound))]
+    if either(on_bound).level or prover.equal(excess, tree.ZERO).level:
+        return is_constant(error, prover)
+    return every([is_constant(error, prover), UNDECIDED])

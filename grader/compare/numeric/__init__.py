@@ -1,0 +1,1 @@
+"""Values of trees at points, with proven error bounds."""

@@ -1,0 +1,1 @@
+"""The search of a whole domain for a difference."""

@@ -1,0 +1,1 @@
+"""An answer and its parameters, compiled into one Question."""

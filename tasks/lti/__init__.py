@@ -1,0 +1,1 @@
+"""The LTI 1.3 protocol: keys, registration, launches and scores."""

@@ -1,0 +1,1 @@
+"""The Celery application, the two chords, and putting work on them."""

@@ -1,0 +1,149 @@
+"""Marks a stream of requests through the queue, with a bounded number under way at a time."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from grader.classroom.exports.rows import Row
+from grader.marking.plans import too_large
+from grader.syntax import jsonio
+from tasks.errors import CannotRunError, FullError
+from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES, Dispatcher
+from tasks.store import presence
+from tasks.store.batches import with_id
+from tasks.store.connection import OUTAGES
+from tasks.store.jobs import SLICE, SUBMISSION, new_id
+from tasks.store.queues import BULK, LIVE
+
+T = TypeVar("T")
+
+_FIRST_WORKER_SECONDS = 4
+
+
+@dataclass
+class _Slice:
+    job: str = field(default_factory=new_id)
+    # Each row's id, and its reply if it needs no marking.
+    rows: list[tuple[Any, bytes | None]] = field(default_factory=list)
+    requests: list[bytes] = field(default_factory=list)
+    size: int = 0
+
+
+class Feeder:
+    def __init__(self, dispatcher: Dispatcher, queue: str) -> None:
+        self.dispatcher = dispatcher
+        self.jobs = dispatcher.jobs
+        self.queue = queue
+        # How long Redis, or every worker, may be away before the command stops.
+        self.patience = 2 * dispatcher.settings.stall_seconds
+
+    def check_workers(self) -> None:
+        deadline = time.monotonic() + _FIRST_WORKER_SECONDS
+        while not presence.listening(self.jobs.client, self.queue):
+            if time.monotonic() > deadline:
+                raise self._no_worker()
+            time.sleep(0.1)
+
+    def mark_one(self, request: bytes) -> bytes:
+        piece = _Slice(requests=[request])
+        self._submit(piece)
+        try:
+            return self._collect(piece)[0]
+        finally:
+            self._abandon([piece])
+
+    def mark(self, rows: Iterable[Row]) -> Generator[list[bytes], None, None]:
+        """Lines of results, in the order of the rows."""
+        under_way: deque[_Slice] = deque()
+        try:
+            for piece in self._slices(rows):
+                while len(under_way) >= self._patiently(self.dispatcher.window):
+                    yield self._lines(under_way)
+                while True:
+                    try:
+                        self._submit(piece)
+                        break
+                    except FullError:
+                        if not under_way:
+                            raise
+                        yield self._lines(under_way)
+                under_way.append(piece)
+            while under_way:
+                yield self._lines(under_way)
+        finally:
+            self._abandon(under_way)
+
+    def _slices(self, rows: Iterable[Row]) -> Iterator[_Slice]:
+        limits = self.dispatcher.settings.limits
+        # Small at first, so that every process has work and progress shows at once.
+        piece, most = _Slice(), SLICE_LINES // 8
+        for row in rows:
+            reply = row.reply
+            if reply is None:
+                request = jsonio.dumps(row.request)
+                if len(request) > 2 * limits.request_bytes:
+                    reply = {"error": too_large(limits).as_json()}
+                else:
+                    piece.requests.append(request)
+                    piece.size += len(request)
+            piece.rows.append((row.id, reply and jsonio.dumps(reply)))  # type: ignore[arg-type]
+            if len(piece.rows) >= most or piece.size >= SLICE_BYTES:
+                yield piece
+                piece, most = _Slice(), min(2 * most, SLICE_LINES)
+        if piece.rows:
+            yield piece
+
+    def _submit(self, piece: _Slice) -> None:
+        if piece.requests:
+            kind = SLICE if self.queue == BULK else SUBMISSION
+            fields = {"kind": kind, "payload": b"\n".join(piece.requests)}
+            self._patiently(lambda: self.dispatcher.submit(piece.job, self.queue, fields))
+
+    def _lines(self, under_way: deque[_Slice]) -> list[bytes]:
+        piece = under_way[0]
+        replies = iter(self._collect(piece) if piece.requests else ())
+        self._abandon([under_way.popleft()])
+        return [with_id(identifier, reply or next(replies)) for identifier, reply in piece.rows]
+
+    def _collect(self, piece: _Slice) -> list[bytes]:
+        heard = checked = time.monotonic()
+        while True:
+            status = self._patiently(lambda: self.jobs.status(piece.job))
+            if status is None:
+                self._submit(piece)  # Redis restarted without its data.
+            elif status in ("done", "failed"):
+                job = self._patiently(lambda: self.jobs.get(piece.job))
+                if job and not job.is_open:
+                    return job.fields["result"].split(b"\n")
+            if time.monotonic() - checked > 1:
+                checked = time.monotonic()
+                if self._patiently(lambda: presence.listening(self.jobs.client, self.queue)):
+                    heard = checked
+                elif checked - heard > self.patience:
+                    raise self._no_worker()
+            time.sleep(0.005 if self.queue == LIVE else 0.025)
+
+    def _abandon(self, pieces: Iterable[_Slice]) -> None:
+        try:
+            for piece in pieces:
+                self.jobs.forget(piece.job, self.queue)
+        except OUTAGES:
+            pass  # They expire.
+
+    def _patiently(self, action: Callable[[], T]) -> T:
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                return action()
+            except OUTAGES:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
+
+    def _no_worker(self) -> CannotRunError:
+        return CannotRunError(
+            f"No worker is listening on the {self.queue} queue. Start one with `grader worker`, "
+            "or unset GRADER_REDIS_URL to have this command start its own."
+        )

@@ -1,0 +1,157 @@
+"""Batches of submissions, on the bulk queue."""
+
+import codecs
+import logging
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+import redis
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from grader.errors import GraderError
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
+from tasks.errors import FullError
+from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES
+from tasks.service.api import schemas
+from tasks.service.api.jobs import check_id, missing
+from tasks.service.backend import Backend, backend_of
+from tasks.service.wire import RefusalError, chunks, reply
+from tasks.store.jobs import OPEN, new_id, open_key
+from tasks.store.queues import BULK
+
+log = logging.getLogger(__name__)
+router = APIRouter(prefix="/v1/batches", tags=["Batches"])
+
+_JSON_LINES = "application/x-ndjson"
+_LINES = {_JSON_LINES: {"schema": {"type": "string", "description": "One JSON object a line."}}}
+_TEXT = {"text/plain": _LINES[_JSON_LINES]}
+_REFUSALS = schemas.refusals(401, 404, 422, 503)
+
+
+class _Upload:
+    """Stores a body slice by slice as it arrives. Nothing runs until it is committed."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.id = backend, new_id()
+        self.slices = self.total = self.line = self.size = 0
+        self.ids: list[Any] = []
+        self.requests: list[bytes] = []
+        self.unfinished = b""
+
+    def feed(self, chunk: bytes) -> None:
+        *lines, rest = (self.unfinished + chunk).split(b"\n")
+        # Keep only enough of an overlong line to show that it is.
+        self.unfinished = rest[: 2 * self.backend.limits.request_bytes]
+        for line in lines:
+            self.line += 1
+            if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                self._add(line)
+
+    def _add(self, line: bytes) -> None:
+        identifier = None
+        # A worker says what is wrong with a bad line.
+        with suppress(GraderError, RecursionError):
+            request = jsonio.loads(line)
+            line = jsonio.dumps(request)
+            identifier = request.get("id") if isinstance(request, dict) else None
+        self.ids.append(self.line if identifier is None else identifier)
+        self.requests.append(line)
+        self.size += len(line)
+        if len(self.ids) == SLICE_LINES or self.size >= SLICE_BYTES:
+            self._store()
+
+    def _store(self) -> None:
+        if self.ids:
+            self.backend.batches.add_slice(self.id, self.slices, self.ids, self.requests)
+            self.slices, self.total = self.slices + 1, self.total + len(self.ids)
+            self.ids, self.requests, self.size = [], [], 0
+
+    def commit(self) -> None:
+        self.feed(b"\n")
+        self._store()
+        if not self.total:
+            raise RefusalError(422, "invalid_request", "The batch has no lines.")
+        dispatcher = self.backend.dispatcher
+        for ticket in self.backend.batches.commit(
+            self.id, self.slices, self.total, dispatcher.window()
+        ):
+            dispatcher.start(ticket, BULK)
+        self.backend.jobs.settle()
+        log.info("Accepted a batch of %d", self.total, extra={"job": self.id})
+
+    def discard(self) -> None:
+        with suppress(redis.RedisError):  # They expire.
+            self.backend.batches.discard(self.id, self.slices)
+
+
+@router.post(
+    "",
+    status_code=202,
+    response_model=schemas.BatchReply,
+    responses=schemas.refusals(401, 413, 422, 429, 503),
+    openapi_extra={"requestBody": {"required": True, "content": _LINES | _TEXT}},
+)
+async def submit_batch(request: Request) -> Response:
+    """Store JSON Lines of requests, each with an optional `id`, to be marked in the background."""
+    backend = backend_of(request)
+    if (
+        await run_in_threadpool(backend.jobs.client.zcard, open_key(BULK))
+        >= backend.settings.max_queued
+    ):
+        raise FullError("The bulk queue is full.")
+    upload = _Upload(backend)
+    try:
+        async for chunk in chunks(request, backend.settings.max_batch_bytes):
+            await run_in_threadpool(upload.feed, chunk)
+        await run_in_threadpool(upload.commit)
+    except Exception:
+        await run_in_threadpool(upload.discard)
+        raise
+    body = {"id": upload.id, "status": "running", "total": upload.total, "marked": 0, "errors": 0}
+    return reply(body, 202, {"Location": f"/v1/batches/{upload.id}"})
+
+
+def _progress(backend: Backend, identifier: str) -> Json:
+    check_id(identifier, "batch")
+    if (progress := backend.batches.progress(identifier)) is None:
+        raise missing("batch")
+    return progress
+
+
+@router.get("/{id}", response_model=schemas.BatchReply, responses=_REFUSALS)
+def get_batch(request: Request, id: str) -> Response:
+    """How far a batch has got."""
+    return reply(_progress(backend_of(request), id))
+
+
+@router.delete("/{id}", response_model=schemas.BatchReply, responses=_REFUSALS)
+def cancel_batch(request: Request, id: str) -> Response:
+    """Stop a batch. What is already marked is kept."""
+    backend = backend_of(request)
+    _progress(backend, id)
+    backend.batches.cancel(id)
+    return reply(_progress(backend, id))
+
+
+@router.get(
+    "/{id}/results", response_class=Response, responses={200: {"content": _LINES}} | _REFUSALS
+)
+async def get_results(request: Request, id: str) -> Response:
+    """One line for each submission, in order, streamed as they are marked."""
+    backend = backend_of(request)
+    await run_in_threadpool(_progress, backend, id)
+
+    async def lines() -> AsyncIterator[bytes]:
+        for index in count():
+            while await backend.wait(f"{id}.{index}", 30) in OPEN:
+                pass
+            if (found := await run_in_threadpool(backend.batches.results, id, index)) is None:
+                return
+            yield found
+
+    return StreamingResponse(lines(), media_type=_JSON_LINES)

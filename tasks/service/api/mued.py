@@ -1,0 +1,96 @@
+"""The µEd protocol, version 0.1.0."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from grader.classroom.regrade.results import mark_of
+from grader.syntax.jsonio import Json
+from tasks.service.api import schemas
+from tasks.service.backend import backend_of
+from tasks.service.wire import MUED_VERSION, RefusalError, mued_headers, read_json, reply, validated
+from tasks.store.jobs import PREVIEW, new_id
+from tasks.version import VERSION
+
+router = APIRouter(tags=["µEd"])
+
+_CONTENT_KEYS = {"MATH": "expression", "TEXT": "text", "CODE": "code", "MODEL": "model"}
+_CAPABILITIES = {
+    "supportsEvaluate": True,
+    "supportsPreSubmissionFeedback": True,
+    "supportsFormativeFeedback": True,
+    "supportsSummativeFeedback": True,
+    "supportsDataPolicy": "NOT_SUPPORTED",
+    "supportedAPIVersions": [MUED_VERSION],
+}
+Version = Annotated[str, Header(alias="X-Api-Version")]
+
+
+@router.post(
+    "/evaluate",
+    response_model=list[Json],
+    responses=schemas.refusals(400, 403, 406, 413, 429, 503, model=schemas.MuedError),
+    openapi_extra=schemas.body_of(schemas.MuedRequest),
+)
+async def evaluate(request: Request, version: Version = MUED_VERSION) -> Response:
+    """Mark or preview one submission. The reply has one item of feedback."""
+    _check(version)
+    backend = backend_of(request)
+    body = validated(schemas.MuedRequest, await read_json(request, backend.limits))
+    kind = body.submission.type
+    marking = {
+        "response": _content(body.submission.content, kind, "submission.content"),
+        "params": body.configuration and body.configuration.params,
+    }
+    if body.preview and body.preview.enabled:
+        item = {"preSubmissionFeedback": (await backend.result(marking, PREVIEW))["preview"]}
+    else:
+        reference = (body.task and body.task.reference) or {}
+        marking["answer"] = _content(reference, kind, "task.referenceSolution")
+        item = _feedback(await backend.result(marking))
+    return reply([item], headers=mued_headers(request))
+
+
+@router.get(
+    "/evaluate/health",
+    response_model=Json,
+    responses=schemas.refusals(406, 503, model=schemas.MuedError),
+)
+async def evaluate_health(request: Request, version: Version = MUED_VERSION) -> Response:
+    """Whether marking is possible now."""
+    _check(version)
+    if not await run_in_threadpool(backend_of(request).has_workers):
+        raise RefusalError(503, "unavailable", "No worker is listening.")
+    body = {"status": "OK", "version": VERSION, "capabilities": _CAPABILITIES}
+    return reply(body, headers=mued_headers(request))
+
+
+def _check(version: str) -> None:
+    if version not in ("", MUED_VERSION):
+        details = {"requestedVersion": version[:100], "supportedVersions": [MUED_VERSION]}
+        raise RefusalError(
+            406, "unsupported_version", f"Only {MUED_VERSION} is supported.", **details
+        )
+
+
+def _content(content: Json, kind: str, name: str) -> Any:
+    keys = dict.fromkeys([_CONTENT_KEYS.get(kind, "value"), "value"])
+    for key in [*keys, *_CONTENT_KEYS.values()]:
+        if content.get(key) is not None:
+            return content[key]
+    raise RefusalError(400, "invalid_request", f"`{name}` has no `{'` or `'.join(keys)}`.")
+
+
+def _feedback(result: Json) -> Json:
+    cell = result["detailed_feedback"] if isinstance(result["detailed_feedback"], dict) else {}
+    return {
+        "feedbackId": new_id(),
+        "message": result.get("feedback", ""),
+        # Null when undecided, which must not be taken for zero.
+        "awardedPoints": mark_of({"result": result}),
+        "matchedCase": result.get("matched_case"),
+        "responseLatex": cell.get("response_latex"),
+        "responseSimplified": cell.get("response_simplified"),
+        **{key: value for key, value in result.items() if key not in ("feedback", "matched_case")},
+    }
