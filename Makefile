@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench chaos pins
+.PHONY: demo test unit lint bench chaos pins
 
 demo: .venv/installed
 	@mkdir -p demo-output
@@ -11,7 +11,10 @@ demo: .venv/installed
 		--report demo-output/report.html --gradebook demo-output/marks.csv
 
 test: .venv/installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 3 --dist loadfile
+
+unit: .venv/installed
+	$(BIN)/python -m pytest -n auto -m "not processes"
 
 lint: .venv/installed
 	$(BIN)/ruff format --check .
@@ -26,11 +29,11 @@ bench: .venv/installed
 chaos: .venv/installed
 	$(BIN)/python -m benchmarks.chaos $(ARGS)
 
-# Needs uv.
-pins:
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+pins: .venv/installed
+	$(PIP) uv
+	$(BIN)/python -m uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml -o requirements.txt
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+	$(BIN)/python -m uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
 
 .venv/installed: pyproject.toml requirements-dev.txt

@@ -3,7 +3,7 @@
 from kombu import Queue
 
 from tasks.settings import celery_url, load_settings
-from tasks.store.queues import LIVE, QUEUES
+from tasks.store.queues import CELERY_PREFIX, LIVE, QUEUES
 
 _settings = load_settings()
 
@@ -11,6 +11,7 @@ broker_url = celery_url(_settings.redis_url or "redis://localhost:6379/0")
 # The backend only counts a chord's members. Results are in the job store, where Flower cannot look.
 result_backend = broker_url
 task_ignore_result = True
+result_backend_transport_options = {"global_keyprefix": CELERY_PREFIX}
 
 # Never pickle: whoever could write to Redis could run code.
 task_serializer = result_serializer = "json"
@@ -32,6 +33,8 @@ worker_max_memory_per_child = _settings.recycle_megabytes * 1024
 worker_lost_wait = 1.0
 
 broker_transport_options = {
+    # On a database shared with another Celery app, we would otherwise restore its messages too.
+    "global_keyprefix": CELERY_PREFIX,
     # A worker that takes several queues serves them in the order above.
     "queue_order_strategy": "priority",
     # Longer than a message can be held, or a running task would be delivered again.

@@ -178,7 +178,7 @@ def latencies(folder: Path) -> tuple[float, float, float]:
 
         idle = statistics.median(timed(over_http, 110)[10:])
         regrade = rig.start(GRADER, "batch", source, "-o", folder / "regrade.jsonl")
-        until(lambda: rig.client.llen("bulk"))
+        until(lambda: rig.client.llen("grader:celery:bulk"))
         busy = statistics.quantiles(timed(over_http, 150), n=20)[-1]
         assert regrade.poll() is None, "The regrade ended too soon to compete."
     print(f"  plain loop {plain:.3f} s, idle median {idle:.3f} s, busy p95 {busy:.3f} s")

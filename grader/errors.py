@@ -1,5 +1,6 @@
 """The errors that fail a request. Each has an audience, a stable code and often a path."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,3 +31,19 @@ class QuestionError(GraderError):
 
 class ResponseError(GraderError):
     """The student's response is at fault."""
+
+
+class FileError(Exception):
+    """A file that cannot be used as it is. The message names the cause and the fix."""
+
+
+def as_grader_error(error: Exception) -> GraderError:
+    """The boundary for our own bugs: any surprise is logged, and is never a mark."""
+    if isinstance(error, GraderError):
+        return error
+    logging.getLogger("grader").error("A submission could not be marked", exc_info=error)
+    return internal_error()
+
+
+def internal_error() -> GraderError:
+    return GraderError("internal_error", "The grader failed on this. It was not marked.")

@@ -4,8 +4,10 @@ Platforms render feedback as HTML and Markdown, so examples stand in code spans 
 goes through `quote`.
 """
 
+import html
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 LINE_BREAK = "<br />"
 
@@ -78,8 +80,27 @@ _SAFE_IN_CODE_SPAN = re.compile(r"[\w+\-*/^().,=! ]+")
 _LONGEST_QUOTE = 40
 
 
-def remark(code: str, **details: object) -> str:
-    return REMARKS[code].format(**details)
+class Remark(NamedTuple):
+    """Something to say about a cell. It becomes words only on its way out."""
+
+    code: str
+    # The detail named `text` is what was typed.
+    details: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, code: str, **details: object) -> "Remark":
+        return cls(code, tuple((name, str(value)) for name, value in details.items()))
+
+    def words(self, path: Sequence[int] = ()) -> str:
+        """As Markdown, starting with the cell's place."""
+        details = {name: quote(text) if name == "text" else text for name, text in self.details}
+        text = REMARKS[self.code].format(**details)
+        return f"{place(path)}: {text}" if path else text[:1].upper() + text[1:]
+
+
+def as_plain_text(feedback: str) -> str:
+    """Feedback for a medium that shows Markdown and HTML as they are typed."""
+    return html.unescape(re.sub(r"<br ?/?>", "\n", feedback).replace("`", ""))
 
 
 def quote(text: str) -> str:
@@ -105,7 +126,3 @@ def place(path: Sequence[int]) -> str:
     if len(path) == 1:
         return f"Entry {path[0] + 1}"
     return f"Entry ({', '.join(str(index + 1) for index in path)})" if path else ""
-
-
-def placed(path: Sequence[int], text: str) -> str:
-    return f"{place(path)}: {text}" if path else text[:1].upper() + text[1:]

@@ -7,6 +7,9 @@ def __getattr__(name: str) -> Any:
     # For `celery -A tasks`, without slowing down every other import.
     if name != "celery":
         raise AttributeError(name)
+    from tasks.settings import ignore_celery_variables
+
+    ignore_celery_variables()
     from tasks.workers.main import app
 
     return app

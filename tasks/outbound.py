@@ -18,7 +18,7 @@ _LONGEST_REPLY = 65536
 _PLAIN_URL = re.compile(r"https?://[!-\[\]-~]{1,2000}", re.IGNORECASE)
 
 
-class Attempt(NamedTuple):
+class Outcome(NamedTuple):
     # "delivered", "skipped", "failed", or "pending" to try again.
     status: str
     detail: str = ""
@@ -34,8 +34,8 @@ class Reply(NamedTuple):
     def ok(self) -> bool:
         return 200 <= self.status < 300
 
-    def unsuccessful(self, retry: bool, what: str = "") -> Attempt:
-        return Attempt(
+    def unsuccessful(self, retry: bool, what: str = "") -> Outcome:
+        return Outcome(
             "pending" if retry else "failed", f"{what}HTTP {self.status}", self.retry_after
         )
 

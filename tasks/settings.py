@@ -4,10 +4,10 @@ import ipaddress
 import os
 import re
 from dataclasses import fields
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from pydantic import PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -56,7 +56,7 @@ class Settings(BaseSettings):
             raise ValueError("it must start with redis://, rediss:// or unix://")
         return url
 
-    @property
+    @cached_property
     def limits(self) -> Limits:
         return Limits(
             **{field.name: getattr(self, f"max_{field.name}") for field in fields(Limits)}
@@ -76,11 +76,14 @@ class Settings(BaseSettings):
         return self.concurrency or cores or 1
 
 
-@cache
-def load_settings() -> Settings:
-    # Celery lets these override its configuration, which would send work to some other broker.
+def ignore_celery_variables() -> None:
+    """Celery lets these override its configuration, which would send work to another broker."""
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
+
+
+@cache
+def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
@@ -91,15 +94,21 @@ def load_settings() -> Settings:
 
 
 def celery_url(url: str) -> str:
-    """A Redis URL as Celery spells it."""
+    """A Redis URL as Celery spells it. Of redis-py's options, it knows only those for TLS."""
     parts = urlsplit(url)
-    query = parse_qs(parts.query)
+    query = dict(parse_qsl(parts.query))
+    login, _, host = parts.netloc.rpartition("@")
+    if not login and "password" in query:
+        login = ":".join(quote(query.get(key, ""), safe="") for key in ("username", "password"))
+    login += "@" if login else ""
     if parts.scheme == "unix":
-        login = f":{quote(query['password'][0])}@" if "password" in query else parts.netloc
-        return f"redis+socket://{login}{parts.path}?virtual_host={query.get('db', ['0'])[0]}"
-    if parts.scheme == "rediss" and "ssl_cert_reqs" not in query:
-        return f"{url}{'&' if query else '?'}ssl_cert_reqs=required"
-    return url
+        return f"redis+socket://{login}{parts.path}?virtual_host={query.get('db', 0)}"
+    address = f"{parts.scheme}://{login}{host}/{query.get('db') or parts.path.strip('/') or 0}"
+    if parts.scheme == "redis":
+        return address
+    names = {"ssl_cert_reqs", "ssl_ca_certs", "ssl_certfile", "ssl_keyfile"} & query.keys()
+    tls = {"ssl_cert_reqs": "required"} | {name: query[name] for name in sorted(names)}
+    return f"{address}?{urlencode(tls)}"
 
 
 def is_loopback(host: str) -> bool:

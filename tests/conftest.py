@@ -23,6 +23,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        through_queue = getattr(item, "callspec", None) and "queue" in item.callspec.params.values()
+        in_process = item.path.is_relative_to(ROOT / "tests/grader")
+        if through_queue or not in_process or "queue" in item.fixturenames:
+            item.add_marker("processes")
+
+
 def missing(what):
     """Skip for want of a service or program, which CI must have."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")

@@ -17,7 +17,7 @@ import psutil
 import redis
 import requests
 
-from tasks.store import presence
+from tasks.store.workers import WorkerStore
 from tasks.workers.private_host import redis_program
 
 ROOT = Path(__file__).parent.parent
@@ -102,10 +102,10 @@ class Rig:
         self.worker = worker = self.start(GRADER, "worker", *flags, **settings)
 
         def listening():
-            return [w for w in presence.listening(self.client) if f"-{worker.pid}@" in w.name]
+            return [w for w in WorkerStore(self.client).listening() if f"-{worker.pid}@" in w.name]
 
         if wait:
-            until(lambda: len(listening()) == (len(queues) or 3))
+            until(lambda: len(listening()) == (len(queues) + ("live" in queues) or 4))
         return worker
 
     def start_service(self, **settings):

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 import grader
-from grader.question import values as params
+from grader.question import params
 from tasks.settings import Settings
 from tests.rig import ROOT, SECRET, Rig, environment, free_port, until
 

@@ -5,41 +5,41 @@ from itertools import islice, product
 
 from flint import acb, fmpq
 
+from grader.cells.results import Explanation
 from grader.compare.leeway import EXACT
 from grader.compare.numeric import balls
 from grader.compare.numeric.balls import NoValueError, Precision, Value
 from grader.compare.numeric.domains import Assumptions
 from grader.compare.numeric.evaluation import Evaluator
-from grader.compare.verdict import UNDECIDED, Verdict
-from grader.question.params import Options
+from grader.compare.verdict import Verdict
+from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
 from grader.syntax import tree
-from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.tree import Node
 
 _EASY_VALUES = [fmpq(1), fmpq(2), fmpq(-1), fmpq(3), fmpq(-2), fmpq(1, 2), fmpq(-1, 2), fmpq(4)]
 
 
-def explanation(
-    response: Reading, options: Options, answer: Reading | None = None, verdict: Verdict = UNDECIDED
-) -> Json:
+def explanation(response: Reading, answer: AnswerCell, verdict: Verdict) -> Explanation | None:
     if response.tree is None:
-        return {}
-    language = options.language
+        return None
+    scheme = answer.scheme
+    assumptions = scheme.language.assumptions
+    values = None
     with Precision(128):
-        forms = [_simplified(branch, language.assumptions) for branch in response.branches]
-        details: Json = {
-            "response_latex": as_latex(response.tree, language.vocabulary.latex),
-            "response_simplified": ", ".join(dict.fromkeys(forms)) or as_text(response.tree),
-        }
-        plain = answer and len(response.branches) == len(answer.branches) == 1
-        if answer and plain and verdict.different and not options.leeway.variables:
-            sides = (response.branches[0], answer.branches[0])
-            witness = verdict.witness if options.leeway is EXACT else None
-            if values := _counterexample(sides, language.assumptions, witness):
-                details["counterexample"] = values
-    return details
+        simplified = [_simplified(branch, assumptions) for branch in response.branches]
+        plain = len(response.branches) == len(answer.reading.branches) == 1
+        direct = scheme.params.match == "entries" and not scheme.leeway.variables
+        if plain and direct and verdict.different:
+            sides = (response.branches[0], answer.reading.branches[0])
+            witness = verdict.witness if scheme.leeway is EXACT else None
+            values = _counterexample(sides, assumptions, witness)
+    return Explanation(
+        as_latex(response.tree, scheme.language.vocabulary.latex),
+        ", ".join(dict.fromkeys(simplified)) or as_text(response.tree),
+        tuple(values.items()) if values else (),
+    )
 
 
 def _simplified(node: Node, assumptions: Assumptions) -> str:

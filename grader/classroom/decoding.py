@@ -1,73 +1,40 @@
 """Text files in the encodings that people save them in."""
 
-import codecs
-import re
+import io
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.classroom.exports.rows import FileError
+from grader.errors import FileError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_DOUBLY_ENCODED = re.compile("[ÂÃÎÏâï][^\x00-\x7f]")
+_BLOCK_BYTES = 1 << 20
 
 
-def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        head = file.read(4096)
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    for offset, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if head and head[offset::2].count(0) > len(head) // 3:
-            return encoding
-    return "utf-8"
+class Decoded(NamedTuple):
+    text: str
+    # False if a character that the encoding lacks may have been saved as a question mark.
+    is_unicode: bool
+
+
+def decode(data: bytes) -> Decoded:
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = found.unicode_markup or ""
+    # A file of ASCII alone may be one whose only other characters were lost.
+    return Decoded(text, "utf" in (found.original_encoding or "") and not data.isascii())
+
+
+def read_file(path: Path, most_bytes: int | None = None) -> Decoded:
+    if most_bytes and path.stat().st_size > most_bytes:
+        raise FileError(f"{path} is over the limit of {most_bytes:,} bytes.")
+    return decode(path.read_bytes())
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Each line, ending in \\n whatever it ended in."""
-    encoding = _encoding(path)
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    with path.open(encoding=encoding, errors=errors) as file:
-        for line in file:
-            # Ctrl-Z ends some files from Windows.
-            yield (line if line.isascii() else _repaired(line)).rstrip("\x1a")
-
-
-def _repaired(line: str) -> str:
-    # Line by line, so that one stray byte does not garble the rest of a UTF-8 file.
-    line = line.lstrip("\ufeff")
-    if _UNDECODED.search(line):
-        return line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
-    if _DOUBLY_ENCODED.search(line):
-        with suppress(UnicodeError):
-            return line.encode("cp1252").decode().lstrip("\ufeff")
-    return line
-
-
-def survey(path: Path) -> tuple[int, bool]:
-    """About how many lines a file has, and whether its encoding is known to hold any character."""
-    lines, decodes, is_ascii = 0, True, True
-    decoder = codecs.getincrementaldecoder(_encoding(path))()
+    """Each line of a file that may be too large to hold, ending in \\n whatever it ended in."""
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            lines += block.count(b"\n") or block.count(b"\r")
-            is_ascii &= block.isascii() and b"\0" not in block
-            try:
-                decoder.decode(block)
-            except UnicodeError:
-                decodes = False
-    # A file of ASCII alone may be one whose only other characters were lost.
-    return lines, decodes and not is_ascii
-
-
-def read_text(path: Path, most_bytes: int) -> str:
-    if path.stat().st_size > most_bytes:
-        raise FileError(f"{path} is over the limit of {most_bytes:,} bytes.")
-    return "".join(read_lines(path))
+        while block := file.read(_BLOCK_BYTES):
+            # UTF-16, which has zero bytes, cannot be cut at a line's end.
+            block += file.read() if b"\0" in block else file.readline()
+            yield from io.StringIO(decode(block).text, newline=None)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from grader.compare.exact.expansion import Form
+from grader.compare.exact.expansion import Expansion
 from grader.compare.exact.polynomials import Polynomial
-from grader.compare.exact.trigonometry import REWRITTEN, ExponentialForm
+from grader.compare.exact.trigonometry import REWRITTEN, ExponentialExpansion
 from grader.compare.numeric import balls
 from grader.compare.numeric.balls import HugeError, NoValueError, Precision, UndefinedError, Value
 from grader.compare.numeric.domains import Assumptions, Point
@@ -56,22 +56,26 @@ class Prover:
             return BY_EXPANSION
         if self.budget.steps <= 0:
             return UNDECIDED
-        leftovers: list[tuple[Form, Polynomial]] = []
+        leftovers: list[tuple[Expansion, Polynomial]] = []
         return self.cancelled(left, right, leftovers) or self._search(left, right, leftovers)
 
     def cancelled(
-        self, left: Node, right: Node, leftovers: list[tuple[Form, Polynomial]]
+        self, left: Node, right: Node, leftovers: list[tuple[Expansion, Polynomial]]
     ) -> Verdict | None:
         """A proof by exact forms alone. If there is none, `leftovers` gets what remained."""
-        form = Form(self.assumptions, Budget(self.form_steps))
+        form = Expansion(self.assumptions, Budget(self.form_steps))
         verdict = self._cancel(form, left, right, leftovers)
         if verdict is None and not form.functions.isdisjoint(REWRITTEN):
-            form = ExponentialForm(self.assumptions, Budget(self.form_steps))
+            form = ExponentialExpansion(self.assumptions, Budget(self.form_steps))
             verdict = self._cancel(form, left, right, leftovers) and BY_TRIGONOMETRY
         return verdict
 
     def _cancel(
-        self, form: Form, left: Node, right: Node, leftovers: list[tuple[Form, Polynomial]]
+        self,
+        form: Expansion,
+        left: Node,
+        right: Node,
+        leftovers: list[tuple[Expansion, Polynomial]],
     ) -> Verdict | None:
         rest = None
         try:
@@ -89,7 +93,9 @@ class Prover:
             leftovers.append((form, rest))
         return None
 
-    def _search(self, left: Node, right: Node, leftovers: list[tuple[Form, Polynomial]]) -> Verdict:
+    def _search(
+        self, left: Node, right: Node, leftovers: list[tuple[Expansion, Polynomial]]
+    ) -> Verdict:
         # A tower of powers can be too large to evaluate while its logarithm is not.
         sizes = [sample(_log_modulus(side), self.assumptions.first_point) for side in (left, right)]
         if None not in sizes and balls.differ(*sizes):

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from grader.limits import DEFAULT_LIMITS, Limits
+from grader.errors import GraderError, as_grader_error
+from grader.limits import DEFAULT_LIMITS, PLAIN_GUARD, Limits, deep_recursion
 from grader.marking.cases import follow_up, merge
-from grader.marking.comparisons import carry_out
-from grader.marking.plans import Comparison, assemble, plan_request
-from grader.question.backstop import NO_BACKSTOP
-from grader.syntax.jsonio import Json
+from grader.marking.comparisons import Comparison, Outcome, carry_out
+from grader.marking.plans import assemble, plan_request
+from grader.marking.results import Result
+from grader.question.compiler import compiler_for
 
 
 def evaluate(
@@ -19,7 +20,7 @@ def evaluate(
     limits: Limits = DEFAULT_LIMITS,
 ) -> dict[str, Any]:
     """Mark a response, feedback cases included. Raises GraderError if it cannot be marked."""
-    return _mark({"response": response, "answer": answer, "params": params}, limits, True)
+    return mark({"response": response, "answer": answer, "params": params}, limits).as_json()
 
 
 def evaluation_function(
@@ -30,15 +31,22 @@ def evaluation_function(
     limits: Limits = DEFAULT_LIMITS,
 ) -> dict[str, Any]:
     """The same as `evaluate` without the cases, for hosts that run those themselves."""
-    return _mark({"response": response, "answer": answer, "params": params}, limits, False)
+    if isinstance(params, Mapping):
+        params = {**params, "cases": None}
+    return evaluate(response, answer, params, limits=limits)
 
 
-def _mark(request: Json, limits: Limits, with_cases: bool) -> Json:
-    def outcomes(comparisons: Sequence[Comparison]) -> list[Json]:
-        made = {c: carry_out(c, limits, NO_BACKSTOP) for c in dict.fromkeys(comparisons)}
-        return [made[comparison] for comparison in comparisons]
+def mark(request: Any, limits: Limits) -> Result:
+    try:
+        with deep_recursion:
+            plan = plan_request(request, compiler_for(limits))
+            result = assemble(plan, _outcomes(plan.comparisons()))
+            return merge(result, _outcomes(follow_up(plan, result)))
+    except GraderError:
+        raise
+    except Exception as error:
+        raise as_grader_error(error) from error
 
-    plan = plan_request(request, limits, with_cases)
-    result = assemble(plan, outcomes(plan.comparisons()))
-    follow = follow_up(plan, result)
-    return merge(result, follow, outcomes(follow.comparisons())) if follow else result
+
+def _outcomes(comparisons: Sequence[Comparison]) -> list[Outcome]:
+    return [carry_out(comparison, PLAIN_GUARD) for comparison in comparisons]

@@ -1,154 +1,77 @@
-"""A request, checked and broken into comparisons that can run anywhere and in any order."""
+"""The first round: a response is broken into comparisons, and their outcomes are assembled."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from grader import messages
-from grader.cells.route import answer_error
-from grader.errors import GraderError, QuestionError, ResponseError
-from grader.limits import Limits
+from grader.cells.results import CellResult
+from grader.errors import GraderError, ResponseError
+from grader.marking.comparisons import (
+    ArrayComparison,
+    CellComparison,
+    Comparison,
+    Outcome,
+    is_cell_by_cell,
+)
+from grader.marking.results import MarkedArray, Result
 from grader.match import modes
-from grader.question.params import Options, options_from
-from grader.question.reading import letters_of
-from grader.question.values import invalid
+from grader.question.compiler import Compiler, Question
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
-from grader.syntax.shapes import Cell, Shape, fill, flatten, mismatch, paths
-
-# (kind, the options' key, response, answer, letters), all text, so that equal ones are made once.
-# The kind is "cell", or else "array", "case" or "hint", whose sides are whole arrays as JSON.
-Comparison = tuple[str, str, Cell, Cell, str]
-
-_ERRORS = {error.__name__: error for error in (GraderError, QuestionError, ResponseError)}
+from grader.syntax.shapes import Texts, flatten, mismatch
 
 
 class Plan(NamedTuple):
-    options: Options
-    response: list[Cell]
-    response_shape: Shape
-    answer: list[Cell]
-    shape: Shape
-    params: Mapping[str, Any]
-    cases: Sequence[Any]
+    question: Question
+    response: Texts
 
     def comparisons(self) -> list[Comparison]:
-        if not self.by_cell:
-            return [self.whole("array")]
-        key, letters = self.options.key, self.letters()
-        pairs = zip(self.response, self.answer, strict=True)
-        return [("cell", key, response, answer, letters) for response, answer in pairs]
-
-    @property
-    def by_cell(self) -> bool:
-        return self.options.match == "entries" and self.response_shape == self.shape
-
-    def letters(self) -> str:
-        return letters_of(self.answer, self.response, self.options.language)
-
-    def whole(self, kind: str) -> Comparison:
-        sides = as_json(self.response, self.response_shape), as_json(self.answer, self.shape)
-        return (kind, self.options.key, *sides, "")
+        question, response = self
+        if not is_cell_by_cell(question, response):
+            return [ArrayComparison(question, response)]
+        # Answer cells that are alike stand for one another.
+        first: dict[str | None, int] = {}
+        alike = [first.setdefault(text, index) for index, text in enumerate(question.texts.cells)]
+        return [CellComparison(question, *pair) for pair in zip(response.cells, alike, strict=True)]
 
 
-def as_json(cells: list[Cell], shape: Shape) -> str:
-    # In JSON, null is a blank.
-    kept = [False if cell is None else cell for cell in cells] if None in cells else cells
-    return jsonio.dumps(fill(shape, iter(kept))).decode()
-
-
-def check_request(request: Any, limits: Limits, *required: str) -> Any:
-    """The request's `params`, once it is known to be an object of a fit size."""
-    if not isinstance(request, Mapping):
+def plan_request(request: Any, compiler: Compiler) -> Plan:
+    if not isinstance(request, dict | Mapping):
         raise GraderError("invalid_request", "A request must be a JSON object.")
-    for key in required:
+    for key in ("response", "answer"):
         if key not in request:
             raise GraderError("invalid_request", f"The request has no `{key}`.")
-    try:
-        size = len(jsonio.dumps(request))
-    except RecursionError:
-        fault = f"nests deeper than the limit of {limits.nesting} levels"
-        raise GraderError("limit_exceeded", f"The request {fault}.") from None
-    except (TypeError, ValueError) as error:
-        raise GraderError("invalid_request", f"The request is not JSON data: {error}.") from None
+    question = compiler.question(request["answer"], request.get("params"))
+    limits, params = compiler.limits, question.scheme.params
+    size = len(question.source) + len(jsonio.checked_dumps(request["response"], limits))
     if size > limits.request_bytes:
-        raise too_large(limits)
-    return {} if request.get("params") is None else request["params"]
-
-
-def too_large(limits: Limits) -> GraderError:
-    message = f"The request is over the limit of {limits.request_bytes:,} bytes."
-    return GraderError("limit_exceeded", message)
-
-
-def plan_request(request: Any, limits: Limits, with_cases: bool = True) -> Plan:
-    params = check_request(request, limits, "response", "answer")
-    options = options_from(params, limits)
-    cases = (params.get("cases") if with_cases else None) or ()
-    if not isinstance(cases, list | tuple):
-        raise invalid("cases", "must be a list")
-    if len(cases) > limits.cases:
-        raise QuestionError("limit_exceeded", f"There are over the limit of {limits.cases} cases.")
-    return plan_arrays(request["response"], request["answer"], options, params, cases)
-
-
-def plan_arrays(
-    response: Any,
-    answer: Any,
-    options: Options,
-    params: Mapping[str, Any] | None = None,
-    cases: Sequence[Any] = (),
-) -> Plan:
-    limits = options.language.limits
-    expected, shape = flatten(answer, limits, "answer", QuestionError)
-    if not expected:
-        raise QuestionError("empty_answer", "The answer has no cells.", [])
-    modes.check_answer_shape(shape, options)
-    given, response_shape = flatten(response, limits, "response", ResponseError)
+        raise limits.too_large()
+    shape = question.texts.shape
+    modes.check_answer_shape(shape, params)
+    response = flatten(request["response"], limits, "response", ResponseError)
     # With hints, a comparison first finds out whether the response is only transposed.
-    if not options.hints and not modes.shapes_agree(response_shape, shape, options):
-        raise mismatch(response_shape, shape)
-    return Plan(options, given, response_shape, expected, shape, params or {}, cases)
+    if not params.hints and not modes.shapes_agree(response.shape, shape, params):
+        raise mismatch(response.shape, shape)
+    return Plan(question, response)
 
 
-def failure(error: GraderError) -> Json:
-    """An error as the outcome of a comparison."""
-    return {"error": error.as_json(), "class": type(error).__name__}
+def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Result:
+    """The result before cases, from the outcomes of the plan's comparisons. Raises their error."""
+    for outcome in outcomes:
+        if isinstance(outcome, GraderError):
+            raise type(outcome)(outcome.code, outcome.message, outcome.path)
+    scheme, array = plan.question.scheme, outcomes[0]
+    if not isinstance(array, MarkedArray):
+        array = MarkedArray(cast(Sequence[CellResult], outcomes), plan.question.texts.shape)
+    is_correct = all(cell.level for cell in array.cells)
+    needs_review = not is_correct and any(cell.undecided for cell in array.cells)
+    score = _score(array, plan) if scheme.is_scored else None
+    feedback = None if is_correct else scheme.params.feedback_if_incorrect or None
+    return Result(array, is_correct, needs_review, score, feedback)
 
 
-def assemble(plan: Plan, outcomes: Sequence[Json]) -> Json:
-    """The result, before cases, from the outcomes of the plan's comparisons."""
-    options, weights = plan.options, plan.options.weights
-    if not plan.by_cell:
-        (whole,) = outcomes
-        if error := whole.get("error"):
-            raise _ERRORS[whole["class"]](error["code"], error["message"], error.get("path"))
-        outcomes = whole["cells"]
-        weights = tuple(weights[index] for index in whole["answers"]) if weights else None
-    cells = [dict(outcome) for outcome in outcomes]
-    remarks = []
-    if any("feedback" in cell or "fault" in cell for cell in cells):
-        places = paths(plan.shape)
-        for cell, path in zip(cells, places, strict=True):
-            if "fault" in cell:
-                raise answer_error(cell, path)
-        if not plan.by_cell:
-            typed = paths(plan.response_shape)
-            places = [typed[index] for index in whole["responses"]]
-        for cell, path in zip(cells, places, strict=True):
-            if "feedback" in cell:
-                remarks.append(messages.placed(path, cell["feedback"]))
-                cell["feedback"] = remarks[-1]
-    right = [cell["is_correct"] for cell in cells]
-    result: Json = {"is_correct": all(right), "detailed_feedback": fill(plan.shape, iter(cells))}
-    if options.feedback_if_incorrect and not result["is_correct"]:
-        result["feedback"] = options.feedback_if_incorrect
-    elif remarks:
-        result["feedback"] = messages.LINE_BREAK.join(remarks)
-    if options.partial_credit:
-        weights = weights or (Fraction(1),) * len(cells)
-        earned = sum(weight for weight, correct in zip(weights, right, strict=True) if correct)
-        result["score"] = float(earned / sum(weights))
-    if remarks and any("undecided" in cell for cell in cells):
-        result["needs_review"] = True
-    return result
+def _score(array: MarkedArray, plan: Plan) -> float:
+    earned = [1 if cell.level else 0 for cell in array.cells]
+    if (weights := plan.question.scheme.params.weights) is None:
+        return float(sum(earned) / len(earned))
+    order = array.paired_with or range(len(earned))
+    total = sum(share * weights.values[index] for share, index in zip(earned, order, strict=True))
+    return float(total / sum(weights.values))

@@ -1,101 +1,92 @@
-"""Reading and comparing for a whole array, one guarded step at a time."""
+"""What every way of matching takes and gives."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.cells import route as cells
+from grader.cells import route
+from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
 from grader.compare.equality import Prover
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import UNDECIDED, Verdict
-from grader.question.backstop import Backstop
-from grader.question.params import Options
-from grader.question.reading import Reading, noted, read
+from grader.limits import Guard
+from grader.question.answers import Answer, AnswerCell
+from grader.question.reading import Reading
+from grader.question.scheme import Scheme
 from grader.question.values import invalid
 from grader.syntax import tree
-from grader.syntax.jsonio import Json
-from grader.syntax.shapes import Cell, Shape, paths
+from grader.syntax.shapes import Shape
 from grader.syntax.tree import Node
 
-_STOPPED = noted("undecided")
 
-
-class Array(NamedTuple):
+class Response(NamedTuple):
     cells: Sequence[Reading]
     shape: Shape
 
 
-class Marked(NamedTuple):
-    # For each place in the answer's shape: a verdict, the response cell that it is about, and the
+class Matched(NamedTuple):
+    # For each place in the answer's shape: a result, the response cell that it is about, and the
     # answer cell whose weight it has.
-    verdicts: Sequence[Json]
+    results: Sequence[CellResult]
     responses: Sequence[int]
     answers: Sequence[int]
 
     @classmethod
-    def in_place(cls, verdicts: Sequence[Json]) -> "Marked":
-        return cls(verdicts, range(len(verdicts)), range(len(verdicts)))
+    def in_place(cls, results: Sequence[CellResult]) -> "Matched":
+        return cls(results, range(len(results)), range(len(results)))
 
 
 @dataclass(frozen=True)
-class Examiner:
-    options: Options
-    backstop: Backstop
+class Matcher:
+    """An answer, and comparisons against it, one guarded step at a time."""
 
-    def answer(self, texts: Sequence[Cell], shape: Shape) -> Array:
-        language = self.options.language
-        readings = [self.backstop.run(_STOPPED, read, text, language) for text in texts]
-        for index, reading in enumerate(readings):
-            if fault := cells.answer_fault(reading):
-                raise cells.answer_error(fault, paths(shape)[index])
-        return Array(readings, shape)
+    answer: Answer
+    scheme: Scheme
+    guard: Guard
 
-    def response(self, texts: Sequence[Cell], shape: Shape, letters: str) -> Array:
-        language = self.options.language
-        how = (language, language.is_latex, letters)
-        return Array([self.backstop.run(_STOPPED, read, text, *how) for text in texts], shape)
+    def mark(self, response: Reading, cell: AnswerCell) -> CellResult:
+        return route.mark_cell(response, cell, self.guard)
 
-    def cell(self, response: Reading, answer: Reading) -> Json:
-        if response is _STOPPED or (answer is _STOPPED and response.tree):
-            return cells.NOT_DECIDED
-        verdict = self.backstop.run(UNDECIDED, cells.compare, response, answer, self.options)
-        return cells.described(cells.as_cell(verdict), response, answer)
+    def conclude(self, verdict: Verdict, response: Reading, cell: AnswerCell) -> CellResult:
+        return self.guard.run(NOT_DECIDED, route.conclude, verdict, response, cell)
 
     def prove(self, work: Callable[[Prover], Verdict]) -> Verdict:
         def run() -> Verdict:
             with Precision(SAMPLE_PRECISION):
-                return work(cells.prover_for(self.options))
+                return work(self.scheme.prover())
 
-        return self.backstop.run(UNDECIDED, run)
+        return self.guard.run(UNDECIDED, run)
 
     def equal(self, left: Node, right: Node = tree.ZERO) -> Verdict:
         return self.prove(lambda prover: prover.equal(left, right))
 
-    def weights(self, count: int) -> Sequence[Fraction]:
-        return self.options.weights or [Fraction(1)] * count
+    def weights(self) -> Sequence[Fraction]:
+        weights = self.scheme.params.weights
+        return weights.values if weights else [Fraction(1)] * len(self.answer.cells)
 
-    def values(self, answer: Array) -> list[Node] | None:
+    def values(self) -> list[Node] | None:
         """The answer's cells, which must be single values. None if one could not be worked out."""
-        if any(not reading.branches for reading in answer.cells):
+        readings = [cell.reading for cell in self.answer.cells]
+        if any(not reading.branches for reading in readings):
             return None
-        if any(map(not_a_value, answer.cells)):
-            fault = f"{self.options.match} needs an answer without equations, ± or ∞"
+        if any(map(not_a_value, readings)):
+            fault = f"{self.scheme.params.match} needs an answer without equations, ± or ∞"
             raise invalid("match", fault)
-        return [reading.branches[0] for reading in answer.cells]
+        return [reading.branches[0] for reading in readings]
 
 
-def not_a_value(reading: Reading) -> Json | None:
-    """The verdict on a cell that cannot be scaled or added."""
+def not_a_value(reading: Reading) -> CellResult | None:
+    """The result for a cell that cannot be scaled or added."""
     if reading.sample is not None:
         return None
-    if reading.code == "undecided":
-        return cells.NOT_DECIDED
+    if reading.undecided:
+        return NOT_DECIDED
     if not reading.branches:
-        return cells.described(cells.INCORRECT, reading, reading)
+        return INCORRECT._replace(remark=reading.remark)
     if reading.branches[0][0] == "eq":
-        return cells.remarked("expected_expression")
+        return remarked("expected_expression")
     if len(reading.branches) > 1 or tree.INFINITY in tree.walk(reading.branches[0]):
-        return cells.remarked("expected_one_value")
+        return remarked("expected_one_value")
     return None

@@ -1,14 +1,15 @@
 """Recognised slips: an incorrect response that one simple change would make correct."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from grader.compare.leeway import Leeway, is_constant
 from grader.errors import GraderError
 from grader.match import modes
-from grader.match.arrays import Array, Examiner, not_a_value
+from grader.match.arrays import Matcher, Response, not_a_value
 from grader.question.reading import Reading
+from grader.question.scheme import Scheme
 from grader.syntax import tree
 from grader.syntax.shapes import dimensions, entry_ranges, transposed
 from grader.syntax.tree import Node
@@ -16,65 +17,70 @@ from grader.syntax.tree import Node
 _CLOSE = Leeway(rtol=tree.number(2, 100))
 
 
-def find_slip(examiner: Examiner, response: Array, answer: Array) -> str | None:
+def find_slip(matcher: Matcher, response: Response) -> str | None:
     """The code of the first slip that explains the whole response."""
-    if not all(reading.branches for reading in (*response.cells, *answer.cells)):
+    expected = [cell.reading for cell in matcher.answer.cells]
+    if not all(reading.branches for reading in (*response.cells, *expected)):
         return None
-    if is_transposed(examiner, response, answer):
+    if is_transposed(matcher, response):
         return "transposed"
-    if _passes(examiner, _mapped(response, _negated), answer):
+    if _passes(matcher, _mapped(response, _negated)):
         return "sign"
-    if _passes(examiner, _recased(response, answer), answer):
+    if _passes(matcher, _recased(response, expected)):
         return "letter_case"
-    options = examiner.options
-    if options.match not in ("entries", "unordered"):
+    match = matcher.scheme.params.match
+    if match not in ("entries", "unordered"):
         return None
-    marked = modes.mark(examiner, response, answer)
-    pairs = zip(marked.responses, marked.verdicts, strict=True)
-    wrong = [index for index, cell in pairs if not cell["is_correct"]]
-    if all(_has_decimal(response.cells[index]) for index in wrong):
-        lenient = replace(examiner, options=replace(options, leeway=_CLOSE))
-        if _passes(lenient, response, answer):
-            return "approximate"
-    if options.match == "unordered":
+    matched = modes.match(matcher, response)
+    pairs = zip(matched.responses, matched.results, strict=True)
+    wrong = [index for index, result in pairs if not result.level]
+    decimals = all(_has_decimal(response.cells[index]) for index in wrong)
+    if decimals and _passes(_under(matcher, replace(matcher.scheme, leeway=_CLOSE)), response):
+        return "approximate"
+    if match == "unordered":
         return None
-    if any(_passes(examiner, swapped, answer) for swapped in _swaps(response, wrong)):
+    if any(_passes(matcher, swapped) for swapped in _swaps(response, wrong)):
         return "swapped"
-    return "factor" if _has_common_factor(examiner, response, answer) else None
+    return "factor" if _has_common_factor(matcher, response) else None
 
 
-def is_transposed(examiner: Examiner, response: Array, answer: Array) -> bool:
+def is_transposed(matcher: Matcher, response: Response) -> bool:
     turned = transposed(*response)
     if turned is None:
         # A column typed as a flat list.
         turned = transposed(response.cells, (response.shape,))
-    elif turned[1] == (answer.shape,):
-        turned = (turned[0], answer.shape)
-    return turned is not None and _passes(examiner, Array(*turned), answer)
+    elif turned[1] == (matcher.answer.shape,):
+        turned = (turned[0], matcher.answer.shape)
+    return turned is not None and _passes(matcher, Response(*turned))
 
 
-def _passes(examiner: Examiner, response: Array, answer: Array) -> bool:
-    if not modes.shapes_agree(response.shape, answer.shape, examiner.options):
+def _under(matcher: Matcher, scheme: Scheme) -> Matcher:
+    cells = [cell._replace(scheme=scheme) for cell in matcher.answer.cells]
+    return Matcher(matcher.answer._replace(cells=cells), scheme, matcher.guard)
+
+
+def _passes(matcher: Matcher, response: Response) -> bool:
+    if not modes.shapes_agree(response.shape, matcher.answer.shape, matcher.scheme.params):
         return False
-    return all(cell["is_correct"] for cell in modes.mark(examiner, response, answer).verdicts)
+    return all(result.level for result in modes.match(matcher, response).results)
 
 
-def _mapped(array: Array, change: Callable[[Node], Node]) -> Array:
-    return Array([reading.mapped(change) for reading in array.cells], array.shape)
+def _mapped(array: Response, change: Callable[[Node], Node]) -> Response:
+    return Response([reading.mapped(change) for reading in array.cells], array.shape)
 
 
 def _negated(node: Node) -> Node:
     return ("eq", None, node[2], tree.neg(node[3])) if node[0] == "eq" else tree.neg(node)
 
 
-def _symbols(array: Array) -> set[str]:
-    return tree.symbols(tree.add(*(node for cell in array.cells for node in cell.branches)))
+def _symbols(readings: Sequence[Reading]) -> set[str]:
+    return tree.symbols(tree.add(*(node for cell in readings for node in cell.branches)))
 
 
-def _recased(response: Array, answer: Array) -> Array:
+def _recased(response: Response, answer: Sequence[Reading]) -> Response:
     expected = _symbols(answer)
     by_lower = {name.lower(): name for name in sorted(expected)}
-    renamed = {n: ("sym", by_lower.get(n.lower(), n)) for n in _symbols(response) - expected}
+    renamed = {n: ("sym", by_lower.get(n.lower(), n)) for n in _symbols(response.cells) - expected}
     return _mapped(response, lambda node: tree.substitute(node, renamed))
 
 
@@ -82,7 +88,7 @@ def _has_decimal(reading: Reading) -> bool:
     return any(node[0] == "num" and node[2] > 1 for node in tree.walk(reading.branches[0]))
 
 
-def _swaps(response: Array, wrong: list[int]) -> Iterator[Array]:
+def _swaps(response: Response, wrong: list[int]) -> Iterator[Response]:
     """The response with the two cells, rows or columns that hold all its errors exchanged."""
     count = len(response.cells)
     groupings = [[range(index, index + 1) for index in range(count)], entry_ranges(response.shape)]
@@ -95,23 +101,25 @@ def _swaps(response: Array, wrong: list[int]) -> Iterator[Array]:
             cells = list(response.cells)
             for i, j in zip(first, second, strict=True) if len(first) == len(second) else ():
                 cells[i], cells[j] = cells[j], cells[i]
-            yield Array(cells, response.shape)
+            yield Response(cells, response.shape)
 
 
-def _has_common_factor(examiner: Examiner, response: Array, answer: Array) -> bool:
-    if examiner.options.leeway.variables or any(map(not_a_value, response.cells)):
+def _has_common_factor(matcher: Matcher, response: Response) -> bool:
+    scheme = matcher.scheme
+    if scheme.leeway.variables or any(map(not_a_value, response.cells)):
         return False
-    scaling = replace(examiner, options=replace(examiner.options, match="scalar_multiple"))
+    scaling = replace(scheme, params=replace(scheme.params, match="scalar_multiple"))
     try:
-        if not _passes(scaling, response, answer):
+        if not _passes(_under(matcher, scaling), response):
             return False
     except GraderError:
         return False
-    pairs = [(r.branches[0], a.branches[0]) for r, a in zip(response[0], answer[0], strict=True)]
-    nonzero = [pair for pair in pairs if examiner.equal(pair[1]).different]
+    cells = zip(response.cells, matcher.answer.cells, strict=True)
+    pairs = [(given.branches[0], expected.reading.branches[0]) for given, expected in cells]
+    nonzero = [pair for pair in pairs if matcher.equal(pair[1]).different]
     if len({expected for _, expected in nonzero}) != 1:
         return bool(nonzero)
     # Any one expression is some factor times any other, so here only a constant says anything.
     ratio = tree.div(*nonzero[0])
     is_number = not tree.symbols(nonzero[0][1])
-    return not is_number and bool(examiner.prove(lambda p: is_constant(ratio, p)).level)
+    return not is_number and bool(matcher.prove(lambda p: is_constant(ratio, p)).level)

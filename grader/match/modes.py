@@ -3,20 +3,20 @@
 from collections.abc import Callable
 
 from grader.errors import QuestionError
-from grader.match.arrays import Array, Examiner, Marked
+from grader.match.arrays import Matched, Matcher, Response
 from grader.match.multiple import scalar_multiple
 from grader.match.span import MOST_COLUMNS, span, width
 from grader.match.unordered import MOST_ENTRIES, same_entries, unordered
-from grader.question.params import Options
+from grader.question.params import Params
 from grader.question.values import invalid
 from grader.syntax.shapes import Shape
 
 
-def _entries(examiner: Examiner, response: Array, answer: Array) -> Marked:
-    return Marked.in_place(list(map(examiner.cell, response.cells, answer.cells)))
+def _entries(matcher: Matcher, response: Response) -> Matched:
+    return Matched.in_place(list(map(matcher.mark, response.cells, matcher.answer.cells)))
 
 
-_MODES: dict[str, Callable[[Examiner, Array, Array], Marked]] = {
+_MODES: dict[str, Callable[[Matcher, Response], Matched]] = {
     "entries": _entries,
     "scalar_multiple": scalar_multiple,
     "unordered": unordered,
@@ -24,22 +24,22 @@ _MODES: dict[str, Callable[[Examiner, Array, Array], Marked]] = {
 }
 
 
-def mark(examiner: Examiner, response: Array, answer: Array) -> Marked:
-    return _MODES[examiner.options.match](examiner, response, answer)
+def match(matcher: Matcher, response: Response) -> Matched:
+    return _MODES[matcher.scheme.params.match](matcher, response)
 
 
-def shapes_agree(response: Shape, answer: Shape, options: Options) -> bool:
-    return response == answer or (options.match == "unordered" and same_entries(response, answer))
+def shapes_agree(response: Shape, answer: Shape, params: Params) -> bool:
+    return response == answer or (params.match == "unordered" and same_entries(response, answer))
 
 
-def check_answer_shape(shape: Shape, options: Options) -> None:
-    if options.weights and options.weights_shape != shape:
+def check_answer_shape(shape: Shape, params: Params) -> None:
+    if params.weights and params.weights.shape != shape:
         raise invalid("weights", "must have the same shape as the answer")
-    if options.match == "unordered":
+    if params.match == "unordered":
         if shape is None:
             raise invalid("match", "unordered needs a list as the answer, not a single cell")
         _at_most(len(shape), MOST_ENTRIES, "unordered", "entries")
-    if options.match == "span":
+    if params.match == "span":
         if (length := width(shape)) is None:
             raise invalid("match", "span needs an answer whose rows are lists of equal length")
         _at_most(length, MOST_COLUMNS, "span", "columns")

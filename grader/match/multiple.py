@@ -3,36 +3,35 @@
 from fractions import Fraction
 from functools import partial
 
-from grader.cells import route as cells
+from grader.cells.results import INCORRECT, NOT_DECIDED, remarked
 from grader.compare.leeway import EXACT, accepts
 from grader.compare.survey.landmarks import is_analytic
 from grader.compare.verdict import Verdict, every
-from grader.match.arrays import Array, Examiner, Marked, not_a_value
+from grader.match.arrays import Matched, Matcher, Response, not_a_value
 from grader.syntax import tree
-from grader.syntax.jsonio import Json
 
 # Enough to try every factor of a 12 by 12 matrix, but not every factor of a huge one.
 _MOST_COMPARISONS = 25_000
 
 
-def scalar_multiple(examiner: Examiner, response: Array, answer: Array) -> Marked:
-    count = len(answer.cells)
-    expected = examiner.values(answer)
+def scalar_multiple(matcher: Matcher, response: Response) -> Matched:
+    count = len(response.cells)
+    expected = matcher.values()
     if expected is None:
-        return Marked.in_place([cells.NOT_DECIDED] * count)
+        return Matched.in_place([NOT_DECIDED] * count)
     unusable = [not_a_value(reading) for reading in response.cells]
     given = {i: r.branches[0] for i, r in enumerate(response.cells) if not unusable[i]}
-    zeros = {i: (examiner.equal(given[i]), examiner.equal(expected[i])) for i in given}
-    leeway, weights = examiner.options.leeway, examiner.weights(count)
+    zeros = {i: (matcher.equal(given[i]), matcher.equal(expected[i])) for i in given}
+    leeway, weights = matcher.scheme.leeway, matcher.weights()
 
     def fits(i: int, pivot: int) -> Verdict:
         if leeway is not EXACT:
             rescaled = tree.div(tree.mul(given[i], expected[pivot]), given[pivot])
-            return examiner.prove(lambda prover: accepts(rescaled, expected[i], leeway, prover))
+            return matcher.prove(lambda prover: accepts(rescaled, expected[i], leeway, prover))
         if any(zero.level for zero in zeros[i]):
             return every(zeros[i])
         crossed = tree.mul(given[i], expected[pivot]), tree.mul(given[pivot], expected[i])
-        return examiner.equal(*crossed)
+        return matcher.equal(*crossed)
 
     def merit(fit: dict[int, Verdict]) -> tuple[Fraction, int]:
         hopeful = [i for i, verdict in fit.items() if not verdict.different]
@@ -44,7 +43,7 @@ def scalar_multiple(examiner: Examiner, response: Array, answer: Array) -> Marke
     best = {i: every(zeros[i]) for i in given}
     if leeway is not EXACT and pivots:
         # No cell's own factor need be quite the right one, so also try the answer as it stands.
-        best = {i: examiner.prove(partial(accepts, given[i], expected[i], leeway)) for i in given}
+        best = {i: matcher.prove(partial(accepts, given[i], expected[i], leeway)) for i in given}
     tried: set[int] = set()
     for turn, pivot in enumerate(pivots):
         if (pivot in tried and leeway is EXACT) or turn * count > _MOST_COMPARISONS:
@@ -58,12 +57,12 @@ def scalar_multiple(examiner: Examiner, response: Array, answer: Array) -> Marke
                 # It may be zero over a whole region, where it tests nothing.
                 best = {i: every(fits(i, other) for other in pivots[:20]) for i in given}
             break
-    verdicts: list[Json] = [
-        unusable[i] or cells.described(cells.as_cell(best[i]), response.cells[i], answer.cells[i])
+    results = [
+        unusable[i] or matcher.conclude(best[i], response.cells[i], matcher.answer.cells[i])
         for i in range(count)
     ]
     if any(v.different for v in best.values()) and all(zeros[i][0].level for i in given):
         # Zero fits every answer's zeros, and must earn nothing for it.
-        verdicts = [cell or cells.INCORRECT for cell in unusable]
-        verdicts[min(given)] = cells.remarked("zero_multiple")
-    return Marked.in_place(verdicts)
+        results = [result or INCORRECT for result in unusable]
+        results[min(given)] = remarked("zero_multiple")
+    return Matched.in_place(results)

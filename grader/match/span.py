@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from grader.cells import route as cells
+from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
 from grader.compare.equality import Prover
 from grader.compare.numeric import balls
 from grader.compare.numeric.balls import Precision
@@ -11,9 +12,8 @@ from grader.compare.numeric.domains import PRIME
 from grader.compare.numeric.evaluation import sample
 from grader.compare.verdict import BY_ALGEBRA, BY_EXPANSION, DIFFERENT, UNDECIDED, Verdict, every
 from grader.errors import QuestionError
-from grader.match.arrays import Array, Examiner, Marked, not_a_value
+from grader.match.arrays import Matched, Matcher, Response, not_a_value
 from grader.syntax import tree
-from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Shape, dimensions
 from grader.syntax.tree import Node
 
@@ -31,7 +31,7 @@ def width(shape: Shape) -> int | None:
 class _Basis:
     """Independent rows, with columns in which their determinant is not zero."""
 
-    examiner: Examiner
+    matcher: Matcher
     rows: list[Row] = field(default_factory=list)
     pivots: list[int] = field(default_factory=list)
 
@@ -47,15 +47,15 @@ class _Basis:
             tree.add(*(tree.mul(t, each[j]) for t, j in zip(factors, others, strict=True)))
             for each in (*self.rows, row)
         ]
-        return every([self.examiner.equal(self._minor(row, combined)), BY_ALGEBRA])
+        return every([self.matcher.equal(self._minor(row, combined)), BY_ALGEBRA])
 
     def extend(self, row: Row) -> Verdict:
         """Add the row if it is independent. The verdict is on its being dependent."""
         minors = {j: self._minor(row, [r[j] for r in (*self.rows, row)]) for j in self._others(row)}
         # A sample usually shows a pivot at once, which saves proving that other minors are zero.
-        for test in (_sampled, lambda prover, minor: prover.equal(minor, tree.ZERO)):
+        for test in (_sampled, _proved):
             for column, minor in minors.items():
-                if self.examiner.prove(lambda p, f=test, m=minor: f(p, m)).different:  # type: ignore[misc]
+                if self.matcher.prove(partial(test, minor)).different:
                     self.rows.append(row)
                     self.pivots.append(column)
                     return DIFFERENT
@@ -74,19 +74,24 @@ class _Basis:
         return ("det", len(last_column), *entries)
 
 
-def _sampled(prover: Prover, minor: Node) -> Verdict:
+def _proved(minor: Node, prover: Prover) -> Verdict:
+    return prover.equal(minor, tree.ZERO)
+
+
+def _sampled(minor: Node, prover: Prover) -> Verdict:
     with Precision(192):
         value = sample(minor, prover.assumptions.first_point)
         return DIFFERENT if value is not None and balls.differ(value, value * 0) else UNDECIDED
 
 
-def span(examiner: Examiner, response: Array, answer: Array) -> Marked:
+def span(matcher: Matcher, response: Response) -> Matched:
+    answer = matcher.answer
     count, length = len(answer.cells), width(answer.shape) or 1
-    undecided = Marked.in_place([cells.NOT_DECIDED] * count)
-    expected = examiner.values(answer)
+    undecided = Matched.in_place([NOT_DECIDED] * count)
+    expected = matcher.values()
     if expected is None:
         return undecided
-    space = _Basis(examiner)
+    space = _Basis(matcher)
     for index, start in enumerate(range(0, count, length)):
         dependent = space.extend(expected[start : start + length])
         if dependent.undecided:
@@ -95,22 +100,21 @@ def span(examiner: Examiner, response: Array, answer: Array) -> Marked:
             fault = f"row {index + 1} is zero or a combination of earlier rows"
             message = f"The answer's rows are dependent, so they are not a basis: {fault}."
             raise QuestionError("dependent_rows", message, [index])
-    found = _Basis(examiner)
-    verdicts: list[Json] = []
+    found = _Basis(matcher)
+    results: list[CellResult] = []
     for start in range(0, count, length):
         readings = response.cells[start : start + length]
         unusable = [not_a_value(reading) for reading in readings]
         if any(unusable):
-            wrong = any(cell and cells.is_wrong(cell) for cell in unusable)
-            rest = cells.INCORRECT if wrong else cells.NOT_DECIDED
-            verdicts += [cell or rest for cell in unusable]
+            wrong = any(result and result.is_wrong for result in unusable)
+            results += [result or (INCORRECT if wrong else NOT_DECIDED) for result in unusable]
             continue
         row = [reading.branches[0] for reading in readings]
         verdict = space.spans(row)
         dependent = found.extend(row) if verdict.level else DIFFERENT
         if dependent.level:
-            verdicts += [cells.remarked("dependent_row"), *[cells.INCORRECT] * (length - 1)]
+            results += [remarked("dependent_row"), *[INCORRECT] * (length - 1)]
         else:
-            cell = cells.as_cell(UNDECIDED if dependent.undecided else verdict)
-            verdicts += [cells.described(cell, reading, reading) for reading in readings]
-    return Marked.in_place(verdicts)
+            conclude = partial(matcher.conclude, UNDECIDED if dependent.undecided else verdict)
+            results += map(conclude, readings, answer.cells[start:])
+    return Matched.in_place(results)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from math import lcm
 
-from grader.cells.route import is_wrong
-from grader.match.arrays import Array, Examiner, Marked
-from grader.syntax.jsonio import Json
+from grader.cells.results import CellResult
+from grader.match.arrays import Matched, Matcher, Response
+from grader.question.answers import AnswerCell
+from grader.question.reading import Reading
 from grader.syntax.shapes import Shape, entry_ranges
 
 MOST_ENTRIES = 100
@@ -18,26 +19,25 @@ def same_entries(response: Shape, answer: Shape) -> bool:
     return sorted(map(repr, response)) == sorted(map(repr, answer))
 
 
-def unordered(examiner: Examiner, response: Array, answer: Array) -> Marked:
+def unordered(matcher: Matcher, response: Response) -> Matched:
+    answer, weights = matcher.answer, matcher.weights()
     count = len(answer.cells)
-    weights = examiner.weights(count)
     scale = lcm(*(weight.denominator for weight in weights))
     # A pairing is worth its weight first, then its number of cells, then the number proved.
     worth = [(int(w * scale) * (count + 1) + 1) * (count + 1) for w in weights]
     given, expected = entry_ranges(response.shape), entry_ranges(answer.shape)
-    known: dict[tuple[int, int], Json] = {}
+    known: dict[tuple[Reading, AnswerCell], CellResult] = {}
 
-    def verdict(i: int, j: int) -> Json:
-        # Equal texts share one reading.
-        key = id(response.cells[i]), id(answer.cells[j])
-        if key not in known:
-            known[key] = examiner.cell(response.cells[i], answer.cells[j])
-        return known[key]
+    def result(i: int, j: int) -> CellResult:
+        pair = response.cells[i], answer.cells[j]
+        if pair not in known:
+            known[pair] = matcher.mark(*pair)
+        return known[pair]
 
     def gain(entry: range, other: range) -> int:
-        pairs = ((verdict(i, j), j) for i, j in zip(entry, other, strict=True))
+        pairs = ((result(i, j), j) for i, j in zip(entry, other, strict=True))
         # An undecided cell counts, so that it shows instead of being paired away as wrong.
-        return sum(worth[j] + cell["is_correct"] for cell, j in pairs if not is_wrong(cell))
+        return sum(worth[j] + bool(cell.level) for cell, j in pairs if not cell.is_wrong)
 
     responses, answers = list(range(count)), list(range(count))
     for shape in dict.fromkeys(answer.shape or ()):
@@ -47,7 +47,7 @@ def unordered(examiner: Examiner, response: Array, answer: Array) -> Marked:
         for row, slot, partner in zip(rows, slots, partners, strict=True):
             responses[slot.start : slot.stop] = row
             answers[slot.start : slot.stop] = slots[partner]
-    return Marked(list(map(verdict, responses, answers)), responses, answers)
+    return Matched(list(map(result, responses, answers)), responses, answers)
 
 
 def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:

@@ -1,21 +1,26 @@
-"""A cache bounded by the size of what it holds, since cells range from 1 to 20,000 characters."""
+"""Room for what has been worked out, measured in characters, since cells vary so much in size."""
 
 from collections.abc import Hashable
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
-class Memo(Generic[T]):
+class Memory:
+    """Each owner has its own table. They share the room, and are all emptied when it runs out."""
+
     def __init__(self, characters: int) -> None:
         self._capacity = self._room = characters
-        self._entries: dict[Hashable, T] = {}
-        self.get = self._entries.get
+        self._tables: list[dict[Any, Any]] = []
 
-    def keep(self, key: Hashable, value: T, characters: int) -> T:
+    def keep(self, table: dict[Any, T], key: Hashable, value: T, characters: int) -> T:
         self._room -= characters + 20
         if self._room < 0:
-            self._entries.clear()
+            full, self._tables = self._tables, []
             self._room = self._capacity - characters
-        self._entries[key] = value
+            for each in full:
+                each.clear()
+        if not table:
+            self._tables.append(table)
+        table[key] = value
         return value

@@ -1,141 +1,191 @@
-"""A request's parameters, validated once into one frozen object."""
+"""Every parameter, declared once. Validation, advice, the API's schema and the manual use this."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from enum import Enum, auto
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from grader.compare.leeway import EXACT, Leeway
-from grader.errors import QuestionError
-from grader.limits import Limits
-from grader.question import values as p
-from grader.question.language import Language, read_language
-from grader.question.memory import Memo
-from grader.syntax import jsonio, tree
-from grader.syntax.shapes import Shape, flatten
-from grader.syntax.tree import Node
+from grader.question.declarations import (
+    ASSUMPTIONS,
+    INPUT_SYMBOLS,
+    NAME,
+    NAMES,
+    SYMBOLS,
+    Declaration,
+)
+from grader.question.values import (
+    FLAG,
+    LIST,
+    TEXT,
+    TOLERANCE,
+    WEIGHTS,
+    BadValueError,
+    ValueType,
+    Weights,
+    choice,
+    invalid,
+)
 
-MATCHES = ("entries", "scalar_multiple", "unordered", "span")
+
+class Scope(Enum):
+    """What a parameter affects."""
+
+    # How a cell's text is read.
+    READING = auto()
+    # Whether a cell is correct.
+    CELL = auto()
+    # How the whole array is matched.
+    ARRAY = auto()
+    # Only what a reply says, so it has no bearing on whether a case matches.
+    REPLY = auto()
+    # It often differs between students, so the Question reads it and Params leaves it out.
+    QUESTION = auto()
 
 
+class Parameter(NamedTuple):
+    # Its name, and then its aliases.
+    names: tuple[str, ...]
+    type: ValueType
+    default: Any
+    scope: Scope
+    help: str
+    # Why it cannot go with each of these: another parameter's name, or "name value".
+    conflicts: Mapping[str, str]
+
+
+def _declare(
+    names: str,
+    value_type: ValueType,
+    default: Any,
+    scope: Scope,
+    help: str,
+    conflicts: Mapping[str, str] | None = None,
+) -> Any:
+    parameter = Parameter(tuple(names.split()), value_type, default, scope, help, conflicts or {})
+    return field(default=default, metadata={"parameter": parameter})
+
+
+READING, CELL, ARRAY, REPLY, QUESTION = Scope
+_SCALING = ("match scalar_multiple", "match span")
+_NO_TOLERANCE = {
+    "match span": "dependence is exact",
+    "up_to_constant": "a tolerance would bound that constant",
+}
+
+
+# fmt: off
 @dataclass(frozen=True, eq=False)
-class Options:
-    # The parameters as JSON, from which another process gets the same options.
-    key: str
-    language: Language
-    leeway: Leeway
-    branches: str
-    match: str
-    partial_credit: bool
-    weights: tuple[Fraction, ...] | None
-    weights_shape: Shape
-    explain: bool
-    hints: bool
-    feedback_if_incorrect: str
-    override_eval_feedback: bool
+class Params:
+    strict_syntax: bool = _declare("strict_syntax", FLAG, True, READING,
+        "False allows relaxed syntax: `2x`, `x^2`, `sin x`")
+    is_latex: bool = _declare("is_latex", FLAG, False, READING,
+        "The response is LaTeX. The answer never is")
+    elementary: bool = _declare("elementary_functions", FLAG, False, READING,
+        "`e` and `E` are Euler's number unless declared, and `omegat` is `omega*t`")
+    complex_numbers: bool = _declare("complexNumbers", FLAG, False, READING,
+        "`I` is the imaginary unit")
+    special: bool = _declare("specialFunctions", FLAG, False, READING,
+        "`beta`, `gamma` and `zeta` are functions")
+    symbols: tuple[Declaration, ...] = _declare("symbols", SYMBOLS, (), READING,
+        '`{code: {"latex": ..., "aliases": [...]}}`. A declared name is never split, and outranks '
+        "any built-in name but `pi` and `I`")
+    input_symbols: tuple[Declaration, ...] = _declare("input_symbols", INPUT_SYMBOLS, (), READING,
+        "The older form of `symbols`: `[[code, [aliases]], ...]`")
+    assumptions: tuple[tuple[str, str], ...] = _declare(
+        "symbol_assumptions", ASSUMPTIONS, (), READING,
+        "`\"('a','positive') ('n','integer')\"`, with SymPy's predicates. It declares the names")
+    convention: str = _declare(
+        "convention", choice("equal_precedence", "implicit_higher_precedence"),
+        "equal_precedence", READING, "Whether `1/ab` is `b/a` or `1/(a*b)`")
+    plus_minus: str = _declare("plus_minus", NAME, "", READING, "Another spelling of ±")
+    minus_plus: str = _declare("minus_plus", NAME, "", READING, "Another spelling of ∓")
+    up_to_constant: tuple[str, ...] = _declare("up_to_constant", NAMES, (), READING,
+        "Cells may differ by a term that is independent of these variables",
+        dict.fromkeys(_SCALING, "rows would not scale"))
+
+    branches: str = _declare(
+        "multiple_answers_criteria", choice("all", "all_responses", "all_answers"), "all", CELL,
+        "Whether the branches of ± must match both ways, or each of the response's must be an "
+        "answer, or the reverse")
+    atol: Fraction | None = _declare("atol absolute_tolerance", TOLERANCE, None, CELL,
+        "The largest error allowed", _NO_TOLERANCE)
+    rtol: Fraction | None = _declare("rtol relative_tolerance", TOLERANCE, None, CELL,
+        "The largest error allowed, as a share of the answer", _NO_TOLERANCE)
+    criteria: str = _declare("criteria", TEXT, "", CELL, "An error")
+    physical_quantity: bool = _declare("physical_quantity", FLAG, False, READING, "An error")
+    syntactical_comparison: bool = _declare("syntactical_comparison", FLAG, False, CELL, "An error")
+
+    match: str = _declare(
+        "match", choice("entries", "scalar_multiple", "unordered", "span"), "entries", ARRAY,
+        "How the response's cells are set against the answer's")
+    feedback_if_incorrect: str = _declare("feedback_for_incorrect_response", TEXT, "", ARRAY,
+        "Replaces the remarks of an incorrect result")
+    override_eval_feedback: bool = _declare("override_eval_feedback", FLAG, False, ARRAY,
+        "A case's feedback stands alone, without the remarks from evaluating that case")
+
+    partial_credit: bool | None = _declare("partial_credit", FLAG, None, REPLY,
+        "Adds `score`: the share of correct cells, from 0 to 1")
+    weights: Weights | None = _declare("weights", WEIGHTS, None, REPLY,
+        "Each cell's share of `score`, in the answer's shape",
+        {"match span": "cells have no counterparts", "partial_credit false": "they share it out"})
+    hints: bool = _declare("hints", FLAG, False, REPLY,
+        "Names a slip, if no case matched: `transposed`, `sign`, `letter_case`, `approximate` "
+        "(within 2%), `swapped` or `factor`")
+    explain: bool = _declare("explain", FLAG, False, REPLY,
+        "Adds `response_latex`, `response_simplified` and, where there is one, a `counterexample`")
+
+    _cases: None = _declare("cases", LIST, None, QUESTION,
+        "Responses that you expect, each with its feedback and perhaps a mark")
+    _numerical: None = _declare("numerical", FLAG, None, QUESTION, "Accepted, and changes nothing")
+# fmt: on
 
 
-_options: Memo[Options] = Memo(100_000)
-_languages: Memo[Language] = Memo(50_000)
+# By the name of its attribute.
+PARAMETERS: dict[str, Parameter] = {f.name: f.metadata["parameter"] for f in fields(Params)}
+SCOPES = {name: each.scope for each in PARAMETERS.values() for name in each.names}
+KNOWN = frozenset(SCOPES)
+NO_TOLERANCE = {"atol": None, "rtol": None}
 
 
-def options_from(params: Any, limits: Limits) -> Options:
-    if not isinstance(params, Mapping):
-        raise QuestionError("invalid_parameter", "`params` must be an object.")
-    # JSON would turn NaN into null, which means unset.
-    picked = {
-        name: str(value) if type(value) is float and not math.isfinite(value) else value
-        for name, value in params.items()
-        if name in p.MARKING
-    }
-    return options_for(jsonio.dumps(picked).decode(), limits)
+def read_params(given: Mapping[str, Any]) -> Params:
+    """Raises QuestionError at a bad value, or at two parameters that conflict."""
+    values, in_use = {}, set()
+    for attribute, parameter in PARAMETERS.items():
+        value = None if parameter.scope is QUESTION else _value(parameter, given)
+        if value is not None:
+            values[attribute] = value
+            name = parameter.names[0]
+            in_use.update([f"{name} {str(value).lower()}", name if value else ""])
+    for attribute, value in values.items():
+        parameter = PARAMETERS[attribute]
+        for other, why in parameter.conflicts.items():
+            if other in in_use and value not in ((), "", parameter.default):
+                name, _, setting = other.partition(" ")
+                named = f"`{name}` {setting}".strip()
+                raise invalid(parameter.names[0], f"cannot go with {named}: {why}")
+    return Params(**values)
 
 
-def options_for(key: str, limits: Limits) -> Options:
-    return _options.get((key, limits)) or _options.keep((key, limits), _read(key, limits), len(key))
+def _value(parameter: Parameter, given: Mapping[str, Any]) -> Any:
+    found = []
+    for name in parameter.names:
+        if given.get(name) not in (None, ""):
+            try:
+                found.append(parameter.type.read(given[name]))
+            except BadValueError as error:
+                raise invalid(name, *error.args) from None
+    found = [value for value in found if value is not None]
+    if found[1:] and found[0] != found[1]:
+        name, alias = parameter.names
+        raise invalid(name, f"disagrees with `{alias}`, its other name")
+    return found[0] if found else None
 
 
-def _read(key: str, limits: Limits) -> Options:
-    params = jsonio.loads(key.encode())
-    for name in p.UNSUPPORTED:
-        value = params.get(name)
-        if (value.strip() if isinstance(value, str) else value) and p.truth(value) is not False:
-            message = f"The parameter `{name}` is not supported, and ignoring it would mismark."
-            raise QuestionError("unsupported_parameter", message)
-    syntax = jsonio.dumps({name: params[name] for name in params if name in p.LANGUAGE})
-    language = _languages.get((syntax, limits)) or _languages.keep(
-        (syntax, limits), read_language(params, limits), len(syntax) + 500
-    )
-    feedback = params.get("feedback_for_incorrect_response") or ""
-    if not isinstance(feedback, str):
-        raise p.invalid("feedback_for_incorrect_response", "must be text")
-    weights, weights_shape = _weights(params, limits)
-    leeway = Leeway(
-        _tolerance(params, "atol", "absolute_tolerance"),
-        _tolerance(params, "rtol", "relative_tolerance"),
-        language.variables,
-    )
-    options = Options(
-        key=key,
-        language=language,
-        leeway=EXACT if leeway == EXACT else leeway,
-        branches=p.choice(
-            params, "multiple_answers_criteria", "all", "all_responses", "all_answers"
-        ),
-        match=p.choice(params, "match", *MATCHES),
-        partial_credit=p.flag(params, "partial_credit", default=weights is not None),
-        weights=weights,
-        weights_shape=weights_shape,
-        explain=p.flag(params, "explain"),
-        hints=p.flag(params, "hints"),
-        feedback_if_incorrect=feedback,
-        override_eval_feedback=p.flag(params, "override_eval_feedback"),
-    )
-    _check_combination(options)
-    return options
-
-
-def _tolerance(params: Mapping[str, Any], *names: str) -> Node | None:
-    values = set()
-    for name in names:
-        if params.get(name) is not None and str(params[name]).strip():
-            value = p.number(params[name])
-            if value is None or value < 0:
-                raise p.invalid(name, "must be a number that is not negative")
-            values.add(value)
-    values.discard(Fraction(0))
-    if len(values) > 1:
-        raise p.invalid(names[0], f"disagrees with `{names[1]}`, its other name")
-    return next((tree.number(value.numerator, value.denominator) for value in values), None)
-
-
-def _weights(
-    params: Mapping[str, Any], limits: Limits
-) -> tuple[tuple[Fraction, ...] | None, Shape]:
-    if params.get("weights") is None:
-        return None, None
-    cells, shape = flatten(params["weights"], limits, "parameter `weights`", QuestionError)
-    weights = tuple(weight for cell in cells if (weight := p.number(cell)) is not None)
-    if len(weights) < len(cells):
-        raise p.invalid("weights", "must hold only numbers")
-    if any(weight < 0 for weight in weights):
-        raise p.invalid("weights", "must not have a negative weight")
-    if not any(weights):
-        raise p.invalid("weights", "must not be all zero")
-    return weights, shape
-
-
-def _check_combination(options: Options) -> None:
-    leeway, match = options.leeway, options.match
-    tolerant = bool(leeway.atol or leeway.rtol)
-    if leeway.variables and match in ("scalar_multiple", "span"):
-        raise p.invalid("up_to_constant", f"cannot go with `match` {match}: rows would not scale")
-    if leeway.variables and tolerant:
-        raise p.invalid("up_to_constant", "cannot go with a tolerance, which bounds that constant")
-    if match == "span" and tolerant:
-        raise p.invalid("match", "span cannot go with a tolerance: dependence is exact")
-    if match == "span" and options.weights:
-        raise p.invalid("weights", "cannot go with `match` span: cells have no counterparts")
-    if options.weights and not options.partial_credit:
-        raise p.invalid("weights", "cannot go with `partial_credit` false")
+def overlaid(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` under `own`, in which a parameter replaces the other's under any of its names."""
+    merged = {**base, **own}
+    for parameter in PARAMETERS.values() if own else ():
+        if parameter.names[1:] and not own.keys().isdisjoint(parameter.names):
+            merged.update({name: own.get(name) for name in parameter.names if name in merged})
+    return merged

@@ -1,77 +1,94 @@
 """A cell's text, made ready to compare: parsed, resolved, and checked to have a value."""
 
-import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
-from grader import messages
 from grader.compare.equality import Prover
 from grader.compare.exact.derivatives import derivative
 from grader.compare.numeric.balls import Precision, UndefinedError, Value
+from grader.compare.numeric.domains import Assumptions
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION, sample
 from grader.compare.verdict import TooLargeError
-from grader.question.language import Language
-from grader.question.memory import Memo
-from grader.syntax import plain, tree
-from grader.syntax.parser import parse
+from grader.limits import Limits
+from grader.messages import Remark
+from grader.question.memory import Memory
+from grader.syntax import tree
+from grader.syntax.parser import Parsed, parse
 from grader.syntax.shapes import Cell
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
+from grader.syntax.vocabulary import Vocabulary
 
-_TWO_LETTER_NAMES = ("mu", "nu", "xi")
-_TWO_LETTER_NAME = re.compile("|".join(_TWO_LETTER_NAMES))
+UNDECIDED_REMARK = Remark("undecided")
 
 
-class Reading(NamedTuple):
-    # As parsed. None if the text is unreadable.
-    tree: Node | None = None
+@dataclass(eq=False, slots=True)
+class Reading:
+    """Readings are shared, so nothing may change one."""
+
+    text: Cell = None
+    # None if the text is unreadable.
+    parsed: Parsed | None = None
     # One tree, or two for a ±. Empty if there is nothing to compare.
     branches: tuple[Node, ...] = ()
     # The value at the first point, if this is one plain expression and has a value there.
     sample: Value | None = None
-    # The names that were read as arbitrary functions.
-    applied: frozenset[str] = frozenset()
-    code: str | None = None
-    remark: str = ""
+    remark: Remark | None = None
+
+    @property
+    def tree(self) -> Node | None:
+        return self.parsed.tree if self.parsed else None
+
+    @property
+    def undecided(self) -> bool:
+        return self.remark is UNDECIDED_REMARK
 
     def mapped(self, change: Callable[[Node], Node]) -> "Reading":
-        return self._replace(branches=tuple(map(change, self.branches)), sample=None)
+        return replace(self, branches=tuple(map(change, self.branches)), sample=None)
 
 
-def noted(code: str, parsed: Node | None = None) -> Reading:
-    return Reading(parsed, code=code, remark=messages.remark(code))
+# A cell whose reading a guard had to stop.
+STOPPED = Reading(remark=UNDECIDED_REMARK)
 
 
-_readings: Memo[Reading] = Memo(400_000)
+@dataclass(frozen=True, eq=False)
+class Reader:
+    vocabulary: Vocabulary
+    assumptions: Assumptions
+    limits: Limits
+    memory: Memory
+    _known: dict[tuple[Cell, bool], Reading] = field(default_factory=dict)
 
+    def read(self, text: Cell, is_latex: bool = False) -> Reading:
+        key = (text, is_latex)
+        if (reading := self._known.get(key)) is None:
+            reading = self.memory.keep(self._known, key, self._read(*key), 3 * len(text or ""))
+        return reading
 
-def read(text: Cell, language: Language, is_latex: bool = False, letters: str = "") -> Reading:
-    if text is None:
-        return noted("not_text")
-    key = (text, language, is_latex, letters)
-    return _readings.get(key) or _readings.keep(key, _read(*key), len(text))
+    def _read(self, text: Cell, is_latex: bool) -> Reading:
+        if text is None:
+            return Reading(remark=Remark("not_text"))
+        try:
+            parsed = parse(text, self.vocabulary, self.limits, is_latex)
+        except UnreadableError as error:
+            return Reading(text, remark=error.remark())
+        return self.resolve(text, parsed)
 
-
-def _read(text: str, language: Language, is_latex: bool, letters: str) -> Reading:
-    try:
-        parsed = parse(text, language.vocabulary.given(letters), language.limits, is_latex)
-    except UnreadableError as error:
-        return Reading(code=error.code, remark=error.remark())
-    node, value = parsed.tree, None
-    branches: tuple[Node, ...] = (node,)
-    with Precision(SAMPLE_PRECISION):
-        if not parsed.unresolved and node[0] != "eq":
-            value = sample(node, language.assumptions.first_point)
-        if value is None:
-            try:
-                branches = _branches(node, Prover(language.assumptions, language.limits.steps))
-            except UndefinedError:
-                return noted("undefined", node)
-            except TooLargeError:
-                return noted("undecided", node)
-    if parsed.ambiguous_bars:
-        return noted("ambiguous_bars", node)._replace(branches=branches, sample=value)
-    return Reading(node, branches, value, parsed.applied)
+    def resolve(self, text: Cell, parsed: Parsed) -> Reading:
+        node, value = parsed.tree, None
+        branches: tuple[Node, ...] = (node,)
+        with Precision(SAMPLE_PRECISION):
+            if not parsed.unresolved and node[0] != "eq":
+                value = sample(node, self.assumptions.first_point)
+            if value is None:
+                try:
+                    branches = _branches(node, Prover(self.assumptions, self.limits.steps))
+                except UndefinedError:
+                    return Reading(text, parsed, remark=Remark("undefined"))
+                except TooLargeError:
+                    return Reading(text, parsed, remark=UNDECIDED_REMARK)
+        remark = Remark("ambiguous_bars") if parsed.ambiguous_bars else None
+        return Reading(text, parsed, branches, value, remark)
 
 
 def _branches(node: Node, prover: Prover) -> tuple[Node, ...]:
@@ -108,27 +125,3 @@ def _valued(node: Node, prover: Prover) -> Node:
     if not defined:
         raise TooLargeError if defined is None else UndefinedError
     return node
-
-
-def letters_of(answer: Sequence[Cell], response: Sequence[Cell], language: Language) -> str:
-    """Which short names a response may mean as plain letters, given the answer's symbols."""
-    vocabulary = language.vocabulary
-    if not language.is_latex and (
-        vocabulary.strict or not _TWO_LETTER_NAME.search(" ".join(filter(None, response)))
-    ):
-        return ""
-    used = {
-        token[1]
-        for text in set(answer)
-        if text and len(text) <= language.limits.cell_characters
-        for token in plain.lex(text, vocabulary)[0]
-        if token[0] in ("name", "function")
-    }
-    split = [
-        name
-        for name in _TWO_LETTER_NAMES
-        if ("sym", name) not in used and all(vocabulary.token(c)[1] in used for c in name)
-    ]
-    letters = [letter for letter in "eij" if ("sym", letter) in used]
-    has_e = language.is_latex and not used.isdisjoint([("sym", "e"), tree.EULER, "exp"])
-    return " ".join(split + letters + ["exp"] * has_e)

@@ -1,29 +1,33 @@
-"""The names of the parameters, and readers for their simple values."""
+"""The types that parameters have, and how platforms write their values."""
 
 import difflib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.errors import QuestionError
-
-LANGUAGE = frozenset(
-    "strict_syntax elementary_functions complexNumbers specialFunctions symbols input_symbols "
-    "symbol_assumptions plus_minus minus_plus convention is_latex up_to_constant".split()
-)
-UNSUPPORTED = ("criteria", "physical_quantity", "syntactical_comparison")
-# Everything that can change a verdict. Platforms send other keys too, which are ignored.
-MARKING = LANGUAGE | {
-    *UNSUPPORTED,
-    *"atol rtol absolute_tolerance relative_tolerance multiple_answers_criteria explain".split(),
-    *"feedback_for_incorrect_response override_eval_feedback".split(),
-    *"partial_credit weights match hints".split(),
-}
-NO_TOLERANCE = dict.fromkeys(("atol", "rtol", "absolute_tolerance", "relative_tolerance"), 0)
-KNOWN = MARKING | {"cases", "numerical"}
+from grader.limits import DEFAULT_LIMITS
+from grader.syntax.shapes import Shape, flatten
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}\.?[0-9]{0,400}|\.[0-9]{1,400})(?:[eE][-+]?[0-9]{1,3})?")
+
+
+class BadValueError(Exception):
+    """Its text completes "The parameter `name` ...", and may be followed by advice."""
+
+
+class ValueType(NamedTuple):
+    # For the manual.
+    label: str
+    # Raises BadValueError. None means that the value leaves the parameter unset.
+    read: Callable[[Any], Any]
+    choices: tuple[str, ...] = ()
+
+
+class Weights(NamedTuple):
+    values: tuple[Fraction, ...]
+    shape: Shape
 
 
 def invalid(name: str, fault: str, advice: str = "") -> QuestionError:
@@ -43,26 +47,56 @@ def truth(value: Any) -> bool | None:
     return bool(value) if isinstance(value, int | float | Fraction) and value in (0, 1) else None
 
 
-def flag(params: Mapping[str, Any], name: str, default: bool = False) -> bool:
-    if params.get(name) in (None, ""):
-        return default
-    if (value := truth(params[name])) is None:
-        raise invalid(name, "must be true or false")
-    return value
-
-
-def choice(params: Mapping[str, Any], name: str, *allowed: str) -> str:
-    """One of `allowed`; the first is the default."""
-    value = params.get(name)
-    if value in (None, ""):
-        return allowed[0]
-    if value not in allowed:
-        listed = ", ".join(f"`{option}`" for option in allowed)
-        raise invalid(name, f"must be one of {listed}", did_you_mean(str(value), allowed))
-    return str(value)
-
-
 def number(value: Any) -> Fraction | None:
     """A number or numeric string, as the digits written."""
     text = str(value).strip()
     return Fraction(text) if _NUMBER.fullmatch(text) else None
+
+
+def choice(*allowed: str) -> ValueType:
+    listed = ", ".join(f"`{option}`" for option in allowed)
+
+    def read(value: Any) -> str:
+        if value not in allowed:
+            raise BadValueError(f"must be one of {listed}", did_you_mean(str(value), allowed))
+        return str(value)
+
+    return ValueType(listed, read, allowed)
+
+
+def _flag(value: Any) -> bool:
+    if (found := truth(value)) is None:
+        raise BadValueError("must be true or false")
+    return found
+
+
+def _text(value: Any) -> str | None:
+    if value and not isinstance(value, str):
+        raise BadValueError("must be text")
+    return value or None
+
+
+def _tolerance(value: Any) -> Fraction | None:
+    found = number(value) if str(value).strip() else Fraction(0)
+    if found is None or found < 0:
+        raise BadValueError("must be a number that is not negative")
+    return found or None
+
+
+def _weights(value: Any) -> Weights:
+    cells, shape = flatten(value, DEFAULT_LIMITS, "parameter `weights`", QuestionError)
+    weights = tuple(weight for cell in cells if (weight := number(cell)) is not None)
+    if len(weights) < len(cells):
+        raise BadValueError("must hold only numbers")
+    if any(weight < 0 for weight in weights):
+        raise BadValueError("must not have a negative weight")
+    if not any(weights):
+        raise BadValueError("must not be all zero")
+    return Weights(weights, shape)
+
+
+FLAG = ValueType("true or false", _flag)
+TEXT = ValueType("text", _text)
+TOLERANCE = ValueType("number", _tolerance)
+WEIGHTS = ValueType("array of numbers", _weights)
+LIST = ValueType("list", lambda value: value)

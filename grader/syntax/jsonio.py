@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from grader.errors import GraderError
+from grader.limits import Limits
 
 Json = dict[str, Any]
 
@@ -31,12 +32,34 @@ def loads(data: bytes) -> Any:
         raise GraderError("invalid_json", f"This is not valid JSON: {error}.") from None
 
 
+def loads_own(data: bytes) -> Any:
+    """Parse JSON that `dumps` wrote, whose numbers need no care."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return json.loads(data)  # Lone surrogates.
+
+
 def dumps(value: Any) -> bytes:
     try:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:
         # Lone surrogates, very long integers, Decimals and deep nesting.
         return json.dumps(value, separators=(",", ":"), default=str).encode()
+
+
+def checked_dumps(value: Any, limits: Limits) -> bytes:
+    """Part of a request as JSON. Raises GraderError if it is not JSON data of a fit size."""
+    try:
+        data = dumps(value)
+    except RecursionError:
+        fault = f"nests deeper than the limit of {limits.nesting} levels"
+        raise GraderError("limit_exceeded", f"The request {fault}.") from None
+    except (TypeError, ValueError) as error:
+        raise GraderError("invalid_request", f"The request is not JSON data: {error}.") from None
+    if len(data) > limits.request_bytes:
+        raise limits.too_large()
+    return data
 
 
 def exact_float(text: str) -> float | str:

@@ -155,7 +155,7 @@ class _Lexer:
             if items[at].apart and _text(items, end) == "/":
                 raise UnreadableError("mixed_number", items[start].offset)
         # An editor leaves no spaces to tell 2e - 1 from 2e-1, so the answer's having an e decides.
-        if _text(items, end) != "e" or "exp" not in self.vocabulary.letters:
+        if _text(items, end) != "e" or self.vocabulary.names.isdisjoint(("e", "exp")):
             for allowed in ("eE", "+-0123456789"):
                 end += _text(items, end) in tuple(allowed) and not items[end].apart
             while _text(items, end).isdigit() and not items[end].apart:
@@ -236,9 +236,9 @@ class _Lexer:
         """An upright e or i is the constant, unless the answer has that letter as a symbol."""
         names = self.vocabulary
         token = names.token(letter)
-        if letter == "e" and (letter not in names.letters or letter in names.declared):
+        if letter == "e" and (letter not in names.names or letter in names.declared):
             token = ("name", tree.EULER, 0, letter)
-        elif letter != "e" and names.complex_numbers and letter not in names.letters:
+        elif letter != "e" and names.complex_numbers and letter not in names.names:
             token = ("name", tree.IMAGINARY, 0, letter)
         self.emit(token, item.offset)
 

@@ -1,6 +1,7 @@
 """Tokens to a tree, by recursive descent. One parser serves plain text and LaTeX."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from grader.limits import Limits
@@ -28,7 +29,11 @@ _FAULTS = {
 
 
 class Parsed(NamedTuple):
+    # As written: nothing is reordered or worked out, and numbers keep their digits.
     tree: Node
+    # Each piece as it was spelt, and from a token's index to its position in the text.
+    tokens: Sequence[Token]
+    locate: Locator
     ambiguous_bars: bool
     # Whether there is a ±, derivative, sum or infinity to resolve before comparing.
     unresolved: bool
@@ -51,7 +56,7 @@ def parse(text: str, vocabulary: Vocabulary, limits: Limits, is_latex: bool = Fa
             _unwrap_equation(tokens)
         ambiguous = (is_latex or "|" in text or not text.isascii()) and pair_bars(tokens)
         parser = _Parser(tokens, locate, vocabulary, is_latex, limits.brackets)
-        return Parsed(parser.cell(), ambiguous, parser.unresolved, parser.applied)
+        return Parsed(parser.cell(), tokens, locate, ambiguous, parser.unresolved, parser.applied)
     except RecursionError:
         raise UnreadableError("too_deep", limit=limits.brackets) from None
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpz
 
@@ -19,9 +19,17 @@ Cell = str | None
 Path = tuple[int, ...]
 
 
-def flatten(
-    array: Any, limits: Limits, name: str, error: type[GraderError]
-) -> tuple[list[Cell], Shape]:
+class Texts(NamedTuple):
+    """An array as it was typed."""
+
+    cells: tuple[Cell, ...]
+    shape: Shape
+
+    def nested(self) -> Any:
+        return fill(self.shape, iter(self.cells))
+
+
+def flatten(array: Any, limits: Limits, name: str, error: type[GraderError]) -> Texts:
     cells: list[Cell] = []
     try:
         shape = _visit(array, cells, limits.nesting, limits.cells)
@@ -30,7 +38,7 @@ def flatten(
         raise error("limit_exceeded", f"The {name} {fault}.") from None
     if len(cells) > limits.cells:
         raise error("limit_exceeded", f"The {name} is over the limit of {limits.cells:,} cells.")
-    return cells, shape
+    return Texts(tuple(cells), shape)
 
 
 def _visit(entries: Any, cells: list[Cell], levels: int, most: int) -> Shape:

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpz
 
-from grader import messages
+from grader.messages import Remark
 from grader.syntax import tree
 from grader.syntax.tree import Node
 
@@ -48,9 +48,8 @@ class UnreadableError(Exception):
         self.text = text
         self.details = details
 
-    def remark(self) -> str:
-        quoted = messages.quote(self.text)
-        return messages.remark(self.code, at=self.offset + 1, text=quoted, **self.details)
+    def remark(self) -> Remark:
+        return Remark.of(self.code, at=self.offset + 1, text=self.text, **self.details)
 
 
 def operator(text: str, spaces: int = 0) -> Token:
@@ -65,6 +64,9 @@ def numeral(text: str, spaces: int = 0) -> Token:
     node: Node = ("num", _integer(whole + fraction), 10 ** len(fraction))
     if exponent:
         node = tree.mul(node, tree.power(("num", 10, 1), tree.number(_integer(exponent))))
+    if not text.isdigit():
+        node = tree.Numeral(node)
+        node.text = text
     return ("num", node, spaces, text)
 
 

@@ -19,16 +19,21 @@
 Apart from the three kinds of leaf, a node's children are `node[2:]`.
 """
 
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 Node = tuple[Any, ...]
 
-# A hundred levels of brackets take several frames each, in the parser and in every walk of a tree.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
+
+class Numeral(tuple[Any, ...]):
+    """A number with a point or an exponent. It equals the plain node, and keeps its spelling."""
+
+    text: str
+
 
 LEAVES = frozenset({"num", "sym", "const"})
+# These bind their name in their first child.
+BINDERS = frozenset({"sum"})
 ZERO: Node = ("num", 0, 1)
 ONE: Node = ("num", 1, 1)
 TWO: Node = ("num", 2, 1)
@@ -97,20 +102,27 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
 
 def symbols(node: Node) -> set[str]:
     """The free symbols."""
-    if node[0] == "sym":
-        return {node[1]}
-    found = [symbols(child) for child in children(node)]
-    if node[0] == "sum":
-        found[0].discard(node[1])
-    return set().union(*found)
+    found = set()
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        kind = node[0]
+        if kind == "sym":
+            found.add(node[1])
+        elif kind in BINDERS:
+            found |= symbols(node[2]) - {node[1]}
+            pending += node[3:]
+        elif kind not in LEAVES:
+            pending += node[2:]
+    return found
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     """The tree with free symbols replaced."""
     if node[0] in LEAVES:
         return values.get(node[1], node) if node[0] == "sym" else node
-    if node[0] == "sum":
+    if node[0] in BINDERS:
         free = {name: value for name, value in values.items() if name != node[1]}
         limits = [substitute(limit, values) for limit in node[3:]]
-        return ("sum", node[1], substitute(node[2], free), *limits)
+        return (node[0], node[1], substitute(node[2], free), *limits)
     return (node[0], node[1], *[substitute(child, values) for child in node[2:]])

@@ -40,9 +40,8 @@ class Vocabulary:
     declared: Mapping[str, str] = field(default_factory=dict)
     # From a code to its LaTeX.
     latex: Mapping[str, str] = field(default_factory=dict)
-    # Short names that the answer uses as plain letters: some of mu, nu, xi, e, i and j.
-    # It has "exp" if the answer has an e of any kind.
-    letters: tuple[str, ...] = ()
+    # For a response, the names of the answer's symbols. "exp" stands for Euler's number.
+    names: frozenset[str] = frozenset()
 
     @cached_property
     def lexemes(self) -> dict[str, tuple[Token, ...]]:
@@ -50,18 +49,17 @@ class Vocabulary:
         return {}
 
     @cached_property
-    def _variants(self) -> dict[str, "Vocabulary"]:
-        return {"": self}
-
-    @cached_property
     def _longest(self) -> int:
         return max([_LONGEST_BUILT_IN, *map(len, self.declared)])
 
-    def given(self, letters: str) -> "Vocabulary":
-        """The vocabulary for responses to an answer that uses `letters` as letters."""
-        if letters not in self._variants:
-            self._variants[letters] = replace(self, letters=tuple(letters.split()))
-        return self._variants[letters]
+    def given(self, names: frozenset[str]) -> "Vocabulary":
+        """The vocabulary for responses to an answer that uses `names`."""
+        return replace(self, names=names)
+
+    def _is_letters(self, text: str) -> bool:
+        """Whether the answer has this word's letters as symbols, and not the word."""
+        letters = (self.declared.get(letter, letter) for letter in text)
+        return text not in self.names and self.names.issuperset(letters)
 
     def token(self, text: str) -> Token:
         """The token for a whole name that is not a function."""
@@ -171,7 +169,8 @@ class Vocabulary:
             text = "".join(units[start:end])
             if text not in GREEK_LETTERS:
                 continue
-            if text in self.letters and not (end < len(units) and units[end][0] == "_"):
+            subscripted = end < len(units) and units[end][0] == "_"
+            if text in ("mu", "nu", "xi") and self._is_letters(text) and not subscripted:
                 continue
             whole = end == len(units) or not (units[end].isascii() and units[end].isalpha())
             if self.elementary or whole or self._known(units, end, following)[0] > end + 1:

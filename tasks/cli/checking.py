@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from grader.classroom.exports.rows import FileError
 from grader.classroom.quizzes.check import Finding, check, readings
 from grader.classroom.quizzes.files import load_question
-from grader.errors import GraderError
+from grader.errors import FileError, GraderError
 from tasks.cli.output import one_line
 from tasks.settings import load_settings
 

@@ -21,7 +21,7 @@ class Layout(StrEnum):
     canvas = "canvas"
 
 
-class Attempt(StrEnum):
+class Counting(StrEnum):
     best = "best"
     first = "first"
     last = "last"
@@ -49,6 +49,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def root(
+    context: typer.Context,
     version: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
@@ -69,6 +70,11 @@ def root(
     Exit codes: 0 if everything was marked, 1 if a submission was an error, 2 if the command could
     not run.
     """
+    from grader.limits import deep_recursion
+    from tasks.settings import ignore_celery_variables
+
+    ignore_celery_variables()
+    context.with_resource(deep_recursion)
 
 
 @app.command("eval")
@@ -105,7 +111,7 @@ def batch(
     report: Annotated[Path | None, Option(help="Write an HTML report.")] = None,
     gradebook: Annotated[Path | None, Option(help="Write marks for the LMS to import.")] = None,
     gradebook_format: Annotated[Layout | None, Option(help="[default: the source LMS]")] = None,
-    attempt: Annotated[Attempt, Option(help="Which attempt the gradebook takes.")] = Attempt.best,
+    attempt: Annotated[Counting, Option(help="Which attempt the gradebook takes.")] = Counting.best,
 ) -> None:
     """Mark a file of submissions. Run it again to carry on after an interruption.
 

@@ -12,10 +12,8 @@ from tasks import logs
 from tasks.cli.output import emit, say
 from tasks.errors import CannotRunError
 from tasks.settings import is_loopback, load_settings, without_login
-from tasks.store.connection import connect
-from tasks.store.deliveries import DeliveryStore
-from tasks.store.jobs import JobStore
-from tasks.store.status import status
+from tasks.store.queues import LIVE, SLOW
+from tasks.store.status import Store
 from tasks.workers.supervisor import Supervisor, worker
 
 log = logging.getLogger(__name__)
@@ -31,11 +29,13 @@ def run_workers(queues: Sequence[str], concurrency: int | None) -> None:
     settings, url = load_settings(), _redis_url()
     logs.configure(settings.log_format)
     try:
-        connect(url).ping()
+        Store(url).ping()
     except redis.AuthenticationError:
         raise
     except redis.RedisError as error:
         log.warning("Waiting for Redis: %s", error)
+    # The slow queue is the live one's overflow, so the two go together.
+    queues = [*queues, SLOW] if LIVE in queues else queues
     children = [worker(queue, concurrency or settings.processes) for queue in dict.fromkeys(queues)]
     log.info("Taking %s from %s", ", ".join(queues), without_login(url))
     supervisor = Supervisor(children, url, settings.stall_seconds, settings.task_seconds)
@@ -43,24 +43,26 @@ def run_workers(queues: Sequence[str], concurrency: int | None) -> None:
 
 
 def show_status(as_json: bool, healthy: bool) -> int:
-    state = status(JobStore(connect(_redis_url())))
+    state = Store(_redis_url()).status()
     if as_json:
         emit(jsonio.dumps(state))
     else:
-        print(f"Workers: {len(state['workers']) or 'none is listening'}")
-        for each in state["workers"]:
-            print("  {name}: {busy} of {processes} busy, {taken:,} tasks taken".format(**each))
+        print(f"Workers: {len(state.workers) or 'none is listening'}")
+        for each in state.workers:
+            print(
+                f"  {each.name}: {each.busy} of {each.processes} busy, {each.taken:,} tasks taken"
+            )
         print(f"{'Queue':<10}{'Messages':>10}{'Jobs':>10}   Oldest waiting job")
-        for name, queue in state["queues"].items():
-            oldest = f"{queue['oldest_job_seconds']:,.0f} s" if queue["jobs"] else "-"
-            print(f"{name:<10}{queue['messages']:>10,}{queue['jobs']:>10,}   {oldest}")
-        print(f"Failed deliveries: {state['failed_deliveries']:,}")
-    here = any(each["name"].endswith(f"@{socket.gethostname()}") for each in state["workers"])
+        for name, queue in state.queues.items():
+            oldest = f"{queue.oldest_job_seconds:,.0f} s" if queue.jobs else "-"
+            print(f"{name:<10}{queue.messages:>10,}{queue.jobs:>10,}   {oldest}")
+        print(f"Failed deliveries: {state.failed_deliveries:,}")
+    here = any(each.name.endswith(f"@{socket.gethostname()}") for each in state.workers)
     return 1 if healthy and not here else 0
 
 
 def failed_deliveries(replay: Sequence[str]) -> None:
-    store = DeliveryStore(JobStore(connect(_redis_url())))
+    store = Store(_redis_url()).deliveries
     failed = store.failed(most=0)
     if not replay:
         for delivery in failed:
@@ -79,7 +81,7 @@ def run_flower(host: str, port: int) -> None:
         raise CannotRunError("Beyond loopback, Flower needs GRADER_FLOWER_LOGIN=user:password.")
     if login and (not all(login.partition(":")) or "," in login):
         raise CannotRunError("GRADER_FLOWER_LOGIN must be user:password, with no comma.")
-    connect(_redis_url()).ping()
+    Store(_redis_url()).ping()
     from tasks.queue.app import app
 
     # In the environment, not among the arguments, which other users can list.

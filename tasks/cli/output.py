@@ -33,8 +33,7 @@ def explain(error: Exception) -> bool:
     """Say why the command could not run. False for what can only be our own bug."""
     import redis
 
-    from grader.classroom.exports.rows import FileError
-    from grader.errors import GraderError
+    from grader.errors import FileError, GraderError
     from tasks.errors import CannotRunError
     from tasks.settings import without_login
 

@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.classroom.exports.layouts import Columns
-from grader.classroom.exports.rows import FileError, Row, Source
+from grader.classroom.exports.rows import Row, Source
 from grader.classroom.exports.submissions import read_submissions
 from grader.classroom.quizzes.check import answer_error, check
 from grader.classroom.quizzes.files import Question, load_question
 from grader.classroom.regrade.gradebook import Gradebook
 from grader.classroom.regrade.results import Earlier, is_results_file, kept_higher
 from grader.classroom.regrade.summary import Summary
+from grader.errors import FileError
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.cli import files

@@ -1,15 +1,13 @@
 """`grader eval`."""
 
 import sys
-import tempfile
 from pathlib import Path
 
-from grader.classroom.decoding import read_lines
+from grader.classroom.decoding import decode
 from grader.classroom.quizzes.files import load_question
 from grader.classroom.quizzes.notation import as_response
 from grader.errors import GraderError
 from grader.limits import Limits
-from grader.marking.plans import too_large
 from grader.syntax import jsonio
 from tasks.cli.output import emit
 from tasks.errors import CannotRunError
@@ -47,8 +45,5 @@ def _read(file: str, limits: Limits) -> bytes:
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
         data = source.read(most + 1)
     if len(data) > most:
-        raise too_large(limits)
-    with tempfile.NamedTemporaryFile() as copy:
-        copy.write(data)
-        copy.flush()
-        return "".join(read_lines(Path(copy.name))).encode()
+        raise limits.too_large()
+    return decode(data).text.encode()

@@ -14,7 +14,7 @@ from grader.messages import LINE_BREAK
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.lti.config import Platform, Registry, load_registry
-from tasks.outbound import Attempt, Reply, is_allowed, post
+from tasks.outbound import Outcome, Reply, is_allowed, post
 from tasks.settings import Settings
 from tasks.store.jobs import Job
 
@@ -35,17 +35,17 @@ def refusal(target: Json, settings: Settings) -> str | None:
     return None
 
 
-def send(job: Job, settings: Settings) -> Attempt:
+def send(job: Job, settings: Settings) -> Outcome:
     target, reply = job.json(f"target:{CHANNEL}"), job.json("result")
     mark = mark_of(reply)
     if mark is None:
-        return Attempt("skipped", "There is no mark, and posting none would erase the grade.")
+        return Outcome("skipped", "There is no mark, and posting none would erase the grade.")
     registry = load_registry(settings.lti_config)
     if (reason := refusal(target, settings)) or registry is None:
-        return Attempt("failed", reason or "")
+        return Outcome("failed", reason or "")
     platform = registry.platforms[target["platform"]]
     token = _token(platform, registry)
-    if isinstance(token, Attempt):
+    if isinstance(token, Outcome):
         return token
     headers = {
         "Authorization": f"Bearer {token}",
@@ -80,15 +80,15 @@ def _score(target: Json, mark: float, feedback: str, platform: Platform) -> Json
     return score
 
 
-def _meaning(reply: Reply, platform: Platform) -> Attempt:
+def _meaning(reply: Reply, platform: Platform) -> Outcome:
     if reply.ok:
-        return Attempt("delivered")
+        return Outcome("delivered")
     if platform.kind == "moodle":
         superseded = reply.status == 409
     else:
         superseded = reply.status == 400 and b"before last updated timestamp" in reply.body
     if superseded:
-        return Attempt("delivered", "The platform already has this score, or a later one.")
+        return Outcome("delivered", "The platform already has this score, or a later one.")
     return reply.unsuccessful(retry=reply.status == 401 or _passes(reply))
 
 
@@ -97,7 +97,7 @@ def _passes(reply: Reply) -> bool:
     return throttled or reply.status in (408, 429) or reply.status >= 500
 
 
-def _token(platform: Platform, registry: Registry) -> str | Attempt:
+def _token(platform: Platform, registry: Registry) -> str | Outcome:
     token, expires = _tokens.get(platform, ("", 0))
     now = int(time.time())
     if now < expires:
@@ -120,6 +120,6 @@ def _token(platform: Platform, registry: Registry) -> str | Attempt:
         granted = jsonio.loads(reply.body)
         token, lifetime = str(granted["access_token"]), float(granted.get("expires_in", 300))
     except (GraderError, LookupError, TypeError, ValueError):
-        return Attempt("pending", "No token: the reply could not be read.")
+        return Outcome("pending", "No token: the reply could not be read.")
     _tokens[platform] = (token, now + lifetime - 60)
     return token

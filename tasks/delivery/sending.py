@@ -8,10 +8,9 @@ from urllib3.exceptions import HTTPError
 
 from tasks.delivery import lti, webhooks
 from tasks.errors import CannotRunError
-from tasks.outbound import Attempt
-from tasks.queue.dispatch import Dispatcher
-from tasks.store.connection import now
-from tasks.store.deliveries import DeliveryStore
+from tasks.outbound import Outcome
+from tasks.settings import Settings
+from tasks.store.status import Store
 
 log = logging.getLogger(__name__)
 
@@ -19,18 +18,17 @@ _SENDERS = {webhooks.CHANNEL: webhooks.send, lti.CHANNEL: lti.send}
 _LONGEST_GAP = 4 * 3600
 
 
-def attempt(dispatcher: Dispatcher, identifier: str, channel: str) -> None:
-    store, settings = DeliveryStore(dispatcher.jobs), dispatcher.settings
-    if (job := store.take(identifier, channel)) is None:
+def deliver(store: Store, settings: Settings, identifier: str, channel: str) -> None:
+    if (job := store.deliveries.take(identifier, channel)) is None:
         return
     try:
         outcome = _SENDERS[channel](job, settings)
     except CannotRunError as error:
-        outcome = Attempt("failed", str(error))
+        outcome = Outcome("failed", str(error))
     except (requests.RequestException, HTTPError) as error:
         # Only its kind: the text has the URL, which may hold a secret.
-        outcome = Attempt("pending", type(error).__name__)
-    time, state = now(store.client), job.delivery(channel)
+        outcome = Outcome("pending", type(error).__name__)
+    time, state = store.now(), job.delivery(channel)
     attempts, first = state["attempts"] + 1, state.get("first_attempt", time)
     status, retry_at = outcome.status, None
     remaining = first + settings.delivery_hours * 3600 - time
@@ -41,7 +39,7 @@ def attempt(dispatcher: Dispatcher, identifier: str, channel: str) -> None:
     state = {"status": status, "attempts": attempts, "first_attempt": first}
     state |= {"detail": outcome.detail} if outcome.detail else {}
     # Not a countdown, which Redis would deliver again every visibility timeout.
-    store.record(job, channel, state, retry_at)
+    store.deliveries.record(job, channel, state, retry_at)
     log.info("Delivery by %s is %s. %s", channel, status, outcome.detail)
 
 

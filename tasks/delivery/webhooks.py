@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 
 from grader.syntax import jsonio
 from tasks.errors import CannotRunError
-from tasks.outbound import Attempt, is_allowed, post
+from tasks.outbound import Outcome, is_allowed, post
 from tasks.settings import Settings
 from tasks.store.jobs import Job
 
@@ -40,10 +40,10 @@ def refusal(url: str, settings: Settings) -> str | None:
     return None
 
 
-def send(job: Job, settings: Settings) -> Attempt:
+def send(job: Job, settings: Settings) -> Outcome:
     url = job.json(f"target:{CHANNEL}")
     if reason := refusal(url, settings):
-        return Attempt("failed", reason)
+        return Outcome("failed", reason)
     finished = datetime.fromtimestamp(float(job.text("finished")), UTC)
     event = {"type": f"job.{job.text('status')}", "timestamp": finished.isoformat()}
     body = jsonio.dumps({**event, "data": job.as_json(with_deliveries=False)})
@@ -58,4 +58,4 @@ def send(job: Job, settings: Settings) -> Attempt:
         ),
     }
     reply = post(url, headers, body)
-    return Attempt("delivered") if reply.ok else reply.unsuccessful(retry=reply.status != 410)
+    return Outcome("delivered") if reply.ok else reply.unsuccessful(retry=reply.status != 410)

@@ -1,6 +1,7 @@
 """The Celery application."""
 
 from celery import Celery
+from celery.app.defaults import SETTING_KEYS
 
 import celeryconfig
 from tasks.settings import celery_url
@@ -11,14 +12,16 @@ DELIVER = "grader.deliver"
 
 # No fix-ups: they would load the Django project of whoever runs the command.
 app = Celery("grader", fixups=[])
-# The module itself: by name, Celery would prefer a celeryconfig.py in the current folder.
-app.config_from_object(celeryconfig)
+# Not by name, since Celery would prefer a celeryconfig.py in the current folder. Nor as a module,
+# which cannot be sent to a process that is spawned.
+_CONFIG = {name: value for name, value in vars(celeryconfig).items() if name in SETTING_KEYS}
+app.config_from_object(_CONFIG)
 
 
 def producer(redis_url: str) -> Celery:
     """An application that only sends tasks, to a Redis that may be known only at run time."""
     sender = Celery("grader", fixups=[], set_as_current=False)
-    sender.config_from_object(celeryconfig)
+    sender.config_from_object(dict(_CONFIG))
     # A job that is stored will be marked whether or not its message is sent, so never wait to send.
     sender.conf.update(broker_url=celery_url(redis_url), result_backend=None)
     sender.conf.task_publish_retry_policy = {"max_retries": 1, "interval_start": 0}

@@ -9,14 +9,13 @@ import redis
 from celery import Celery
 from kombu.exceptions import OperationalError
 
-from grader.errors import GraderError
-from grader.syntax.jsonio import Json
+from grader.errors import internal_error
+from grader.marking.rounds import Reply
 from tasks.queue import app as names
 from tasks.settings import Settings
-from tasks.store import presence
-from tasks.store.connection import connect
-from tasks.store.jobs import PREVIEW, JobStore, Ticket, work_key
+from tasks.store.jobs import PREVIEW, JobStore, Ticket
 from tasks.store.queues import BULK, DELIVERY
+from tasks.store.status import Store
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +24,21 @@ SLICE_LINES = 1000
 SLICE_BYTES = 1_000_000
 # For a job whose sender is waiting for the result, and deletes it.
 TRANSIENT_SECONDS = 6 * 3600
-INTERNAL_ERROR = GraderError("internal_error", "The grader failed on this. It was not marked.")
 
 
 @dataclass(frozen=True)
 class Dispatcher:
-    jobs: JobStore
+    store: Store
     app: Celery
     settings: Settings
 
     @classmethod
     def to(cls, redis_url: str, settings: Settings) -> "Dispatcher":
-        return cls(JobStore(connect(redis_url)), names.producer(redis_url), settings)
+        return cls(Store(redis_url), names.producer(redis_url), settings)
+
+    @property
+    def jobs(self) -> JobStore:
+        return self.store.jobs
 
     def submit(
         self,
@@ -65,11 +67,11 @@ class Dispatcher:
         try:
             self.app.send_task(task, arguments, queue=queue, ignore_result=True)
             # In case no worker ever comes.
-            self.jobs.client.expire(queue, self.settings.retention_seconds)
+            self.store.queues.expire(queue, self.settings.retention_seconds)
         except (OperationalError, redis.RedisError, OSError):
             log.warning("Could not enqueue; the sweeper will", extra={"job": arguments[0]})
 
-    def finish(self, job: str, kind: str, replies: Sequence[Json]) -> None:
+    def finish(self, job: str, kind: str, replies: Sequence[Reply]) -> None:
         """Store a job's result, and set off what follows from it."""
         if (finished := self.jobs.finish(job, kind, replies)) is None:
             return
@@ -83,13 +85,13 @@ class Dispatcher:
         """End a job that keeps failing, with an error for each of its submissions."""
         if not self.jobs.has_room():
             # A full Redis is not the job's fault. Let it start again.
-            self.jobs.client.delete(work_key(job))
+            self.jobs.clear_work(job)
         elif (stored := self.jobs.get(job)) and stored.is_open:
             log.error("Gave up after repeated failures", extra={"job": job})
             count = stored.fields["payload"].count(b"\n") + 1
-            self.finish(job, stored.text("kind"), [{"error": INTERNAL_ERROR.as_json()}] * count)
+            self.finish(job, stored.text("kind"), [Reply.of(internal_error())] * count)
 
     def window(self) -> int:
         """How many slices of one batch to have under way: enough to keep every process busy."""
-        processes = sum(worker.processes for worker in presence.listening(self.jobs.client, BULK))
+        processes = sum(worker.processes for worker in self.store.workers.listening(BULK))
         return max(4, 2 * processes)

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from grader.classroom.exports.rows import Row
-from grader.marking.plans import too_large
 from grader.syntax import jsonio
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES, Dispatcher
-from tasks.store import presence
 from tasks.store.batches import with_id
 from tasks.store.connection import OUTAGES
 from tasks.store.jobs import SLICE, SUBMISSION, new_id
@@ -41,7 +39,7 @@ class Feeder:
 
     def check_workers(self) -> None:
         deadline = time.monotonic() + _FIRST_WORKER_SECONDS
-        while not presence.listening(self.jobs.client, self.queue):
+        while not self.dispatcher.store.workers.listening(self.queue):
             if time.monotonic() > deadline:
                 raise self._no_worker()
             time.sleep(0.1)
@@ -84,7 +82,7 @@ class Feeder:
             if reply is None:
                 request = jsonio.dumps(row.request)
                 if len(request) > 2 * limits.request_bytes:
-                    reply = {"error": too_large(limits).as_json()}
+                    reply = {"error": limits.too_large().as_json()}
                 else:
                     piece.requests.append(request)
                     piece.size += len(request)
@@ -119,7 +117,7 @@ class Feeder:
                     return job.fields["result"].split(b"\n")
             if time.monotonic() - checked > 1:
                 checked = time.monotonic()
-                if self._patiently(lambda: presence.listening(self.jobs.client, self.queue)):
+                if self._patiently(lambda: self.dispatcher.store.workers.listening(self.queue)):
                     heard = checked
                 elif checked - heard > self.patience:
                     raise self._no_worker()
@@ -128,7 +126,7 @@ class Feeder:
     def _abandon(self, pieces: Iterable[_Slice]) -> None:
         try:
             for piece in pieces:
-                self.jobs.forget(piece.job, self.queue)
+                self.jobs.forget(piece.job)
         except OUTAGES:
             pass  # They expire.
 

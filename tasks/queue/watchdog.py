@@ -5,19 +5,24 @@ import resource
 import signal
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import FrameType
 from typing import Any, TypeVar
 
-from grader.errors import GraderError
-from grader.question.backstop import Backstop
-from tasks.store.jobs import JobStore, work_key
+import redis
+
+from grader.limits import Guard
+from tasks.store.jobs import JobStore
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_TICK = 0.2
+_TICK = 0.02
+# What a step may take once its submission has used up its whole budget.
+_LAST_CHANCE_SECONDS = 0.05
 # One death may be bad luck.
 _DEATHS_TO_BLAME = 2
 
@@ -26,48 +31,56 @@ class _OverrunError(BaseException):
     """Not an Exception, which SymPy would catch."""
 
 
-class Watchdog(Backstop):
-    """Interrupts a comparison that takes too long. One that cannot be interrupted ends the process.
+class NotQuickError(BaseException):
+    """The work needs more time than the live queue gives."""
 
-    A timer ticks throughout a task, so that starting a comparison costs no system call.
+
+class Watchdog(Guard):
+    """Interrupts a step that takes too long. One that cannot be interrupted ends the process.
+
+    It counts CPU time, so neither a busy machine nor a pause leaves anything undecided. A timer
+    ticks throughout a task, so that starting a step costs no system call.
     """
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self.step = 0
-        self.running = False
-        # Past this time, the rest of a whole-array comparison is skipped.
-        self.deadline = float("inf")
-        self._watched = (-1, 0.0, 0.0)
+        # The CPU time of this task as of the last tick.
+        self.used = 0.0
+        self._started = time.process_time()
+        self._quick = float("inf")
+        self._step = 0
+        self._running = False
+        self._generous_until = 0.0
+        self._watched = (-1, 0.0)
+        self._idle_ticks = 0
 
-    def start_comparison(self, index: int) -> None:
-        self.deadline = time.monotonic() + 2 * self.seconds + 4
+    def start_comparison(self, index: int, budget: float) -> None:
+        """`budget` is what its submission has left."""
+        self._generous_until = self.used + min(budget, 2 * self.seconds + 4)
 
     def run(self, otherwise: T, work: Callable[..., T], *arguments: Any) -> T:
-        if time.monotonic() > self.deadline:
+        if self.used > self._generous_until + self.seconds:
             return otherwise
-        self.step += 1
+        self._step += 1
         try:
             try:
-                self.running = True
-                return work(*arguments)
+                self._running = True
+                return super().run(otherwise, work, *arguments)
             finally:
-                self.running = False
-        except (_OverrunError, MemoryError, RecursionError):
-            log.warning("A comparison passed its time or memory limit, and is undecided")
-        except GraderError:
-            raise
-        except Exception:
-            log.exception("A comparison failed, and is undecided")
+                self._running = False
+        except _OverrunError:
+            log.warning("A comparison passed its time limit, and is undecided")
         return otherwise
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def watching(self, quick_seconds: float | None = None) -> Iterator[None]:
+        """Past `quick_seconds` in all, a step raises NotQuickError."""
         if threading.current_thread() is not threading.main_thread():
             yield  # Only the main thread has signals.
             return
+        self._quick = quick_seconds or float("inf")
         signal.signal(signal.SIGALRM, self._tick)
-        self._tick()
+        self._tick(0, None)
         signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
         try:
             yield
@@ -75,52 +88,70 @@ class Watchdog(Backstop):
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.setitimer(signal.ITIMER_PROF, 0)
 
-    def _tick(self, *_: object) -> None:
+    def _tick(self, _: int, frame: FrameType | None) -> None:
         # Inside C code this handler cannot run, the timer below runs out, and the kernel kills us.
         signal.setitimer(signal.ITIMER_PROF, self.seconds + 1)
-        step, cpu, wall = self._watched
-        if step != self.step or not self.running:
-            self._watched = (self.step, time.process_time(), time.monotonic())
-        # CPU time, so that a busy machine leaves nothing undecided.
-        elif time.process_time() - cpu > self.seconds or time.monotonic() - wall > 3 * self.seconds:
+        before, self.used = self.used, time.process_time() - self._started
+        if self._running and self.used > self._quick and not _is_importing(frame):
+            raise NotQuickError
+        step, began = self._watched
+        if step != self._step or not self._running:
+            self._watched, self._idle_ticks = (self._step, self.used), 0
+            return
+        # A blocked step uses no CPU, but goes on ticking. A paused process does neither.
+        self._idle_ticks += self.used - before < _TICK / 20
+        allowed = self.seconds if began < self._generous_until else _LAST_CHANCE_SECONDS
+        overrun = self.used - began > allowed or self._idle_ticks * _TICK > 3 * self.seconds
+        if overrun and not _is_importing(frame):
             raise _OverrunError
 
 
-class Detective(Watchdog):
+def _is_importing(frame: FrameType | None) -> bool:
+    """An import that is cut short leaves its package broken."""
+    while frame is not None and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
+
+
+class CrashTracingWatchdog(Watchdog):
     """For a pack whose earlier try died: notes each step in Redis, to find the one that kills."""
 
     def __init__(self, seconds: float, jobs: JobStore, job: str, pack: str) -> None:
         super().__init__(seconds)
-        self.client, self.key, self.pack = jobs.client, work_key(job), pack
-        self.comparison = self.first_step = 0
+        self.jobs, self.job, self.pack = jobs, job, pack
+        self._comparison = 0
 
-    def start_comparison(self, index: int) -> None:
-        super().start_comparison(index)
-        self.comparison, self.first_step = index, self.step
+    def start_comparison(self, index: int, budget: float) -> None:
+        super().start_comparison(index, budget)
+        self._comparison = index
 
     def run(self, otherwise: T, work: Callable[..., T], *arguments: Any) -> T:
-        name = f"suspect:{self.pack}:{self.comparison}:{self.step - self.first_step}"
+        # Not by counting steps, since a process leaves out those that it remembers.
+        texts = [getattr(each, "text", each) for each in arguments]
+        digest = zlib.crc32(ascii([text for text in texts if isinstance(text, str)]).encode())
+        name = f"{self.pack}:{self._comparison}:{getattr(work, '__name__', '')}:{digest}"
         if (deaths := self._count(name, 1) - 1) >= _DEATHS_TO_BLAME:
             # Duplicates of this task may be in the same step, and alive.
             self._count(name, -1)
             time.sleep(0.3)
-            if int(self.client.hget(self.key, name) or 0) >= _DEATHS_TO_BLAME:
+            if self._count(name, 0) >= _DEATHS_TO_BLAME:
                 log.warning("A comparison keeps killing its process, and is undecided")
-                self.step += 1
                 return otherwise
             self._count(name, 1)
         elif deaths:
-            # Finding a culprit is progress, so the tries so far do not count against the job.
-            pipeline = self.client.pipeline().hset(self.key, f"tries:{self.pack}", "1")
-            pipeline.hdel(self.key, "drives").execute()
+            # Finding a culprit is progress.
+            with suppress(redis.RedisError):
+                self.jobs.forgive(self.job, self.pack)
         try:
             return super().run(otherwise, work, *arguments)
         finally:
             self._count(name, -1)
 
     def _count(self, name: str, change: int) -> int:
-        pipeline = self.client.pipeline().hincrby(self.key, name, change)
-        return int(pipeline.expire(self.key, 3600, nx=True).execute()[0])
+        try:
+            return self.jobs.count_suspect(self.job, name, change)
+        except redis.RedisError:
+            return change  # The task will meet the outage itself, where it is not taken for a bug.
 
 
 def limit_memory(megabytes: int) -> None:

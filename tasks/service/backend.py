@@ -14,10 +14,7 @@ from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.queue.dispatch import Dispatcher
 from tasks.service.wire import RefusalError
-from tasks.store import presence
-from tasks.store.batches import BatchStore
-from tasks.store.deliveries import DeliveryStore
-from tasks.store.jobs import FINISHED_CHANNEL, OPEN, SUBMISSION, Job, new_id
+from tasks.store.jobs import OPEN, SUBMISSION, Job, new_id
 from tasks.store.queues import LIVE
 
 # Long enough for a lost message to be driven again.
@@ -31,8 +28,9 @@ class Backend:
         self.settings = dispatcher.settings
         self.limits = dispatcher.settings.limits
         self.jobs = dispatcher.jobs
-        self.batches = BatchStore(self.jobs, self.settings.retention_seconds)
-        self.deliveries = DeliveryStore(self.jobs)
+        self.store = dispatcher.store
+        self.batches = self.store.batches
+        self.deliveries = self.store.deliveries
         self._waiting: dict[str, set[asyncio.Event]] = {}
 
     def listen(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -41,11 +39,9 @@ class Backend:
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
         """News of finished jobs. Waiters also poll, so missing some only delays them."""
         while not loop.is_closed():
-            with suppress(redis.RedisError, RuntimeError), self.jobs.client.pubsub() as news:
-                news.subscribe(FINISHED_CHANNEL)
-                while not loop.is_closed():
-                    if message := news.get_message(ignore_subscribe_messages=True, timeout=5):
-                        loop.call_soon_threadsafe(self._wake, message["data"].decode())
+            with suppress(redis.RedisError, RuntimeError):
+                for job in self.store.finished_jobs():
+                    loop.call_soon_threadsafe(self._wake, job or "")
             time.sleep(0.5)
 
     def _wake(self, job: str) -> None:
@@ -77,14 +73,17 @@ class Backend:
                 event.clear()
 
     def has_workers(self) -> bool:
-        return bool(presence.listening(self.jobs.client, LIVE))
+        return bool(self.store.workers.listening(LIVE))
 
-    async def result(self, request: Json, kind: str = SUBMISSION) -> Json:
+    async def result(self, caller: Request, request: Json, kind: str = SUBMISSION) -> Json:
         """Run a request on the live queue while the caller waits. Raises RefusalError."""
         job, deadline = new_id(), time.monotonic() + _LIVE_SECONDS
         fields = {"kind": kind, "payload": jsonio.dumps(request)}
         await run_in_threadpool(self.dispatcher.submit, job, LIVE, fields)
         while await self.wait(job, _NO_WORKER_SECONDS) in OPEN:
+            # Work that nobody waits for stops.
+            if await caller.is_disconnected():
+                break
             if time.monotonic() > deadline or not await run_in_threadpool(self.has_workers):
                 break
         taken = await run_in_threadpool(self._take, job)
@@ -99,7 +98,7 @@ class Backend:
 
     def _take(self, job: str) -> Job | None:
         found = self.jobs.get(job)
-        self.jobs.forget(job, LIVE)
+        self.jobs.forget(job)
         return found
 
 

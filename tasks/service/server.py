@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 import signal
 import socket
 import sys
@@ -12,19 +11,20 @@ from pathlib import Path
 
 import redis
 import uvicorn
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
 
+from grader.errors import internal_error
 from grader.syntax.jsonio import Json
 from tasks import logs
 from tasks.delivery.webhooks import signers
 from tasks.errors import CannotRunError, FullError
 from tasks.lti.config import load_registry
-from tasks.queue.dispatch import INTERNAL_ERROR, Dispatcher
+from tasks.queue.dispatch import Dispatcher
 from tasks.service.api import batches, jobs, metrics, mued, shimmy
+from tasks.service.api.access import require_key
 from tasks.service.backend import Backend
 from tasks.service.wire import RefusalError, refuse
 from tasks.settings import is_loopback, load_settings, without_login
@@ -35,29 +35,7 @@ from tasks.workers.private import redis_for
 log = logging.getLogger(__name__)
 
 _JWKS = "/.well-known/jwks.json"
-_OPEN_PATHS = ("/health", "/evaluate/health", _JWKS, "/openapi.json", "/docs")
 _HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)
-
-
-class _KeyCheck:
-    """Refuses a request without the key before any of its body is read."""
-
-    def __init__(self, app: ASGIApp, key: str) -> None:
-        self.app, self.key = app, key.encode()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self.app
-        if scope["type"] == "http" and scope["path"] not in _OPEN_PATHS:
-            request = Request(scope)
-            scheme, _, token = request.headers.get("authorization", "").partition(" ")
-            given = (
-                request.headers.get("api-key", ""),
-                token.strip() * (scheme.lower() == "bearer"),
-            )
-            if not any(secrets.compare_digest(text.encode("latin-1"), self.key) for text in given):
-                message = "unauthorized: send the key in `api-key`, or as a bearer token."
-                app = refuse(request, RefusalError(401, "unauthorized", message))
-        await app(scope, receive, send)
 
 
 def _refusal(error: Exception) -> RefusalError:
@@ -80,7 +58,7 @@ def _refusal(error: Exception) -> RefusalError:
         )
         log.warning("Redis %s (%s)", cause, type(error).__name__)
         return RefusalError(503, "unavailable", f"Redis {cause}. Try again shortly.")
-    return RefusalError(500, INTERNAL_ERROR.code, INTERNAL_ERROR.message)
+    return RefusalError(500, **internal_error().as_json())
 
 
 async def _handle(request: Request, error: Exception) -> Response:
@@ -98,8 +76,11 @@ def create_app(backend: Backend) -> FastAPI:
 
     app = FastAPI(title="Grader", version=VERSION, lifespan=lifespan, redoc_url=None)
     app.state.backend = backend
+    keyed = [Depends(require_key)] if backend.settings.api_key else []
     for module in (shimmy, mued, jobs, batches, metrics):
-        app.include_router(module.router)
+        app.include_router(module.router, dependencies=keyed)
+    for router in (shimmy.open_router, mued.open_router):
+        app.include_router(router)
     for kind in (*_HANDLED, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _handle)
 
@@ -109,20 +90,7 @@ def create_app(backend: Backend) -> FastAPI:
         registry = load_registry(backend.settings.lti_config)
         return {"keys": [registry.public_key] if registry else []}
 
-    if key := backend.settings.api_key:
-        app.add_middleware(_KeyCheck, key=key.get_secret_value())
-        _document_the_key(app.openapi())
     return app
-
-
-def _document_the_key(document: Json) -> None:
-    document["components"]["securitySchemes"] = {
-        "apiKey": {"type": "apiKey", "in": "header", "name": "api-key"},
-        "bearer": {"type": "http", "scheme": "bearer"},
-    }
-    for path, operations in document["paths"].items():
-        for operation in operations.values() if path not in _OPEN_PATHS else ():
-            operation["security"] = [{"apiKey": []}, {"bearer": []}]
 
 
 def run_service(host: str, port: int, data: Path) -> None:

@@ -18,14 +18,15 @@ _CANCELLED = {"error": {"message": "The batch was cancelled first.", "code": "ca
 
 
 class BatchStore:
-    def __init__(self, jobs: JobStore, ttl: int) -> None:
+    def __init__(self, jobs: JobStore) -> None:
         self.jobs = jobs
-        self.ttl = ttl
 
-    def add_slice(self, batch: str, index: int, ids: Sequence[Any], lines: Sequence[bytes]) -> None:
+    def add_slice(
+        self, batch: str, index: int, ids: Sequence[Any], lines: Sequence[bytes], ttl: int
+    ) -> None:
         payload, key = b"\n".join(lines), job_key(f"{batch}.{index}")
         self.jobs.check_room(len(payload))
-        fields: dict[Any, Any] = {"format": FORMAT, "kind": SLICE, "queue": BULK, "ttl": self.ttl}
+        fields: dict[Any, Any] = {"format": FORMAT, "kind": SLICE, "queue": BULK, "ttl": ttl}
         fields |= {"status": "queued", "created": now(self.jobs.client), "batch": batch}
         fields |= {"ids": jsonio.dumps(ids), "payload": payload}
         pipeline = self.jobs.client.pipeline().hset(key, mapping=fields)
@@ -33,11 +34,11 @@ class BatchStore:
 
     def discard(self, batch: str, slices: int) -> None:
         for index in range(slices):
-            self.jobs.forget(f"{batch}.{index}", BULK)
+            self.jobs.forget(f"{batch}.{index}")
 
-    def commit(self, batch: str, slices: int, total: int, window: int) -> list[Ticket]:
+    def commit(self, batch: str, slices: int, total: int, window: int, ttl: int) -> list[Ticket]:
         """Accept the batch. Returns the slices to enqueue."""
-        found = self.jobs.run(scripts.COMMIT_BATCH, batch, self.ttl, slices, total, window, FORMAT)
+        found = self.jobs.run(scripts.COMMIT_BATCH, batch, ttl, slices, total, window, FORMAT)
         if not found:
             raise CannotRunError("Part of the upload was lost before it ended. Send it again.")
         return [Ticket(job.decode(), float(found[0])) for job in found[1:] if job]

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 import redis
 
+from grader.marking.rounds import Reply
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.errors import CannotRunError, FullError
 from tasks.store import scripts
+from tasks.store.connection import now
 from tasks.store.queues import QUEUES
 from tasks.store.scripts import FORMAT
 
@@ -36,14 +38,14 @@ class Ticket(NamedTuple):
     sent: float
 
 
-class Begun(NamedTuple):
+class StepInput(NamedTuple):
     """What a task reads as it starts."""
 
-    now: float
     tries: int
     kind: str
     queue: str
-    payload: bytes
+    # The CPU seconds spent so far, by plan.
+    spent: dict[int, float]
     work: list[bytes]
 
 
@@ -166,32 +168,81 @@ class JobStore:
         status = self.client.hget(job_key(job), "status")
         return status.decode() if status else None
 
-    def forget(self, job: str, queue: str) -> None:
-        self.run(scripts.FORGET, job, queue)
+    def kind(self, job: str) -> str:
+        return str((self.client.hget(job_key(job), "kind") or b"").decode())
 
-    def begin(self, job: str, step: str, *fields: str, payload: bool = False) -> Begun | None:
+    def payload(self, job: str) -> bytes | None:
+        # Not in a script, since Lua would copy and hash it.
+        payload: bytes | None = self.client.hget(job_key(job), "payload")
+        return payload
+
+    def count_open(self, queue: str) -> int:
+        return int(self.client.zcard(open_key(queue)))
+
+    def oldest(self, queue: str) -> float:
+        """The age in seconds of the oldest unfinished job: near enough, one of the stalest."""
+        stalest = self.client.zrange(open_key(queue), 0, 19)
+        created = [self.client.hget(job_key(job.decode()), "created") for job in stalest]
+        times = [float(time) for time in created if time]
+        return round(now(self.client) - min(times), 1) if times else 0
+
+    def stalled(self, queue: str, before: float, most: int) -> list[str]:
+        names = self.client.zrangebyscore(open_key(queue), 0, before, start=0, num=most)
+        return [name.decode() for name in names]
+
+    def forget(self, job: str) -> None:
+        self.run(scripts.FORGET, job)
+
+    def move(self, job: str, queue: str) -> Ticket | None:
+        time = self.run(scripts.MOVE, job, queue)
+        return Ticket(job, float(time)) if time else None
+
+    def begin(self, job: str, step: str, *fields: str) -> StepInput | None:
         """Note that a step is being tried. None if the job is finished or gone."""
-        found = self.run(scripts.BEGIN, job, step, *fields)
-        # Not in the script, since Lua would copy and hash it.
-        body = self.client.hget(job_key(job), "payload") if found and payload else b""
-        if not found or body is None:
+        if not (found := self.run(scripts.BEGIN, job, step, *fields)):
             return None
-        now, tries, stored_format, kind, queue, *work = found
+        tries, stored_format, kind, queue, flat, *work = found
         check_format(stored_format)
-        return Begun(float(now), tries, kind.decode(), queue.decode(), body, work)
+        spent = dict(zip(map(int, flat[::2]), map(float, flat[1::2]), strict=True))
+        return StepInput(tries, kind.decode(), queue.decode(), spent, work)
 
-    def work(self, job: str) -> dict[str, bytes]:
-        return {name.decode(): value for name, value in self.client.hgetall(work_key(job)).items()}
+    def spend(self, job: str, seconds: Mapping[int, float]) -> None:
+        key, pipeline = f"grader:spent:{job}", self.client.pipeline()
+        for plan, amount in seconds.items():
+            pipeline.hincrbyfloat(key, str(plan), amount)
+        pipeline.expire(key, 6 * 3600).execute()
+
+    def count_suspect(self, job: str, name: str, change: int) -> int:
+        """Count the tasks that have entered a step and not left it."""
+        pipeline = self.client.pipeline().hincrby(work_key(job), f"suspect:{name}", change)
+        return int(pipeline.expire(work_key(job), 3600, nx=True).execute()[0])
+
+    def forgive(self, job: str, step: str) -> None:
+        """Do not count the tries so far against the job."""
+        pipeline = self.client.pipeline().hset(work_key(job), f"tries:{step}", "1")
+        pipeline.hdel(work_key(job), "drives").execute()
+
+    def clear_work(self, job: str) -> None:
+        self.client.delete(work_key(job))
+
+    def work_field(self, job: str, name: str) -> bytes | None:
+        found: bytes | None = self.client.hget(work_key(job), name)
+        return found
+
+    def work(self, job: str, prefix: str) -> dict[str, bytes]:
+        names = [n for n in self.client.hkeys(work_key(job)) if n.startswith(prefix.encode())]
+        values = self.client.hmget(work_key(job), names) if names else []
+        return {name.decode(): value for name, value in zip(names, values, strict=True) if value}
 
     def save(self, job: str, step: str, work: Mapping[str, bytes]) -> Ticket | None:
-        now = self.run(scripts.SAVE, job, step, *(part for pair in work.items() for part in pair))
-        return Ticket(job, float(now)) if now else None
+        time = self.run(scripts.SAVE, job, step, *(part for pair in work.items() for part in pair))
+        return Ticket(job, float(time)) if time else None
 
-    def finish(self, job: str, kind: str, replies: Sequence[Json]) -> Finished | None:
+    def finish(self, job: str, kind: str, replies: Sequence[Reply]) -> Finished | None:
         """Store the final replies, unless the job already has some."""
-        counts = Counter(map(outcome, replies) if kind != PREVIEW else ())
-        status = "failed" if kind != SLICE and "error" in replies[0] else "done"
-        result = b"\n".join(map(jsonio.dumps, replies))
+        counts = Counter(reply.outcome for reply in replies if kind != PREVIEW)
+        status = "failed" if kind != SLICE and replies[0].outcome == "error" else "done"
+        result = b"\n".join(reply.json for reply in replies)
         tallies = [counts[name] for name in OUTCOMES]
         found = self.run(scripts.FINISH, job, status, result, *tallies, *LATENCY_BUCKETS)
         if not found:
@@ -202,11 +253,3 @@ class JobStore:
         """Take an overdue job to drive again, with how many times that has now been done."""
         found = self.run(scripts.CLAIM, job, queue, repr(stalled_before))
         return (Ticket(job, float(found[0])), found[1]) if found else None
-
-
-def outcome(reply: Json) -> str:
-    if "error" in reply:
-        return "error"
-    if reply["result"].get("needs_review"):
-        return "needs_review"
-    return "correct" if reply["result"]["is_correct"] else "incorrect"

@@ -2,6 +2,7 @@
 
 grader:job:ID        hash: the job
 grader:work:ID       hash: what its tasks have worked out so far
+grader:spent:ID      hash: the CPU seconds that each of its submissions has taken
 grader:open:QUEUE    sorted set: unfinished jobs, by when they last made progress
 grader:room:QUEUE    number: the memory that those jobs may yet need
 grader:batch:ID      hash: a batch, whose slices are the jobs ID.0, ID.1, ...
@@ -38,9 +39,8 @@ local function reserve(name, queue, ttl)
   open(name, queue, ttl)
 end
 
-local function close(name, queue)
+local function leave(name, queue)
   local room = redis.call('HGET', 'grader:job:' .. name, 'room')
-  redis.call('DEL', 'grader:work:' .. name)
   local was_open = redis.call('ZREM', 'grader:open:' .. queue, name) == 1
   if was_open and room and redis.call('EXISTS', 'grader:room:' .. queue) == 1 then
     redis.call('DECRBY', 'grader:room:' .. queue, room)
@@ -48,6 +48,11 @@ local function close(name, queue)
   if redis.call('EXISTS', 'grader:open:' .. queue) == 0 then
     redis.call('DEL', 'grader:room:' .. queue)
   end
+end
+
+local function close(name, queue)
+  redis.call('DEL', 'grader:work:' .. name, 'grader:spent:' .. name)
+  leave(name, queue)
 end
 
 local function is_open()
@@ -94,7 +99,8 @@ redis.call('HSET', job, 'status', 'running')
 open(id, state[1], state[2])
 local tries = redis.call('HINCRBY', work, 'tries:' .. ARGV[2], 1)
 redis.call('EXPIRE', work, state[2])
-local found = {now, tries, state[4], state[3], state[1]}
+local spent = redis.call('HGETALL', 'grader:spent:' .. id)
+local found = {tries, state[4], state[3], state[1], spent}
 for i = 3, #ARGV do found[#found + 1] = redis.call('HGET', work, ARGV[i]) or '' end
 return found
 """
@@ -177,8 +183,30 @@ return {now, drives}
 """
 )
 
-# ARGV: id, queue.
-FORGET = _COMMON + "close(id, ARGV[2]) return redis.call('DEL', job)"
+# ARGV: id, the queue to move it to.
+MOVE = (
+    _COMMON
+    + """
+if not is_open() then return '' end
+local state = redis.call('HMGET', job, 'queue', 'ttl')
+if state[1] ~= ARGV[2] then
+  leave(id, state[1])
+  redis.call('HSET', job, 'queue', ARGV[2])
+  reserve(id, ARGV[2], state[2])
+end
+return now
+"""
+)
+
+# ARGV: id.
+FORGET = (
+    _COMMON
+    + """
+local queue = redis.call('HGET', job, 'queue')
+if queue then close(id, queue) end
+return redis.call('DEL', job)
+"""
+)
 
 # ARGV: the batch's id, ttl, slices, submissions, slices to start, format.
 COMMIT_BATCH = (

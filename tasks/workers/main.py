@@ -12,15 +12,16 @@ from celery import bootsteps, signals
 from celery.worker import state
 
 from tasks import logs
+from tasks.queue import workflow
 from tasks.queue.app import DELIVER, app
+from tasks.queue.steps import JobTask, dispatcher
 from tasks.queue.watchdog import limit_memory
-from tasks.queue.workflow import JobTask, dispatcher
 from tasks.settings import load_settings
-from tasks.store import presence
-from tasks.store.queues import BULK, DELIVERY
+from tasks.store.queues import BULK, DELIVERY, SLOW
+from tasks.store.workers import Worker
 from tasks.workers.sweeper import sweep
 
-__all__ = ["app"]
+__all__ = ["app", "workflow"]
 
 log = logging.getLogger("tasks.workers")
 _BEAT_SECONDS = 1.0
@@ -29,9 +30,9 @@ _BEAT_SECONDS = 1.0
 @app.task(name=DELIVER, base=JobTask)
 def deliver(job: str, channel: str) -> None:
     # Marking workers have no need of HTTP and cryptography, which are slow to import.
-    from tasks.delivery.sending import attempt
+    from tasks.delivery.sending import deliver
 
-    attempt(dispatcher(), job, channel)
+    deliver(dispatcher().store, load_settings(), job, channel)
 
 
 class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
@@ -51,14 +52,14 @@ class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
     def shutdown(self, consumer: Any) -> None:
         self.stop(consumer)
         with suppress(redis.RedisError):
-            presence.withdraw(dispatcher().jobs.client, consumer.hostname)
+            dispatcher().store.workers.withdraw(consumer.hostname)
 
     def beat(self, consumer: Any) -> None:
         queues = [queue.name for queue in consumer.task_consumer.queues]
         load = len(state.active_requests), sum(state.total_count.values())
-        worker = presence.Worker(consumer.hostname, queues, consumer.controller.concurrency, *load)
+        worker = Worker(consumer.hostname, queues, consumer.controller.concurrency, *load)
         try:
-            presence.announce(dispatcher().jobs.client, worker)
+            dispatcher().store.workers.announce(worker)
             sweep(dispatcher(), queues)
         except redis.RedisError as error:
             log.warning("Redis is away or full (%s)", type(error).__name__)
@@ -81,8 +82,8 @@ def _prepare_child(**_: Any) -> None:
 
 
 def main(name: str, queue: str, processes: str) -> None:
-    if queue == BULK:
-        os.nice(10)  # A student who is waiting comes before a regrade.
+    # A student who is waiting comes before a regrade.
+    os.nice({SLOW: 5, BULK: 10}.get(queue, 0))
     worker = app.Worker(
         hostname=name,
         queues=[queue],

@@ -18,8 +18,8 @@ import redis
 
 from tasks.errors import CannotRunError
 from tasks.settings import Settings
-from tasks.store import presence
 from tasks.store.connection import connect
+from tasks.store.workers import WorkerStore
 from tasks.workers.private_host import redis_program
 from tasks.workers.supervisor import python_command
 
@@ -106,9 +106,10 @@ def _await_start(
 ) -> str:
     deadline = time.monotonic() + _START_SECONDS
     with connect(url) as client:
+        workers = WorkerStore(client)
         while keeper.poll() is None and time.monotonic() < deadline:
             try:
-                ours = [w for w in presence.listening(client) if f"-{keeper.pid}@" in w.name]
+                ours = [w for w in workers.listening() if f"-{keeper.pid}@" in w.name]
                 if len(ours) == len(queues):
                     return url
             except redis.RedisError:

@@ -13,9 +13,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tasks.store.queues import DELIVERY
+
+if TYPE_CHECKING:
+    from tasks.store.status import Store
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +55,9 @@ class Child:
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
-            # Out of reach of the terminal's Ctrl-C, but never outliving the supervisor.
-            start_new_session=True,
+            # Out of reach of the terminal's Ctrl-C, but never outliving the supervisor. Not in its
+            # own session, which Linux would give a full share of the CPU whatever its `nice`.
+            process_group=0,
             preexec_fn=lambda: _prctl(_PARENT_DEATH_SIGNAL, signal.SIGKILL),
         )
 
@@ -125,22 +129,22 @@ class Supervisor:
                 self.start(child)
 
     @cached_property
-    def _client(self) -> Any:
+    def _store(self) -> "Store":
         # Imported late, so that the children start a little sooner.
-        from tasks.store.connection import connect
+        from tasks.store.status import Store
 
-        return connect(self.redis_url)
+        return Store(self.redis_url)
 
     def _kill_the_stalled(self) -> None:
         """A worker can be alive and take nothing. Progress is the only sign of health."""
         import redis
 
-        from tasks.store import presence
-
         workers = [child for child in self.children if child.queue and child.process]
         try:
-            heard = {each.name: each for each in presence.listening(self._client)}
-            waiting = {child.name: self._client.llen(child.queue) for child in workers}
+            heard = {each.name: each for each in self._store.workers.listening()}
+            waiting = {
+                child.name: self._store.queues.waiting(child.queue or "") for child in workers
+            }
         except redis.RedisError:
             for child in workers:
                 child.keeping_up = time.monotonic()

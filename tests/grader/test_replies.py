@@ -1,10 +1,14 @@
 """Replies, errors and limits, the same in process and through the queue."""
 
+import subprocess
+import sys
+
 import pytest
 
 import grader
 from grader.syntax import jsonio
 
+RELAXED = {"strict_syntax": False}
 RIGHT, WRONG = {"is_correct": True, "level": "1"}, {"is_correct": False}
 
 
@@ -156,3 +160,29 @@ def test_preview_keeps_the_shape_and_works_nothing_out():
     with pytest.raises(grader.ResponseError) as caught:
         grader.preview(["x", "(y"])
     assert (caught.value.code, caught.value.path) == ("unclosed_bracket", [1])
+
+
+def test_our_own_bug_is_never_a_mark(monkeypatch):
+    monkeypatch.setattr("grader.cells.expressions.compare", lambda *_: 1 / 0)
+    assert grader.evaluate("bug_1", "bug_2")["needs_review"]
+    monkeypatch.setattr("grader.marking.evaluation.assemble", lambda *_: 1 / 0)
+    with pytest.raises(grader.GraderError) as caught:
+        grader.evaluate("x", "x")
+    assert caught.value.code == "internal_error"
+
+
+def test_importing_and_marking_leave_the_process_as_it_was():
+    program = (
+        "import os, sys, grader, tasks.queue.app; grader.evaluate('x', 'x');"
+        "print(sys.getrecursionlimit(), os.environ['CELERY_X'])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], env={"CELERY_X": "kept"})
+    assert printed.split() == [b"1000", b"kept"]
+
+
+def test_a_remark_is_the_same_under_every_match():
+    for match in ("entries", "unordered", "scalar_multiple"):
+        result = grader.evaluate(
+            ["1", "2", "Sin x"], ["1", "2", "sin(x)"], RELAXED | {"match": match}
+        )
+        assert result["detailed_feedback"][2]["code"] == "function_case"

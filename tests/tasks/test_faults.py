@@ -11,8 +11,8 @@ import requests
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
 from tasks.settings import Settings
-from tasks.store import presence, status
 from tasks.store.jobs import SUBMISSION, Ticket, new_id
+from tasks.store.workers import WorkerStore
 from tests.rig import GRADER, ROOT, SECRET, Receiver, Rig, free_port, read_lines, until, write_lines
 
 POISON = Path(__file__).with_name("poison")
@@ -63,26 +63,26 @@ def test_a_killed_worker_is_restarted(rig):
 
 
 def test_a_worker_that_has_stopped_consuming_is_restarted(rig):
-    name = until(lambda: presence.listening(rig.client, "live"))[0].name
+    name = until(lambda: WorkerStore(rig.client).listening("live"))[0].name
     rig.dispatcher.app.control.cancel_consumer("live", destination=[name], reply=True)
     assert rig.cells(rig.submit("x")) == [RIGHT]
     assert "has stopped taking work" in rig.log.read_text()
 
 
 def test_duplicate_deliveries_give_one_result(rig):
-    before = status.counts(rig.jobs).get("outcome correct", 0)
+    before = rig.dispatcher.store.counts().get("outcome correct", 0)
     job = rig.submit("x", "x+0", "1*x")
     for _ in range(5):
         rig.dispatcher.start(Ticket(job, 0), "live")
     assert rig.cells(job) == [RIGHT] * 3
-    until(lambda: not rig.client.llen("live"))
-    assert status.counts(rig.jobs)["outcome correct"] == before + 1
+    until(lambda: not rig.client.llen("grader:celery:live"))
+    assert rig.dispatcher.store.counts()["outcome correct"] == before + 1
 
 
 def test_a_chord_whose_body_is_never_published(rig):
     job, _ = rig.held()
     # Without its size, the chord never knows that its last member has finished.
-    assert rig.client.delete(*rig.client.keys("celery-taskset-meta-*.s"))
+    assert rig.client.delete(*rig.client.keys("*celery-taskset-meta-*.s"))
     rig.note.unlink()
     assert rig.cells(job) == [RIGHT, RIGHT]
     assert f"job={job} Overdue" in rig.log.read_text()
@@ -118,10 +118,10 @@ def test_a_long_queue_is_not_a_stall_and_sigterm_is_warm():
         until(lambda: rig.client.time()[0] > started + 3)
         assert not any(job in rig.log.read_text() for job in waiting)
         rig.worker.terminate()
-        until(lambda: not presence.listening(rig.client))
+        until(lambda: not WorkerStore(rig.client).listening())
         rig.note.unlink()
         assert rig.worker.wait(60) == 0
-        assert any(name.startswith("done:") for name in rig.jobs.work(first))
+        assert rig.jobs.work(first, "outcomes:")
         rig.start_worker("live")
         assert [rig.cells(job)[0] for job in (first, *waiting)] == [RIGHT] * 4
 
@@ -132,7 +132,7 @@ def test_a_killed_supervisor_takes_its_workers_along_and_children_are_recycled()
         job, child = rig.held()
         rig.worker.kill()
         until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
-        (celery,) = rig.start_worker("live").children()
+        (celery,) = [c for c in rig.start_worker("live").children() if "live" in c.cmdline()]
         (child,) = celery.children()
         assert rig.cells(job) == [RIGHT, RIGHT]
         until(lambda: child not in celery.children())

@@ -20,7 +20,7 @@ def tasks_run(queue):
         thread = threading.Thread(target=receiver.capture, kwargs={"wakeup": True})
         thread.start()
         until(lambda: events)
-        until(lambda: len(app.control.enable_events(reply=True, limit=2)) == 2)
+        until(lambda: len(app.control.enable_events(reply=True, limit=3)) == 3)
         yield lambda: [event["name"] for event in events if event["type"] == "task-received"]
         app.control.disable_events()
         receiver.should_stop = True
@@ -87,7 +87,7 @@ def test_every_key_expires(queue):
     )
 
     def lasting():
-        keys = [key for key in queue.client.keys() if not key.startswith(b"_kombu.")]  # noqa: SIM118
+        keys = [key for key in queue.client.keys() if b"_kombu." not in key]  # noqa: SIM118
         return [key for key in keys if queue.client.ttl(key) == -1]
 
     assert until(lambda: not lasting())

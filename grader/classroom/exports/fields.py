@@ -10,7 +10,7 @@ from grader.classroom.quizzes.files import Question
 from grader.classroom.quizzes.notation import as_response, read_array, split
 from grader.errors import GraderError, QuestionError
 from grader.limits import Limits
-from grader.question.params import options_from
+from grader.question.compiler import compiler_for
 from grader.syntax.jsonio import Json
 from grader.syntax.shapes import fill, flatten
 
@@ -87,7 +87,7 @@ class FieldReader:
         if not text and self.count % columns == 0:
             return [""] * (self.count // columns)
         found = read_array(text, (None,), self.limits)
-        return flatten(found[0], self.limits, "response", GraderError)[0] if found else [text]
+        return [*flatten(found[0], self.limits, "response", GraderError)[0]] if found else [text]
 
     def _parts(self, text: str) -> list[str] | None:
         """The separate inputs that an LMS has joined into one field."""
@@ -134,7 +134,11 @@ class FieldReader:
             return None
         if seed and len(self.seeds) < 100:
             self.seeds.add(seed[1])
-        has_i = options_from(self.question.params, self.limits).language.vocabulary.complex_numbers
+        has_i = (
+            compiler_for(self.limits)
+            .scheme(self.question.params)
+            .language.vocabulary.complex_numbers
+        )
         maxima = {"%pi": "pi", "%e": "exp(1)", "%i": "I" if has_i else "i", "^": "**", "?": ""}
         maxima |= {"{": "[", "}": "]"}
         pattern = r"%(?:pi|e|i)\b|[{}^]|(?<![^[,])\?(?![^],])"

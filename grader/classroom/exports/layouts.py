@@ -8,11 +8,11 @@ from datetime import datetime
 from itertools import chain, islice
 
 from grader.classroom.exports.fields import FieldReader, holds_an_array
-from grader.classroom.exports.rows import FileError, Row, Source, Student
+from grader.classroom.exports.rows import Row, Source, Student
 from grader.classroom.exports.sheets import Cells, Damaged, Sheet
 from grader.classroom.quizzes.files import Question
 from grader.classroom.quizzes.notation import read_array
-from grader.errors import GraderError
+from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.syntax import jsonio
 

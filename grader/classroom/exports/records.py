@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom.decoding import read_lines
-from grader.classroom.exports.rows import FileError
-from grader.errors import GraderError
+from grader.errors import FileError, GraderError
 from grader.syntax import jsonio
 
 _BETWEEN = re.compile(r"[\s,]*")

@@ -7,10 +7,6 @@ from typing import Any, NamedTuple
 from grader.syntax.jsonio import Json
 
 
-class FileError(Exception):
-    """A file that cannot be used as it is. The message names the cause and the fix."""
-
-
 class Student(NamedTuple):
     """What an LMS may know a student by. Any of it can be empty."""
 

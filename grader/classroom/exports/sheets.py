@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import io
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -9,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.classroom.decoding import read_lines, survey
-from grader.classroom.exports.rows import FileError
+from grader.classroom.decoding import read_file
+from grader.errors import FileError
 
 _SEPARATORS = ",;\t|"
 # How far down a header may be.
@@ -35,7 +36,9 @@ class Sheet(NamedTuple):
 
 def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
     csv.field_size_limit(2**30)
-    head = list(islice(read_lines(path), _PREAMBLE))
+    text, is_unicode = read_file(path)
+    lines = list(io.StringIO(text.rstrip("\x1a"), newline=None))
+    head = lines[:_PREAMBLE]
     candidates = [
         (looks_like_header(cells), -number, len(cells), separator)
         for separator in _SEPARATORS
@@ -47,16 +50,15 @@ def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
     if not score:
         widest = max(candidates, key=lambda c: (c[2], c[1]), default=(0, 0, 0, ","))
         _, negated_index, _, separator = widest
-    rows = islice(_records(path, separator), -negated_index, None)
-    lines, is_unicode = survey(path)
-    return _below_header(path, rows, lines + negated_index - 1, is_unicode)
+    rows = islice(_records(path, lines, separator), -negated_index, None)
+    return _below_header(path, rows, len(lines) + negated_index - 1, is_unicode)
 
 
-def _records(path: Path, separator: str) -> Iterator[tuple[int, Cells]]:
+def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, Cells]]:
     raw: list[str] = []
 
     def remembered() -> Iterator[str]:
-        for line in read_lines(path):
+        for line in lines:
             raw.append(line)
             yield line
 

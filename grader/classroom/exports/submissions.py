@@ -5,15 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.decoding import read_lines, survey
+from grader.classroom.decoding import read_lines
 from grader.classroom.exports.fields import FieldReader
 from grader.classroom.exports.layouts import Columns, header_score, read_sheet
 from grader.classroom.exports.records import read_records
-from grader.classroom.exports.rows import FileError, Row, Source
+from grader.classroom.exports.rows import Row, Source
 from grader.classroom.exports.sheets import read_csv, read_xlsx
 from grader.classroom.quizzes.files import Question
 from grader.classroom.quizzes.notation import as_response
-from grader.errors import GraderError
+from grader.errors import FileError, GraderError
 from grader.limits import Limits
 
 _KEYS = ("id", "response", "answer", "params")
@@ -33,9 +33,14 @@ def read_submissions(
     first = next(filter(str.strip, read_lines(path)), "{").lstrip()[0]
     is_json = suffix in (".jsonl", ".ndjson", ".json") or first == "{"
     if is_json or (first == "[" and suffix not in (".csv", ".tsv")):
-        lines = survey(path)[0] if first == "{" else None
+        lines = _count_lines(path) if first == "{" else None
         return Source(_json_rows(path, question, columns, limits), estimate=lines)
     return read_sheet(read_csv(path, looks_like_header), question, columns, limits)
+
+
+def _count_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
 
 
 def _json_rows(

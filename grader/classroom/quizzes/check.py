@@ -9,13 +9,12 @@ from grader.classroom.quizzes.notation import as_response
 from grader.compare.numeric.domains import COMPLEX
 from grader.errors import GraderError, QuestionError
 from grader.limits import Limits
-from grader.marking.cases import case_params
 from grader.marking.evaluation import evaluate, evaluation_function
 from grader.marking.plans import plan_request
 from grader.question import values as p
+from grader.question.compiler import case_params, compiler_for
 from grader.question.language import Language
-from grader.question.params import options_from
-from grader.question.reading import read
+from grader.question.params import KNOWN, NO_TOLERANCE, overlaid
 from grader.syntax import jsonio, plain, tree
 from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_text
@@ -35,19 +34,19 @@ class Finding(NamedTuple):
 
 def readings(question: Question, limits: Limits) -> list[tuple[str, str, str]]:
     """Each answer cell's place, its text, and how it was read."""
-    language = options_from(question.params, limits).language
+    language = compiler_for(limits).scheme(question.params).language
     cells, shape = flatten(question.answer, limits, "answer", QuestionError)
     return [
         (messages.place(path) or "Answer", text or "", as_text(node) if node else "(unreadable)")
         for text, path in zip(cells, paths(shape), strict=True)
-        for node in [read(text, language).tree]
+        for node in [language.answer_reader.read(text).tree]
     ]
 
 
 def answer_error(question: Question, limits: Limits) -> GraderError | None:
     """Why no response could be marked against this question, if that is so."""
     try:
-        plan_request(question.request(question.answer), limits)
+        plan_request(question.request(question.answer), compiler_for(limits))
         marked_against(question.answer, question.answer, question.params, limits)
     except GraderError as error:
         return error
@@ -56,8 +55,8 @@ def answer_error(question: Question, limits: Limits) -> GraderError | None:
 
 def misspellings(params: Any, where: str = "") -> Iterator[Finding]:
     for name in params if isinstance(params, dict) else ():
-        if name not in p.KNOWN:
-            advice = p.did_you_mean(name, p.KNOWN)
+        if name not in KNOWN:
+            advice = p.did_you_mean(name, KNOWN)
             message = f"{where}`{name}` is not a parameter, and is ignored.{advice}"
             yield Finding("error" if advice else "warning", message)
 
@@ -68,10 +67,12 @@ def check(question: Question, limits: Limits) -> list[Finding]:
         return [*findings, Finding("error", error.message)]
     if not marked_against(question.answer, question.answer, question.params, limits)["is_correct"]:
         findings.append(Finding("error", "The answer cannot be checked even against itself."))
-    language = options_from(question.params, limits).language
+    language = compiler_for(limits).scheme(question.params).language
     findings += _surprises(question.answer, language, "")
     cells, _ = flatten(question.answer, limits, "answer", QuestionError)
-    used = tree.symbols(tree.add(*(read(cell, language).tree or tree.ZERO for cell in cells)))
+    used = tree.symbols(
+        tree.add(*(language.answer_reader.read(cell).tree or tree.ZERO for cell in cells))
+    )
     for name in sorted(set(language.variables) - used):
         findings.append(Finding("warning", f"`up_to_constant` names `{name}`, not in the answer."))
     findings += _cases(question, limits)
@@ -101,7 +102,7 @@ def _surprises(answer: Any, language: Language, where: str) -> Iterator[Finding]
             if any(token[1] == tree.EULER and token[3] == "E" for token in tokens):
                 message = "`E` is read as Euler's number. If it is a symbol, add it to `symbols`."
                 yield Finding("warning", where + message)
-        for node in tree.walk(read(text, language).tree or tree.ZERO):
+        for node in tree.walk(language.answer_reader.read(text).tree or tree.ZERO):
             if kind := _branched(node):
                 for name in sorted(tree.symbols(node[2])):
                     if language.assumptions.of(name) == COMPLEX:
@@ -121,8 +122,8 @@ def _branched(node: Node) -> str | None:
 
 
 def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
-    earlier: list[tuple[int, Any, str]] = []
-    own = options_from(case_params({"answer": "", "feedback": ""}, question.params), limits).key
+    earlier: list[tuple[int, Any, object]] = []
+    own = compiler_for(limits).scheme(case_params({"answer": "", "feedback": ""}, question.params))
     for index, case in enumerate(question.params.get("cases") or ()):
         where = f"Case {index}: "
         try:
@@ -134,10 +135,10 @@ def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
             if case.get("mark") is not None and p.truth(case["mark"]) is None:
                 yield Finding("error", f"{where}`mark` must be 0 or 1.")
             marked_against(case["answer"], case["answer"], params, limits)
-            options = options_from(params, limits)
+            options = compiler_for(limits).scheme(params)
             yield from _surprises(case["answer"], options.language, where)
             # With parameters of its own, a case can match more than its answer suggests.
-            if options.key == own and _covers(question.answer, case["answer"], params, limits):
+            if options == own and _covers(question.answer, case["answer"], params, limits):
                 yield Finding("error", f"{where}it can never match, as it equals the answer.")
             marked_against(question.answer, case["answer"], params, limits)
         except GraderError as error:
@@ -147,14 +148,14 @@ def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
             )
             continue
         for other, answer, key in earlier:
-            if key == options.key and _covers(answer, case["answer"], params, limits):
+            if key == options and _covers(answer, case["answer"], params, limits):
                 yield Finding("error", f"{where}it duplicates case {other}, which comes first.")
-        earlier.append((index, case["answer"], options.key))
+        earlier.append((index, case["answer"], options))
 
 
 def _covers(first: Any, second: Any, params: Json, limits: Limits) -> bool:
     # Two answers within a tolerance of each other still accept different responses.
-    return bool(marked_against(second, first, params | p.NO_TOLERANCE, limits)["is_correct"])
+    return bool(marked_against(second, first, overlaid(params, NO_TOLERANCE), limits)["is_correct"])
 
 
 def _failures(test: Json, question: Question, limits: Limits) -> Iterator[str]:

@@ -7,11 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.decoding import read_text
-from grader.classroom.exports.rows import FileError
-from grader.errors import GraderError
+from grader.classroom.decoding import read_file
+from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.question import values as p
+from grader.question.params import KNOWN
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -33,14 +33,14 @@ class Question:
 
 
 def load_question(path: Path, limits: Limits) -> Question:
-    data = _parsed(path, read_text(path, 4 * limits.request_bytes))
+    data = _parsed(path, read_file(path, 4 * limits.request_bytes).text)
     if not isinstance(data, dict):
         raise FileError(f"{path} must hold one question, with an `answer`.")
     # A parameter left outside [params] would be ignored, and the class mismarked.
     for key in data:
-        if key in p.KNOWN:
+        if key in KNOWN:
             raise FileError(f"{path}: `{key}` is a parameter, and belongs under `params`.")
-        if key not in _KEYS and (advice := p.did_you_mean(key, {*_KEYS, *p.KNOWN})):
+        if key not in _KEYS and (advice := p.did_you_mean(key, {*_KEYS, *KNOWN})):
             raise FileError(f"{path}: `{key}` is not a key of a question.{advice}")
     if data.get("format", FORMAT) != FORMAT:
         raise FileError(f"{path} has format {data['format']!r}; this release reads {FORMAT}.")
@@ -62,7 +62,7 @@ def load_question(path: Path, limits: Limits) -> Question:
     cases = params.get("cases")
     for table in [*tests, *(cases if isinstance(cases, list) else ())]:
         for key in table if isinstance(table, dict) else ():
-            if key in p.KNOWN or key in ("title", "points", "tests"):
+            if key in KNOWN or key in ("title", "points", "tests"):
                 advice = "In TOML, a line belongs to the heading above it."
                 raise FileError(f"{path}: `{key}` is inside a case or a test. {advice}")
     title = str(data.get("title") or path.stem).strip()

@@ -6,7 +6,7 @@ from typing import Any
 from grader.classroom.quizzes.files import Question
 from grader.errors import GraderError, QuestionError
 from grader.limits import Limits
-from grader.question.params import options_from
+from grader.question.compiler import compiler_for
 from grader.syntax import jsonio
 from grader.syntax.parser import parse
 from grader.syntax.shapes import Shape, dimensions, fill, flatten
@@ -39,9 +39,14 @@ def as_response(value: Any, question: Question, limits: Limits) -> tuple[Any, bo
         return text, False
     if found := read_array(text, shape, limits):
         return found
-    language = options_from(question.params, limits).language
+    language = compiler_for(limits).scheme(question.params).language
     try:
-        parse(text, language.vocabulary, limits, language.is_latex)
+        parse(
+            text,
+            language.vocabulary,
+            limits,
+            compiler_for(limits).scheme(question.params).params.is_latex,
+        )
     except UnreadableError as error:
         if error.code == "decimal_comma" and len(cells) == 2 and text.count(",") == 1:
             return text, False  # 2,3 may well be the two cells: a wrong shape gets it reviewed.

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.classroom.decoding import read_lines
 from grader.classroom.exports.records import read_records
-from grader.classroom.exports.rows import FileError
+from grader.errors import FileError
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Path as CellPath

@@ -7,16 +7,16 @@ from typing import Any
 
 from flint import acb
 
-from grader.cells import route as cells
+from grader.cells import expressions as cells
 from grader.classroom.quizzes.check import marked_against
 from grader.errors import GraderError
-from grader.marking.plans import Plan, plan_arrays
-from grader.question.params import options_from
-from grader.question.reading import Reading, read
-from grader.question.values import NO_TOLERANCE
+from grader.marking.comparisons import is_cell_by_cell
+from grader.question.compiler import Question
+from grader.question.params import NO_TOLERANCE, overlaid
+from grader.question.reading import Reading
 from grader.syntax import jsonio
 from grader.syntax.printing import as_text
-from grader.syntax.shapes import fill
+from grader.syntax.shapes import fill, flatten
 
 _MOST_RIVALS = 20
 _MOST_MERGED = 40
@@ -45,9 +45,9 @@ class Responses:
 class _Classes:
     """Gives equal cells the same number. Only cells with similar samples need to be compared."""
 
-    def __init__(self, plan: Plan) -> None:
-        params = {**plan.params, **NO_TOLERANCE, "multiple_answers_criteria": "all"}
-        self.options = options_from(params, plan.options.language.limits)
+    def __init__(self, question: Question) -> None:
+        params = overlaid(_params(question), NO_TOLERANCE | {"multiple_answers_criteria": "all"})
+        self.options = question.compiler.scheme(params)
         self.buckets: dict[Hashable, list[Reading]] = {}
         self.known: dict[Hashable, Hashable] = {}
 
@@ -68,39 +68,45 @@ class _Classes:
         return self.known[reading.branches]
 
 
-def commonest(responses: Responses, question: Plan, most: int) -> list[Mistake]:
+def _params(question: Question) -> Any:
+    return jsonio.loads(question.source)[1]
+
+
+def commonest(responses: Responses, question: Question, most: int) -> list[Mistake]:
     classes = _Classes(question)
     groups: dict[Hashable, Mistake] = {}
     for typed, count in responses.counts.most_common():
         response, is_latex = jsonio.loads(typed)
-        plan = plan_arrays(response, fill(question.shape, iter(question.answer)), question.options)
-        language, letters = plan.options.language, plan.letters()
-        readings = [read(text, language, is_latex, letters) for text in plan.response]
+        given = flatten(response, question.compiler.limits, "response", GraderError)
+        answer = question.answer().cells
+        pairs_of = zip(given.cells, answer, strict=True)
+        readings = [cell.reader.read(text, is_latex) for text, cell in pairs_of]
         if not all(reading.branches for reading in readings):
             continue
         wrong, matched_case = responses.results[typed]
         # Cell by cell, all correct cells are alike, which saves proving it again.
         pairs = zip(readings, wrong, strict=True)
         key = tuple(
-            classes.of(r) if is_wrong or not plan.by_cell else None for r, is_wrong in pairs
+            classes.of(r) if is_wrong or not is_cell_by_cell(question, given) else None
+            for r, is_wrong in pairs
         )
         if key not in groups:
             # The teacher's spelling of the correct cells makes the mistake stand out.
-            cells_of = zip(key, readings, plan.answer, strict=True)
-            readings = [read(a, language) if k is None else r for k, r, a in cells_of]
+            cells_of = zip(key, readings, answer, strict=True)
+            readings = [a.reading if k is None else r for k, r, a in cells_of]
             texts = (as_text(reading.tree or ()) for reading in readings)
-            groups[key] = Mistake(readings, fill(plan.response_shape, texts), wrong, matched_case)
+            groups[key] = Mistake(readings, fill(given.shape, texts), wrong, matched_case)
         groups[key].count += count
         groups[key].spellings += 1
     ranked = sorted(groups.values(), key=lambda mistake: -mistake.count)
-    if question.options.match != "entries":
+    if question.scheme.params.match != "entries":
         ranked = _merged(ranked[:_MOST_MERGED], question)
     return ranked[:most]
 
 
-def _merged(ranked: list[Mistake], question: Plan) -> list[Mistake]:
+def _merged(ranked: list[Mistake], question: Question) -> list[Mistake]:
     """Responses that the question's `match` cannot tell apart are one mistake."""
-    params, limits = {**question.params, "weights": None}, question.options.language.limits
+    params, limits = {**_params(question), "weights": None}, question.compiler.limits
 
     def alike(first: Mistake, second: Mistake) -> bool:
         try:

@@ -17,8 +17,9 @@ from grader.classroom.regrade.results import mark_of, verdicts
 from grader.classroom.regrade.summary import Summary
 from grader.classroom.reports.mistakes import Responses, commonest
 from grader.limits import Limits
-from grader.marking.plans import Plan, plan_request
-from grader.question.reading import Reading, read
+from grader.marking.plans import plan_request
+from grader.question.compiler import compiler_for
+from grader.question.reading import Reading
 from grader.question.values import truth
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
@@ -120,12 +121,12 @@ class Report:
         return [(f"{k / 10 * self.points:.3g}{'+' * (k < 10)}", tenths[k]) for k in range(11)]
 
     def _question(self, tally: _Tally) -> Json:
-        plan = plan_request(tally.request, self.limits)
-        answer = [read(text, plan.options.language) for text in plan.answer]
+        plan = plan_request(tally.request, compiler_for(self.limits)).question
+        answer = [cell.reading for cell in plan.answer().cells]
         rates = [tally.errors[index] / tally.marked for index in range(len(answer))]
         mistakes = [
             {
-                "grid": _grid(plan.shape, mistake.readings, mistake.wrong),
+                "grid": _grid(plan.texts.shape, mistake.readings, mistake.wrong),
                 "count": mistake.count,
                 "spellings": mistake.spellings,
                 "matched_case": mistake.matched_case,
@@ -140,10 +141,10 @@ class Report:
         top: int = mistakes[0]["count"] if mistakes else 0  # type: ignore[assignment]
         return {
             "tally": tally,
-            "grid": _grid(plan.shape, answer, rates),
+            "grid": _grid(plan.texts.shape, answer, rates),
             "mistakes": mistakes,
             "agreed": top if top >= max(3, _AGREEMENT * tally.marked) else 0,
-            "cases": _cases(plan, tally),
+            "cases": _cases(tally),
         }
 
 
@@ -151,10 +152,10 @@ def _literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _cases(plan: Plan, tally: _Tally) -> list[tuple[int, str, int]]:
+def _cases(tally: _Tally) -> list[tuple[int, str, int]]:
     return [
         (index, str(case.get("feedback", "")) if isinstance(case, dict) else "", tally.cases[index])
-        for index, case in enumerate(plan.cases)
+        for index, case in enumerate((tally.request.get("params") or {}).get("cases") or ())
     ]
 
 

@@ -27,7 +27,7 @@ _LONGEST_SUM = 200
 _LARGEST_DETERMINANT = 4
 
 
-class Form(Powers):
+class Expansion(Powers):
     def __init__(self, assumptions: Assumptions, budget: Budget) -> None:
         super().__init__(assumptions, budget)
         self.calls: dict[Node, Polynomial] = {}

@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from grader.compare.exact.expansion import Form
+from grader.compare.exact.expansion import Expansion
 from grader.compare.exact.polynomials import ONE, Polynomial, accumulate, minus, scaled
 from grader.compare.exact.powers import HALF
 from grader.compare.numeric import balls
@@ -15,7 +15,7 @@ _OF_ANGLE = {INVERSES[name]: name for name in CIRCULAR}
 REWRITTEN = frozenset({*TRIGONOMETRIC, *_OF_ANGLE, "sinc", "erf"})
 
 
-class ExponentialForm(Form):
+class ExponentialExpansion(Expansion):
     def call(self, name: str, arguments: list[Polynomial], node: Node) -> Polynomial:
         x = arguments[0]
         if name in _OF_ANGLE and (angle := self.known_angle(name, x, node)) is not None:

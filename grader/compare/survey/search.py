@@ -168,9 +168,12 @@ class Survey:
         domain = self.assumptions.of(name)
         marks = {fmpq(0), fmpq(1), fmpq(-1)}
         with Precision(self.probe.precision(start) + 64):
-            line = landmarks.Line(name, point_at(start), self.probe.budget)
+            point = point_at(start)
+            line = landmarks.Line(name, point, self.probe.budget)
             for node in dict.fromkeys([*self.switches, *landmarks.arguments(self.both)]):
-                if part == 0 and name in tree.symbols(node) and node[0] != "sym":
+                used = tree.symbols(node)
+                # What varies with a sum's index has no one place on the line.
+                if part == 0 and name in used and node[0] != "sym" and used <= point.keys():
                     roots = line.roots(node)
                     marks.update(roots or ())
                     if roots is not None and len(self.axes) == 1 and node in self.switches:

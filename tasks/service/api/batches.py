@@ -21,7 +21,7 @@ from tasks.service.api import schemas
 from tasks.service.api.jobs import check_id, missing
 from tasks.service.backend import Backend, backend_of
 from tasks.service.wire import RefusalError, chunks, reply
-from tasks.store.jobs import OPEN, new_id, open_key
+from tasks.store.jobs import OPEN, new_id
 from tasks.store.queues import BULK
 
 log = logging.getLogger(__name__)
@@ -42,6 +42,7 @@ class _Upload:
         self.ids: list[Any] = []
         self.requests: list[bytes] = []
         self.unfinished = b""
+        self.ttl = backend.settings.retention_seconds
 
     def feed(self, chunk: bytes) -> None:
         *lines, rest = (self.unfinished + chunk).split(b"\n")
@@ -67,7 +68,7 @@ class _Upload:
 
     def _store(self) -> None:
         if self.ids:
-            self.backend.batches.add_slice(self.id, self.slices, self.ids, self.requests)
+            self.backend.batches.add_slice(self.id, self.slices, self.ids, self.requests, self.ttl)
             self.slices, self.total = self.slices + 1, self.total + len(self.ids)
             self.ids, self.requests, self.size = [], [], 0
 
@@ -78,7 +79,7 @@ class _Upload:
             raise RefusalError(422, "invalid_request", "The batch has no lines.")
         dispatcher = self.backend.dispatcher
         for ticket in self.backend.batches.commit(
-            self.id, self.slices, self.total, dispatcher.window()
+            self.id, self.slices, self.total, dispatcher.window(), self.ttl
         ):
             dispatcher.start(ticket, BULK)
         self.backend.jobs.settle()
@@ -99,10 +100,7 @@ class _Upload:
 async def submit_batch(request: Request) -> Response:
     """Store JSON Lines of requests, each with an optional `id`, to be marked in the background."""
     backend = backend_of(request)
-    if (
-        await run_in_threadpool(backend.jobs.client.zcard, open_key(BULK))
-        >= backend.settings.max_queued
-    ):
+    if await run_in_threadpool(backend.jobs.count_open, BULK) >= backend.settings.max_queued:
         raise FullError("The bulk queue is full.")
     upload = _Upload(backend)
     try:

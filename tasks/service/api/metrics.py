@@ -11,9 +11,9 @@ from prometheus_client.metrics_core import Metric
 
 from tasks.service.api import schemas
 from tasks.service.backend import backend_of
-from tasks.store import status
-from tasks.store.jobs import LATENCY_BUCKETS, OUTCOMES, JobStore
-from tasks.store.queues import BULK, LIVE, QUEUES
+from tasks.store.jobs import LATENCY_BUCKETS, OUTCOMES
+from tasks.store.queues import MARKING_QUEUES, QUEUES
+from tasks.store.status import Store
 
 router = APIRouter(tags=["Operations"])
 
@@ -25,20 +25,20 @@ _QUEUE_GAUGES = {
 
 
 class _Collector:
-    def __init__(self, jobs: JobStore) -> None:
-        self.state, self.counts = status.status(jobs), status.counts(jobs)
+    def __init__(self, store: Store) -> None:
+        self.state, self.counts = store.status(), store.counts()
 
     def collect(self) -> Iterator[Metric]:
         workers = GaugeMetricFamily("grader_workers", "Workers listening", labels=["queue"])
         for queue in QUEUES:
-            workers.add_metric([queue], sum(queue in w["queues"] for w in self.state["workers"]))
+            workers.add_metric([queue], sum(queue in w.queues for w in self.state.workers))
         yield workers
         for key, words in _QUEUE_GAUGES.items():
             gauge = GaugeMetricFamily(f"grader_queue_{key}", words, labels=["queue"])
-            for queue, figures in self.state["queues"].items():
-                gauge.add_metric([queue], figures[key])
+            for queue, figures in self.state.queues.items():
+                gauge.add_metric([queue], getattr(figures, key))
             yield gauge
-        failed = self.state["failed_deliveries"]
+        failed = self.state.failed_deliveries
         yield GaugeMetricFamily("grader_failed_deliveries", "Deliveries given up on", failed)
         marked = CounterMetricFamily("grader_submissions", "Submissions marked", labels=["outcome"])
         for outcome in OUTCOMES:
@@ -48,7 +48,7 @@ class _Collector:
             "grader_job_seconds", "From accepted to done", labels=["queue"]
         )
         bounds = [*LATENCY_BUCKETS, "+Inf"]
-        for queue in (LIVE, BULK):
+        for queue in MARKING_QUEUES:
             totals = accumulate(self.counts.get(f"latency {queue} {bound}", 0) for bound in bounds)
             seconds = self.counts.get(f"milliseconds {queue}", 0) / 1000
             latency.add_metric([queue], list(zip(bounds, totals, strict=True)), seconds)
@@ -59,5 +59,5 @@ class _Collector:
 def metrics(request: Request) -> Response:
     """Workers, queues, latency and outcomes, for Prometheus."""
     return Response(
-        generate_latest(_Collector(backend_of(request).jobs)), media_type=CONTENT_TYPE_LATEST
+        generate_latest(_Collector(backend_of(request).store)), media_type=CONTENT_TYPE_LATEST
     )

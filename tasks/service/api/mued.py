@@ -14,6 +14,7 @@ from tasks.store.jobs import PREVIEW, new_id
 from tasks.version import VERSION
 
 router = APIRouter(tags=["µEd"])
+open_router = APIRouter(tags=["µEd"])
 
 _CONTENT_KEYS = {"MATH": "expression", "TEXT": "text", "CODE": "code", "MODEL": "model"}
 _CAPABILITIES = {
@@ -44,15 +45,17 @@ async def evaluate(request: Request, version: Version = MUED_VERSION) -> Respons
         "params": body.configuration and body.configuration.params,
     }
     if body.preview and body.preview.enabled:
-        item = {"preSubmissionFeedback": (await backend.result(marking, PREVIEW))["preview"]}
+        item = {
+            "preSubmissionFeedback": (await backend.result(request, marking, PREVIEW))["preview"]
+        }
     else:
         reference = (body.task and body.task.reference) or {}
         marking["answer"] = _content(reference, kind, "task.referenceSolution")
-        item = _feedback(await backend.result(marking))
+        item = _feedback(await backend.result(request, marking))
     return reply([item], headers=mued_headers(request))
 
 
-@router.get(
+@open_router.get(
     "/evaluate/health",
     response_model=Json,
     responses=schemas.refusals(406, 503, model=schemas.MuedError),

@@ -7,11 +7,12 @@ from fastapi import APIRouter, Header, Request, Response
 
 from grader.syntax.jsonio import Json
 from tasks.service.api import schemas
-from tasks.service.backend import Backend, backend_of
+from tasks.service.backend import backend_of
 from tasks.service.wire import RefusalError, read_json, reply, validated
 from tasks.store.jobs import PREVIEW
 
 router = APIRouter(tags=["Shimmy"])
+open_router = APIRouter(tags=["Shimmy"])
 
 _PAGES = {"docs": "marking.md", "docs-dev": "marking.md", "docs-user": "syntax.md"}
 _CHECKS = {
@@ -38,19 +39,19 @@ async def run_command(
     if command in _PAGES:
         return Response(_page(_PAGES[command]), media_type="text/markdown")
     if command == "healthcheck":
-        return reply({"command": command, "result": await _healthcheck(backend)})
+        return reply({"command": command, "result": await _healthcheck(request)})
     if command not in ("eval", "grade", "preview"):
         known = "eval, grade, preview, healthcheck or docs"
         raise RefusalError(400, "invalid_command", f"invalid command: it must be {known}.")
     body = await read_json(request, backend.limits)
     if command == "preview":
         validated(schemas.PreviewRequest, body)
-        return reply({"command": command, "result": await backend.result(body, PREVIEW)})
+        return reply({"command": command, "result": await backend.result(request, body, PREVIEW)})
     validated(schemas.EvalRequest, body)
-    return reply({"command": "eval", "result": await backend.result(body)})
+    return reply({"command": "eval", "result": await backend.result(request, body)})
 
 
-@router.get("/health")
+@open_router.get("/health")
 async def health() -> dict[str, str]:
     """Whether this process is alive. `/evaluate/health` also looks at Redis and the workers."""
     return {"status": "ok"}
@@ -63,11 +64,14 @@ def _page(name: str) -> str:
     return (folder / name).read_text(encoding="utf-8")
 
 
-async def _healthcheck(backend: Backend) -> Json:
+async def _healthcheck(request: Request) -> Json:
+    backend = backend_of(request)
     found: Json = {"successes": [], "failures": [], "errors": []}
     for name, (response, expected) in _CHECKS.items():
         try:
-            result = await backend.result({"response": response, "answer": ["a", "b**2 + 2*b + 1"]})
+            result = await backend.result(
+                request, {"response": response, "answer": ["a", "b**2 + 2*b + 1"]}
+            )
             found["successes" if result["is_correct"] is expected else "failures"].append(
                 {"name": name}
             )

@@ -1,8 +1,8 @@
 import pytest
 
-from grader.classroom.exports.rows import FileError
 from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.files import load_question
+from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.rig import ROOT, grader
 

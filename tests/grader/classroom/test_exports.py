@@ -7,11 +7,11 @@ import openpyxl
 import pytest
 
 from grader.classroom.exports.layouts import Columns
-from grader.classroom.exports.rows import FileError
 from grader.classroom.exports.submissions import read_submissions
 from grader.classroom.quizzes.files import Question, load_question
 from grader.classroom.quizzes.notation import as_response
 from grader.classroom.regrade.results import verdicts
+from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.conftest import library_reply
 from tests.rig import ROOT

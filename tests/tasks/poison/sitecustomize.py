@@ -6,9 +6,9 @@ import sys
 import time
 
 if "tasks.workers.main" in sys.orig_argv:
-    from grader.cells import route as cells
+    from grader.cells import route
 
-    mark_cell = cells.mark_cell
+    mark = route._mark
     FAULTS = {
         "crash": lambda: os.kill(os.getpid(), signal.SIGKILL),
         "sleep": lambda: time.sleep(1000),
@@ -17,14 +17,17 @@ if "tasks.workers.main" in sys.orig_argv:
         "bug": lambda: 1 / 0,
     }
 
-    def poisoned(response, *rest):
-        FAULTS.get(response, lambda: None)()
+    def poisoned(response, answer):
+        text = response.text
+        FAULTS.get(text, lambda: None)()
+        if not text.startswith("hold "):
+            return mark(response, answer)
         # "hold PATH" says which process has it, and then waits for that file to be deleted.
-        if response.startswith("hold ") and not os.path.exists(f"{response[5:]}.done"):
-            with open(response[5:], "w") as file:
+        if not os.path.exists(f"{text[5:]}.done"):
+            with open(text[5:], "w") as file:
                 file.write(str(os.getpid()))
-            while os.path.exists(response[5:]):
+            while os.path.exists(text[5:]):
                 time.sleep(0.02)
-        return mark_cell("x" if response.startswith("hold ") else response, *rest)
+        return mark(answer.reading, answer)
 
-    cells.mark_cell = poisoned
+    route._mark = poisoned

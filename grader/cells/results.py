@@ -1,0 +1,41 @@
+"""What marking one cell comes to."""
+
+from typing import NamedTuple
+
+from grader.compare.verdict import Verdict
+from grader.messages import Remark
+from grader.question.reading import UNDECIDED_REMARK
+
+
+class Explanation(NamedTuple):
+    latex: str
+    simplified: str
+    # Symbol values at which the response differs from the answer.
+    counterexample: tuple[tuple[str, str], ...] = ()
+
+
+class CellResult(NamedTuple):
+    # How equality was shown. None unless the cell is correct.
+    level: str | None = None
+    undecided: bool = False
+    remark: Remark | None = None
+    explanation: Explanation | None = None
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.level is None and not self.undecided
+
+
+INCORRECT = CellResult()
+NOT_DECIDED = CellResult(undecided=True, remark=UNDECIDED_REMARK)
+_CORRECT = {level: CellResult(level) for level in "01234"}
+
+
+def result_of(verdict: Verdict) -> CellResult:
+    if verdict.level:
+        return _CORRECT[verdict.level]
+    return NOT_DECIDED if verdict.undecided else INCORRECT
+
+
+def remarked(code: str, **details: object) -> CellResult:
+    return CellResult(remark=Remark.of(code, **details))

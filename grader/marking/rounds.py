@@ -1,0 +1,159 @@
+"""The library's steps over many submissions at once, in a form that processes can share.
+
+Each step takes and gives bytes. A question and a response are written once, however many
+submissions or cases use them, and equal comparisons and equal submissions are numbered alike.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from grader.errors import GraderError, as_grader_error
+from grader.limits import Limits
+from grader.marking.cases import follow_up, merge
+from grader.marking.comparisons import (
+    ArrayComparison,
+    CaseComparison,
+    CellComparison,
+    Comparison,
+    HintComparison,
+    Outcome,
+)
+from grader.marking.outcomes import as_tuples, decode_error, encode_error
+from grader.marking.plans import Plan, assemble, plan_request
+from grader.marking.previews import preview
+from grader.marking.results import Result
+from grader.question.compiler import Compiler, Question
+from grader.syntax import jsonio
+from grader.syntax.shapes import Texts
+
+# A comparison, as its plan's number and then a cell's or a case's. WHOLE stands for the whole
+# array in the first round, and for the hint in the second.
+Step = Sequence[int]
+WHOLE = -1
+
+
+class Reply(NamedTuple):
+    json: bytes
+    # "correct", "incorrect", "needs_review" or "error".
+    outcome: str
+
+    @classmethod
+    def of(cls, result: Result | GraderError) -> "Reply":
+        if isinstance(result, GraderError):
+            return cls(jsonio.dumps({"error": result.as_json()}), "error")
+        outcome = "correct" if result.is_correct else "incorrect"
+        data = jsonio.dumps({"result": result.as_json()})
+        return cls(data, "needs_review" if result.needs_review else outcome)
+
+
+def plan_lines(lines: Iterable[bytes], compiler: Compiler) -> tuple[bytes, int]:
+    """The plans of these requests, and how many comparisons their first round has."""
+    questions: dict[bytes, int] = {}
+    numbers: dict[bytes | Plan, int] = {}
+    comparisons: dict[Comparison, int] = {}
+    plans: list[Any] = []
+    steps: list[Step] = []
+    rows = []
+    for line in lines:
+        try:
+            if len(line) > compiler.limits.request_bytes:
+                raise compiler.limits.too_large()
+            plan = plan_request(jsonio.loads(line), compiler)
+        except Exception as error:
+            rows.append(len(plans))
+            plans.append(encode_error(as_grader_error(error)))
+            continue
+        rows.append(number := numbers.setdefault(plan, len(plans)))
+        if number < len(plans):
+            continue
+        needed = []
+        for cell, comparison in enumerate(plan.comparisons()):
+            needed.append(index := comparisons.setdefault(comparison, len(steps)))
+            if index == len(steps):
+                steps.append((number, cell if type(comparison) is CellComparison else WHOLE))
+        question = questions.setdefault(plan.question.source, len(questions))
+        # A response's shape is nearly always its answer's, and need not be written again.
+        cells, shape = plan.response
+        plans.append([question, needed, cells, shape == plan.question.texts.shape or [shape]])
+    return b"\n".join([jsonio.dumps([rows, plans, steps]), *questions]), len(steps)
+
+
+def preview_line(line: bytes, limits: Limits) -> Reply:
+    try:
+        request = jsonio.loads(line)
+        result = preview(request["response"], request.get("params"), limits=limits)
+    except Exception as error:
+        return Reply.of(as_grader_error(error))
+    return Reply(jsonio.dumps({"result": result}), "correct")
+
+
+dump_steps = jsonio.dumps
+load_steps = jsonio.loads_own
+
+
+class Plans:
+    """What `plan_lines` wrote. A question is compiled only if it is used."""
+
+    def __init__(self, data: bytes, compiler: Compiler) -> None:
+        head, *self._sources = data.split(b"\n")
+        self._rows, self._plans, steps = jsonio.loads_own(head)
+        self.first_steps: Sequence[Step] = steps
+        self._compiler = compiler
+        self._opened: dict[int, Plan] = {}
+
+    def _plan(self, number: int) -> Plan:
+        if (plan := self._opened.get(number)) is None:
+            index, _, cells, shape = self._plans[number]
+            question: Question = self._compiler.from_source(self._sources[index])
+            shape = question.texts.shape if shape is True else as_tuples(shape[0])
+            plan = self._opened[number] = Plan(question, Texts(tuple(cells), shape))
+        return plan
+
+    def first_comparison(self, step: Step) -> Comparison:
+        question, response = self._plan(step[0])
+        if step[1] == WHOLE:
+            return ArrayComparison(question, response)
+        return CellComparison(question, response.cells[step[1]], step[1])
+
+    def second_comparison(self, step: Step) -> Comparison:
+        question, response = self._plan(step[0])
+        if step[1] == WHOLE:
+            return HintComparison(question, response)
+        return CaseComparison(question, response, step[1])
+
+    def assembled(self, outcomes: Sequence[Outcome]) -> list[Result | GraderError]:
+        """Each plan's result before cases."""
+        results: list[Result | GraderError] = []
+        for number, stored in enumerate(self._plans):
+            try:
+                if isinstance(stored[0], str):
+                    raise decode_error(stored)
+                results.append(assemble(self._plan(number), [outcomes[k] for k in stored[1]]))
+            except Exception as error:
+                results.append(as_grader_error(error))
+        return results
+
+    def second_steps(self, results: Sequence[Result | GraderError]) -> list[Step]:
+        return [
+            (number, comparison.case if type(comparison) is CaseComparison else WHOLE)
+            for number, result in enumerate(results)
+            if isinstance(result, Result)
+            for comparison in follow_up(self._plan(number), result)
+        ]
+
+    def replies(
+        self,
+        results: Sequence[Result | GraderError],
+        steps: Sequence[Step] = (),
+        outcomes: Sequence[Outcome] = (),
+    ) -> list[Reply]:
+        """Each submission's final reply, given the second round's steps and their outcomes."""
+        followed: dict[int, list[Outcome]] = {}
+        for (number, _), outcome in zip(steps, outcomes, strict=True):
+            followed.setdefault(number, []).append(outcome)
+        final = list(results)
+        for number, found in followed.items():
+            if isinstance(result := final[number], Result):
+                final[number] = merge(result, found)
+        replies = list(map(Reply.of, final))
+        return [replies[number] for number in self._rows]

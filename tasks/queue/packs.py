@@ -1,0 +1,93 @@
+"""A chord's member carries out a pack: a run of a round's comparisons, named "STAGE START STOP"."""
+
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
+
+from celery import Task
+from celery.exceptions import Ignore
+
+from grader.marking import outcomes, rounds
+from grader.marking.comparisons import Outcome, carry_out
+from tasks.queue.steps import CASES, CELLS, Step, dispatcher, part_name
+from tasks.queue.watchdog import CrashTracingWatchdog, NotQuickError, Watchdog
+from tasks.settings import load_settings
+from tasks.store.queues import LIVE, SLOW
+
+# These are all CPU seconds. After this long a subtask stores what it has and goes to the back.
+_PACK_SECONDS = 1.0
+# What a subtask, and a whole job, may take on the live queue before the job moves to the slow one.
+_QUICK_TASK_SECONDS = 0.06
+_QUICK_JOB_SECONDS = 0.2
+# A submission's budget, as a number of comparisons that each take as long as they may.
+_COMPARISONS_PER_SUBMISSION = 12
+
+
+def work_through(task: Task, job: str, pack: str, skip: int) -> None:
+    """Carry out a pack's comparisons, after the first `skip`, for as long as one task should."""
+    if " " not in pack:
+        return  # From an earlier release. The chord's body will start the job again.
+    stage, *bounds = pack.split()
+    first, stop = map(int, bounds)
+    start = first + skip
+    part = part_name(stage, start)
+    step = Step(task, job, part, part)
+    (done,) = step.input.work
+    queue = step.input.queue
+    made: list[Outcome] = []
+    # The job may have moved since this message was sent.
+    moved = queue == SLOW and (task.request.delivery_info or {}).get("routing_key") == LIVE
+    if not done and not moved:
+        made, moved = _carry_out(step, stage, range(start, stop))
+    ticket = step.save({part: outcomes.dumps(made)} if made else {})
+    if moved and queue == LIVE:
+        queue = SLOW
+        if step.jobs.move(job, SLOW) is None:
+            raise Ignore
+    if start + len(made) < stop:
+        # A duplicate may have stored its part first, and with another length.
+        done = step.jobs.work_field(job, part) or b""
+        reached = start + (len(outcomes.loads(done)) if done else 0)
+        if reached < stop:
+            rest = task.si(*ticket, pack, reached - first)
+            task.replace(rest.set(queue=queue, ignore_result=True))
+
+
+def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], bool]:
+    """The outcomes that there was time for, and whether the job belongs on the slow queue."""
+    plans, seconds = step.plans(), load_settings().comparison_seconds
+    steps = plans.first_steps if stage == CELLS else rounds.load_steps(step.stored(CASES))
+    comparison_at = plans.first_comparison if stage == CELLS else plans.second_comparison
+    spent, budget = step.input.spent, _COMPARISONS_PER_SUBMISSION * seconds
+    hurried = step.input.queue == LIVE and _has_slow_queue()
+    if hurried and sum(spent.values()) > _QUICK_JOB_SECONDS:
+        return [], True
+    watchdog = Watchdog(seconds)
+    if step.input.tries > 1:
+        watchdog = CrashTracingWatchdog(seconds, step.jobs, step.job, step.name)
+    made: list[Outcome] = []
+    spending: defaultdict[int, float] = defaultdict(float)
+    too_slow = hurried
+    with suppress(NotQuickError), watchdog.watching(_QUICK_TASK_SECONDS if hurried else None):
+        for index in indices:
+            plan, before = steps[index][0], watchdog.used
+            watchdog.start_comparison(index, budget - spent.get(plan, 0))
+            made.append(carry_out(comparison_at(steps[index]), watchdog))
+            if watchdog.used > before + 0.001:
+                spending[plan] += watchdog.used - before
+                if watchdog.used > _PACK_SECONDS:
+                    break
+        too_slow = False
+    if spending:
+        step.jobs.spend(step.job, spending)
+    return made, too_slow
+
+
+def _has_slow_queue() -> bool:
+    return _listening_at(int(time.monotonic() / 2))
+
+
+@lru_cache(maxsize=1)
+def _listening_at(moment: int) -> bool:
+    return bool(dispatcher().store.workers.listening(SLOW))
