@@ -8,34 +8,32 @@ from typing import Any
 import grader
 from tests.rig import ROOT, read_lines
 
-UNSUPPORTED = set(
-    "criteria syntactical_comparison calculus constant_assumption function_assumption "
-    "undefined_functions inequality sets reserved_keywords loose_by_default".split()
-)
+# Lines of other graders' suites that we answer differently on purpose. See docs/migrating.md.
+EXEMPT = {f"ce-{n:03}" for n in (85, 86, 87, 88, 141, 159, 375, 380, 382, 398)}
+EXEMPT |= {f"pq-{n:03}" for n in (23, 24, 25, 28, 56, 59, 124)}
 
 
 def required_lines(path: Path) -> list[dict[str, Any]]:
-    return [line for line in read_lines(path) if UNSUPPORTED.isdisjoint(line.get("needs", ()))]
+    return [line for line in read_lines(path) if line["id"] not in EXEMPT]
 
 
-def outcome(line: dict[str, Any]) -> bool | str:
+def passes(line: dict[str, Any]) -> bool:
+    acceptable = line.get("accept") or ([True, False] if line.get("either") else [line["expect"]])
     try:
         result = grader.evaluate(line["response"], line["answer"], line["params"])
     except grader.GraderError:
-        return "error"
-    return "undecided" if result.get("needs_review") else result["is_correct"]
-
-
-def acceptable(line: dict[str, Any]) -> list[bool | str]:
-    return line.get("accept") or ([True, False] if line.get("either") else [line["expect"]])
+        return "error" in acceptable
+    if result.get("needs_review"):
+        return "undecided" in acceptable or (line.get("kind") == "nonsense" and False in acceptable)
+    return result["is_correct"] in acceptable and ("feedback" in result or not line.get("remark"))
 
 
 def main() -> None:
     timed = []
-    for path in sys.argv[1:] or [ROOT / "tests/data/pitfalls.jsonl"]:
+    for path in sys.argv[1:] or sorted(ROOT.glob("tests/data/*.jsonl")):
         for line in required_lines(Path(path)):
             started = time.perf_counter()
-            passed = outcome(line) in acceptable(line)
+            passed = passes(line)
             timed.append((time.perf_counter() - started, line["id"], passed))
     print(f"{sum(passed for _, _, passed in timed)} of {len(timed)} lines pass. The slowest:")
     for seconds, name, _ in sorted(timed, reverse=True)[:3]:

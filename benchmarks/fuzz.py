@@ -12,7 +12,7 @@ import atheris
 with atheris.instrument_imports(include=["grader.syntax"]):
     from grader.limits import DEFAULT_LIMITS
     from grader.question.params import options_from
-    from grader.syntax.parser import parse
+    from grader.syntax.cell import parse
     from grader.syntax.printing import as_latex, as_text
     from grader.syntax.tokens import UnreadableError
 

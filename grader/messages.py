@@ -55,10 +55,40 @@ REMARKS = {
     "misplaced_equals": (
         "the `=` at character {at} is out of place. An equation has one `=`, outside any brackets."
     ),
-    "inequality": "the {text} at character {at} makes an inequality, which is not accepted.",
+    "inequality": (
+        "the inequality is incomplete or out of place at character {at}. "
+        "Write comparisons such as `0 < x <= 1`, joined by `and` or `or`."
+    ),
+    "unequal": "the {text} at character {at} is not accepted. Use less than or greater than.",
     "undefined": "this has no value. Look for a division by zero or a function outside its domain.",
     "expected_equation": "an equation was expected. Write both sides, with `=` between them.",
     "expected_expression": "an expression was expected, not an equation. Leave out the `=`.",
+    "expected_set": "a set was expected. Write its members in braces, with commas between them.",
+    "expected_inequality": "an inequality was expected. Write a comparison, as in `x > 1`.",
+    "unexpected_kind": "an expression was expected, not {kind}.",
+    "only_if_positive": (
+        "this is right only when its symbols are positive, which the question does not say. "
+        "Check how you have split or joined roots, powers, logarithms and moduli."
+    ),
+    "letter_case": "check the letter case of your symbols: capital and small letters differ.",
+    "unexpected_symbol": "{text} is not a symbol of this question. Check which letters it uses.",
+    "words": "this seems to hold a word. Ask your teacher to review it.",
+    "forbidden": "{text} may not be used in this question. Write your answer without it.",
+    "wrong_form": "the value is right, but it must be {form}.",
+    "wrong_precision": "the value is right, but it must be one number, written to {precision}.",
+    "other_shape": "this is not written in the form that the question asks for.",
+    "criterion": "{own}",
+    "criteria_kind": "this cannot be tested. Enter one expression that has a value.",
+    "unknown_unit": "{text} at character {at} is not a unit that is allowed here ({sets}).",
+    "joined_units": "{text} at character {at} runs units together. Write `{apart}`.",
+    "unlike_units": "this adds unlike quantities, or has a unit where only a number can stand.",
+    "missing_unit": "the unit is missing.",
+    "missing_value": "the value is missing. Write a number before the unit.",
+    "unexpected_unit": "no unit was expected.",
+    "unexpected_value": "only a unit was expected, with no value.",
+    "wrong_dimension": "that unit measures another kind of quantity.",
+    "prefix_or_product": "{text} was read as one unit with a prefix. For two units, put a space.",
+    "wrong_prefix": "check the unit's prefix, or your conversion.",
     "expected_one_value": "one finite value was expected. Leave out any ± or ∞.",
     "read_as_function": "{text} was read as a function. Put `*` before the bracket to multiply.",
     "function_case": "{text} is not a function. Write its name in small letters.",
@@ -95,7 +125,9 @@ class Remark(NamedTuple):
         """As Markdown, starting with the cell's place."""
         details = {name: quote(text) if name == "text" else text for name, text in self.details}
         text = REMARKS[self.code].format(**details)
-        return f"{place(path)}: {text}" if path else text[:1].upper() + text[1:]
+        if path:
+            return f"{place(path)}: {text}"
+        return text if self.code == "criterion" else text[:1].upper() + text[1:]
 
 
 def as_plain_text(feedback: str) -> str:

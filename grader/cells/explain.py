@@ -28,10 +28,11 @@ def explanation(response: Reading, answer: AnswerCell, verdict: Verdict) -> Expl
     assumptions = scheme.language.assumptions
     values = None
     with Precision(128):
-        simplified = [_simplified(branch, assumptions) for branch in response.branches]
+        branches = () if response.quantity else response.branches
+        simplified = [_simplified(branch, assumptions) for branch in branches]
         plain = len(response.branches) == len(answer.reading.branches) == 1
         direct = scheme.params.match == "entries" and not scheme.leeway.variables
-        if plain and direct and verdict.different:
+        if plain and direct and verdict.different and not (answer.statements or response.quantity):
             sides = (response.branches[0], answer.reading.branches[0])
             witness = verdict.witness if scheme.leeway is EXACT else None
             values = _counterexample(sides, assumptions, witness)

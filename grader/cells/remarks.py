@@ -1,22 +1,29 @@
 """Why a cell is wrong, where that can be said without giving the answer away."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from grader.cells import kinds, quantities
+from grader.compare.equality import Prover
+from grader.compare.exact.fractions import whole_exponent
+from grader.compare.leeway import accepts
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION, sample
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
+from grader.question.scheme import Scheme
 from grader.syntax import tree
+from grader.syntax.functions import TRIGONOMETRIC, UNWORKABLE
+from grader.syntax.tree import Node
 
+_SAME_EVERYWHERE = frozenset({"exp", *TRIGONOMETRIC})
 # As a phone writes the first word.
 _CAPITALISED = re.compile(r"\b(?:Sin|Cos|Tan|Sec|Cot|Sinh|Cosh|Tanh|Ln|Log|Sqrt|Arc[a-z]+)\b")
 
 
 def _other_kind(response: Reading, answer: AnswerCell) -> Remark | None:
-    given, expected = (each.tree and each.tree[0] == "eq" for each in (response, answer.reading))
-    if given == expected:
-        return None
-    return Remark("expected_equation" if expected else "expected_expression")
+    return kinds.remark_on_kind(response.tree or tree.ZERO, answer.reading.tree or tree.ZERO)
 
 
 def _read_as_function(response: Reading, answer: AnswerCell) -> Remark | None:
@@ -33,11 +40,96 @@ def _capitalised_function(response: Reading, answer: AnswerCell) -> Remark | Non
     return Remark.of("function_case", text=found[0]) if found else None
 
 
+def _would_match(
+    given: Sequence[Node], expected: Sequence[Node], scheme: Scheme, prover: Prover
+) -> bool:
+    if len(given) != len(expected) or given[0][0] in tree.INEQUALITIES or given[0][0] == "set":
+        return False
+    with Precision(SAMPLE_PRECISION):
+        return all(
+            accepts(*pair, scheme.leeway, prover).level
+            for pair in zip(given, expected, strict=True)
+        )
+
+
+def _only_if_positive(response: Reading, answer: AnswerCell) -> Remark | None:
+    scheme, expected = answer.scheme, answer.reading.branches
+    if answer.statements or scheme.params.match not in ("entries", "unordered"):
+        return None
+    if not any(map(_minds_signs, (*response.branches, *expected))):
+        return None
+    prover = Prover(scheme.language.assumptions.positive, scheme.language.limits.steps // 4)
+    with Precision(SAMPLE_PRECISION):
+        point = prover.assumptions.first_point
+        sides = (side for node in response.branches for side in _sides(node))
+        if any(sample(side, point) is None for side in sides):
+            return None
+    return (
+        Remark("only_if_positive")
+        if _would_match(response.branches, expected, scheme, prover)
+        else None
+    )
+
+
+def _sides(node: Node) -> Sequence[Node]:
+    return node[2:] if node[0] == "eq" else (node,)
+
+
+def _minds_signs(node: Node) -> bool:
+    """Whether it has a part whose identities depend on its symbols' signs."""
+    for part in tree.walk(node):
+        if part[0] == "call" and part[1] not in _SAME_EVERYWHERE:
+            return bool(tree.symbols(node))
+        if part[0] == "pow" and part[2] != tree.EULER and whole_exponent(part[3]) is None:
+            return bool(tree.symbols(node))
+    return False
+
+
+def _letter_case(response: Reading, answer: AnswerCell) -> Remark | None:
+    names = answer.reader.vocabulary.context.names | (
+        response.parsed.names if response.parsed else set()
+    )
+    small = {name: ("sym", name.lower()) for name in names}
+    if len(set(small.values())) == len(small) or answer.statements or not answer.reading.branches:
+        return None
+    given, expected = (
+        [tree.substitute(b, small) for b in each.branches] for each in (response, answer.reading)
+    )
+    prover = answer.scheme.prover()
+    with Precision(SAMPLE_PRECISION):
+        is_plain = all(
+            node[0] == "eq" or node[0] not in tree.STATEMENTS for node in (*given, *expected)
+        )
+        defined = is_plain and all(
+            prover.is_defined(s) for node in (*given, *expected) for s in _sides(node)
+        )
+    return (
+        Remark("letter_case")
+        if defined and _would_match(given, expected, answer.scheme, prover)
+        else None
+    )
+
+
+def _unexpected_symbol(response: Reading, answer: AnswerCell) -> Remark | None:
+    known = answer.reader.vocabulary.context.names
+    if response.parsed is None or response.parsed.names <= known:
+        return None
+    new = (tree.symbols(response.parsed.tree) | response.parsed.applied - UNWORKABLE) - known
+    if answer.scheme.allows_new_symbols:
+        # The usual names of arbitrary constants are no slip.
+        new = {name for name in new if name.swapcase() in known or name[0] not in "ABCKckst"}
+    return Remark.of("unexpected_symbol", text=min(new)) if new else None
+
+
 # The first that has something to say is used.
 _REASONS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
     _other_kind,
     _read_as_function,
     _capitalised_function,
+    quantities.why_wrong,
+    _only_if_positive,
+    _letter_case,
+    _unexpected_symbol,
 )
 
 

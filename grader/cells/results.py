@@ -20,6 +20,8 @@ class CellResult(NamedTuple):
     undecided: bool = False
     remark: Remark | None = None
     explanation: Explanation | None = None
+    # The share that a cell earns although it is not correct.
+    credit: float = 0
 
     @property
     def is_wrong(self) -> bool:
@@ -39,3 +41,7 @@ def result_of(verdict: Verdict) -> CellResult:
 
 def remarked(code: str, **details: object) -> CellResult:
     return CellResult(remark=Remark.of(code, **details))
+
+
+def wrong_form(remark: Remark, form_mark: float) -> CellResult:
+    return CellResult(remark=remark, credit=form_mark)

@@ -2,46 +2,67 @@
 
 from collections.abc import Callable
 
-from grader.cells import expressions
+from grader.cells import criteria, forbidden, forms, kinds, precision, words
 from grader.cells.explain import explanation
 from grader.cells.remarks import why_wrong
 from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, result_of
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import Verdict
 from grader.limits import Guard
+from grader.messages import Remark
 from grader.question.answers import AnswerCell
-from grader.question.reading import STOPPED, Reading
-from grader.syntax.shapes import Cell
+from grader.question.reading import Reading
 
 # Each takes the result so far, and may overrule it.
-RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = ()
+RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = (
+    words.rule,
+    precision.rule,
+    forms.rule,
+    forbidden.rule,
+)
 
 
-def read_cell(text: Cell, answer: AnswerCell, is_latex: bool, guard: Guard) -> Reading:
-    is_latex = is_latex or answer.scheme.params.is_latex
-    return guard.run(STOPPED, answer.reader.read, text, is_latex)
+def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
+    """A quick proof that a cell is wrong, for when its remark is not wanted."""
+    given, expected = response.parsed, answer.reading.parsed
+    if response.sample is None or answer.reading.sample is None or not answer.scheme.is_plain:
+        return False
+    if not given or not expected or given.applied or expected.applied:
+        return False
+    with Precision(SAMPLE_PRECISION):
+        return balls.differ(response.sample, answer.reading.sample)
 
 
 def mark_cell(response: Reading, answer: AnswerCell, guard: Guard) -> CellResult:
-    known = answer.scheme.results.get((response, answer.reading))
+    known = answer.scheme.results.get((response, answer.reading, answer.statements))
     return known or guard.run(NOT_DECIDED, _mark, response, answer)
 
 
 def _mark(response: Reading, answer: AnswerCell) -> CellResult:
     scheme = answer.scheme
-    verdict = expressions.compare(response, answer.reading, scheme)
-    result = conclude(verdict, response, answer)
-    scheme.language.memory.keep(scheme.results, (response, answer.reading), result, 0)
+    remark = None
+    if answer.statements and (response.branches or response.undecided):
+        verdict, remark = criteria.judge(response, answer)
+    else:
+        verdict = kinds.compare(response, answer.reading, scheme)
+    result = conclude(verdict, response, answer, remark)
+    key = (response, answer.reading, answer.statements)
+    scheme.language.memory.keep(scheme.results, key, result, 0)
     return result
 
 
-def conclude(verdict: Verdict, response: Reading, answer: AnswerCell) -> CellResult:
+def conclude(
+    verdict: Verdict, response: Reading, answer: AnswerCell, remark: Remark | None = None
+) -> CellResult:
     """The rest of the route, for a cell that has been compared."""
-    result = result_of(verdict)
-    for rule in RULES if response.branches else ():
+    result = CellResult(remark=remark) if remark else result_of(verdict)
+    for rule in RULES:
         result = rule(result, response, answer)
     if response.remark and not response.undecided and not result.undecided:
         result = result._replace(remark=result.remark or response.remark)
-    elif result is INCORRECT and response.parsed and answer.reading.parsed:
+    elif result is INCORRECT and response.branches and answer.reading.parsed:
         result = CellResult(remark=why_wrong(response, answer))
     if answer.scheme.params.explain:
         result = result._replace(explanation=explanation(response, answer, verdict))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from flint import acb
 
 from grader.compare.equality import Prover
+from grader.compare.exact.expansion import Expansion
+from grader.compare.exact.polynomials import ONE, WHOLE, Polynomial
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.domains import PRIME, Point
 from grader.compare.numeric.evaluation import sample
@@ -14,6 +16,8 @@ from grader.compare.verdict import (
     BY_TOLERANCE,
     DIFFERENT,
     UNDECIDED,
+    Budget,
+    TooLargeError,
     Verdict,
     either,
     every,
@@ -57,12 +61,16 @@ def is_constant(node: Node, prover: Prover, names: Collection[str] | None = None
 
 def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
     """Whether two expressions, neither zero, are constant multiples of each other."""
-    return prover.equal(tree.mul(first, _primed(second)), tree.mul(_primed(first), second))
+    both, fixed = tree.add(first, second), prover.assumptions.constants
+    if tree.symbols(both) <= fixed and not tree.has(both, "fn"):
+        fixed = frozenset()  # Or k = 2 would be the same equation as k = 3.
+    others = [_primed(node, fixed=fixed) for node in (first, second)]
+    return prover.equal(tree.mul(first, others[1]), tree.mul(others[0], second))
 
 
-def _primed(node: Node, names: Collection[str] | None = None) -> Node:
+def _primed(node: Node, names: Collection[str] | None = None, fixed: Collection[str] = ()) -> Node:
     if names is None:
-        names = tree.symbols(node)
+        names = tree.symbols(node).difference(fixed)
         node = tree.rebuild(node, _primed_function)
     return tree.substitute(node, {name: ("sym", name + PRIME) for name in names})
 
@@ -124,7 +132,33 @@ def _within_tolerance(response: Node, answer: Node, leeway: Leeway, prover: Prov
         if zero.different:
             bounds.append((tree.div(error, answer), leeway.rtol))
     verdict = every(_at_most(*bound, prover) for bound in bounds) if bounds else DIFFERENT
+    if not verdict.level and leeway.rtol and not leeway.atol:
+        verdict = either([_term_by_term(response, answer, leeway.rtol, prover), verdict])
     return BY_TOLERANCE if verdict.level else verdict
+
+
+def _term_by_term(response: Node, answer: Node, rtol: Node, prover: Prover) -> Verdict:
+    """Whether the sides are sums of the same terms, with each coefficient within the tolerance."""
+    expansion = Expansion(prover.assumptions, Budget(prover.form_steps))
+    try:
+        given, expected = (_coefficients(side, expansion) for side in (response, answer))
+    except (TooLargeError, ZeroDivisionError):
+        return DIFFERENT
+    if given.keys() != expected.keys() or len(expected) < 2:
+        return DIFFERENT
+    errors = (tree.div(tree.sub(given[term], expected[term]), expected[term]) for term in expected)
+    return every(_at_most(error, rtol, prover) for error in errors)
+
+
+def _coefficients(node: Node, expansion: Expansion) -> dict[int, Node]:
+    """The constant that multiplies each distinct product of what varies."""
+    terms: dict[int, Polynomial] = {}
+    polynomial = expansion.reduced(expansion.of(node), numbers_only=True)
+    for monomial, coefficient in polynomial.items():
+        parts = [atom.unit // WHOLE * exponent for atom, exponent in expansion.factors(monomial)]
+        varying = sum(part for part in parts if tree.symbols(expansion.as_tree({part: ONE})))
+        terms.setdefault(varying, {})[monomial - varying] = coefficient
+    return {varying: expansion.as_tree(constant) for varying, constant in terms.items()}
 
 
 def _at_most(error: Node, bound: Node, prover: Prover) -> Verdict:

@@ -68,6 +68,6 @@ def _with_case(result: Result, index: int, case: CaseResult) -> Result:
         return result
     return result._replace(
         is_correct=case.mark == 1,
-        score=None if result.score is None else case.mark,
+        score=None if result.score is None and case.mark in (0, 1) else case.mark,
         needs_review=result.needs_review and case.mark != 1,
     )

@@ -1,17 +1,20 @@
 """The units of work. They can run anywhere and in any order, and equal ones need run only once."""
 
-from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from grader import messages
 from grader.cells import route
-from grader.cells.results import CellResult
+from grader.cells.results import NOT_DECIDED, CellResult
 from grader.errors import GraderError, as_grader_error
 from grader.limits import Guard
 from grader.marking.results import MarkedArray
 from grader.match import hints, modes
 from grader.match.arrays import Matcher, Response
 from grader.question.compiler import Case, Question
+from grader.question.reading import STOPPED
+from grader.question.responses import split_response
+from grader.question.variables import NotGivenError
 from grader.syntax.shapes import Cell, Texts, mismatch, paths
 
 
@@ -39,7 +42,7 @@ class CellComparison(NamedTuple):
 
     def run(self, guard: Guard) -> CellResult:
         answer = self.question.answer(guard).cells[self.cell]
-        return route.mark_cell(route.read_cell(self.text, answer, False, guard), answer, guard)
+        return route.mark_cell(answer.read(self.text, False, guard), answer, guard)
 
 
 class ArrayComparison(NamedTuple):
@@ -49,6 +52,8 @@ class ArrayComparison(NamedTuple):
     response: Texts
 
     def run(self, guard: Guard) -> MarkedArray:
+        if self.question.answer(guard).is_unknown:
+            return MarkedArray([NOT_DECIDED] * len(self.response.cells), self.response.shape)
         matcher, response = _read(self.question, self.response, guard)
         shape = matcher.answer.shape
         if not modes.shapes_agree(response.shape, shape, matcher.scheme.params):
@@ -56,9 +61,9 @@ class ArrayComparison(NamedTuple):
             if matcher.scheme.params.hints and hints.is_transposed(matcher, response):
                 error.message += f" {messages.HINTS['transposed']}"
             raise error
-        results, responses, answers = modes.match(matcher, response)
+        results, responses, answers, score, feedback = modes.match(matcher, response)
         if isinstance(answers, range):
-            return MarkedArray(results, shape)
+            return MarkedArray(results, shape, score=score, feedback=feedback)
         typed = paths(response.shape)
         return MarkedArray(results, shape, [typed[index] for index in responses], answers)
 
@@ -72,12 +77,15 @@ class CaseComparison(NamedTuple):
         case = self.question.cases()[self.case]
         if not isinstance(case, Case):
             raise case
-        array = self._marked(case.question, guard)
+        try:
+            array = self._marked(case.question, guard)
+        except NotGivenError:
+            return NO_MATCH
         if array is None or any(cell.is_wrong for cell in array.cells):
             return NO_MATCH._replace(warning=case.warning) if case.warning else NO_MATCH
         said = [case.feedback]
         if not case.question.scheme.params.override_eval_feedback:
-            said += filter(None, array.remarks())
+            said = list(filter(None, [*said, *array.remarks()]))
         undecided = any(cell.undecided for cell in array.cells)
         feedback = messages.LINE_BREAK.join(said)
         return CaseResult(not undecided, undecided, feedback, case.mark, case.warning)
@@ -88,8 +96,10 @@ class CaseComparison(NamedTuple):
             return ArrayComparison(question, self.response).run(guard)
         results = []
         for text, answer in zip(self.response.cells, question.answer(guard).cells, strict=True):
-            result = route.mark_cell(route.read_cell(text, answer, False, guard), answer, guard)
-            if result.is_wrong:
+            reading = answer.read(text, False, guard)
+            if route.plainly_differs(reading, answer):
+                return None
+            if (result := route.mark_cell(reading, answer, guard)).is_wrong:
                 return None
             results.append(result)
         return MarkedArray(results, self.response.shape)
@@ -117,17 +127,21 @@ def carry_out(comparison: Comparison, guard: Guard) -> Outcome:
 
 
 def is_cell_by_cell(question: Question, response: Texts) -> bool:
-    return question.scheme.params.match == "entries" and response.shape == question.texts.shape
+    """Whether the shapes are known to agree without reading either side."""
+    shape = question.texts.shape
+    is_written_out = shape is not None and not question.has_variables
+    return is_written_out and response.shape == shape and question.scheme.params.match == "entries"
 
 
 def _read(question: Question, texts: Texts, guard: Guard) -> tuple[Matcher, Response]:
     answer = question.answer(guard)
     modes.check_answer_shape(answer.shape, question.scheme.params)
-    against: Sequence[int] = range(len(texts.cells))
-    if len(texts.cells) != len(answer.cells):
-        against = [0] * len(texts.cells)
+    if (typed := guard.run(None, split_response, texts, answer)) is None:
+        stopped = Response([STOPPED] * len(answer.cells), answer.shape)
+        return Matcher(question, answer, question.scheme, guard), stopped
+    (cells, shape), is_latex = typed
+    against = answer.cells if len(cells) == len(answer.cells) else repeat(answer.cells[0])
     readings = [
-        route.read_cell(text, answer.cells[index], False, guard)
-        for text, index in zip(texts.cells, against, strict=True)
+        cell.read(text, is_latex, guard) for text, cell in zip(cells, against, strict=False)
     ]
-    return Matcher(answer, question.scheme, guard), Response(readings, texts.shape)
+    return Matcher(question, answer, question.scheme, guard, is_latex), Response(readings, shape)

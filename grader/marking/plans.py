@@ -1,6 +1,7 @@
 """The first round: a response is broken into comparisons, and their outcomes are assembled."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple, cast
 
 from grader.cells.results import CellResult
@@ -16,7 +17,7 @@ from grader.marking.results import MarkedArray, Result
 from grader.match import modes
 from grader.question.compiler import Compiler, Question
 from grader.syntax import jsonio
-from grader.syntax.shapes import Texts, flatten, mismatch
+from grader.syntax.shapes import Texts, fitted, flatten, mismatch
 
 
 class Plan(NamedTuple):
@@ -25,7 +26,7 @@ class Plan(NamedTuple):
 
     def comparisons(self) -> list[Comparison]:
         question, response = self
-        if not is_cell_by_cell(question, response):
+        if question.scheme.cells or not is_cell_by_cell(question, response):
             return [ArrayComparison(question, response)]
         # Answer cells that are alike stand for one another.
         first: dict[str | None, int] = {}
@@ -45,11 +46,16 @@ def plan_request(request: Any, compiler: Compiler) -> Plan:
     if size > limits.request_bytes:
         raise limits.too_large()
     shape = question.texts.shape
-    modes.check_answer_shape(shape, params)
     response = flatten(request["response"], limits, "response", ResponseError)
-    # With hints, a comparison first finds out whether the response is only transposed.
-    if not params.hints and not modes.shapes_agree(response.shape, shape, params):
-        raise mismatch(response.shape, shape)
+    if shape is None or question.has_variables:
+        return Plan(question, response)  # Only reading the answer will tell its shape.
+    modes.check_answer_shape(shape, params)
+    if response.shape != shape:
+        response = Texts(response.cells, fitted(response.shape, shape))
+        # With hints, a comparison first finds out whether the response is only transposed.
+        settled = response.shape is not None and not params.hints
+        if settled and not modes.shapes_agree(response.shape, shape, params):
+            raise mismatch(response.shape, shape)
     return Plan(question, response)
 
 
@@ -64,12 +70,19 @@ def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Result:
     is_correct = all(cell.level for cell in array.cells)
     needs_review = not is_correct and any(cell.undecided for cell in array.cells)
     score = _score(array, plan) if scheme.is_scored else None
-    feedback = None if is_correct else scheme.params.feedback_if_incorrect or None
+    feedback = None if is_correct else scheme.params.feedback_if_incorrect or array.feedback
     return Result(array, is_correct, needs_review, score, feedback)
 
 
 def _score(array: MarkedArray, plan: Plan) -> float:
-    earned = [1 if cell.level else 0 for cell in array.cells]
+    if array.score is not None:
+        return array.score
+    earned = [
+        1 if cell.level else Fraction(str(cell.credit)) if cell.credit else 0
+        for cell in array.cells
+    ]
+    if not any(earned):
+        return 0.0
     if (weights := plan.question.scheme.params.weights) is None:
         return float(sum(earned) / len(earned))
     order = array.paired_with or range(len(earned))

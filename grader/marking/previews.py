@@ -1,17 +1,24 @@
 """How a response is read, shown without working anything out."""
 
+import re
 from collections.abc import Mapping
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from grader.errors import ResponseError
 from grader.limits import DEFAULT_LIMITS, Limits, deep_recursion
+from grader.messages import Remark
 from grader.question.compiler import compiler_for
 from grader.question.scheme import Scheme
 from grader.syntax import jsonio
-from grader.syntax.parser import parse
+from grader.syntax.arrays import Expectation, read_array
+from grader.syntax.cell import Parsed
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.shapes import Cell, Path, fill, flatten, paths
-from grader.syntax.tokens import UnreadableError
+from grader.syntax.vocabulary import Context
+
+# In strict syntax these would pass for arbitrary functions.
+_CONSTRUCTOR = re.compile(r"\s*(?i:matrix|vector|array)\(")
 
 
 def preview(
@@ -21,19 +28,56 @@ def preview(
     jsonio.checked_dumps([response, params], limits)
     scheme = compiler_for(limits).scheme({} if params is None else params)
     cells, shape = flatten(response, limits, "response", ResponseError)
-    shown = (_shown(*pair, scheme) for pair in zip(cells, paths(shape), strict=True))
     with deep_recursion:
-        return {"preview": fill(shape, shown)}
+        if shape is None and (array := _whole_array(cells[0], scheme)):
+            return {"preview": array}
+        schemes = scheme.cells if scheme.cells_shape == shape and scheme.cells else repeat(scheme)
+        shown = map(_shown, cells, paths(shape), schemes)
+        return {"preview": fill(shape, (each._asdict() for each in shown))}
 
 
-def _shown(text: Cell, path: Path, scheme: Scheme) -> dict[str, str]:
+class _Shown(NamedTuple):
+    latex: str
+    sympy: str
+
+
+def _parsed(text: Cell, scheme: Scheme, is_latex: bool = False) -> Parsed | Remark:
+    # With no answer to ask, an e is left as the letter that was typed.
     language = scheme.language
-    try:
-        if text is None:
-            raise UnreadableError("not_text")
-        node = parse(text, language.vocabulary, language.limits, scheme.params.is_latex).tree
-    except UnreadableError as error:
-        if error.code == "blank":
-            return {"latex": "", "sympy": ""}
-        raise ResponseError(error.code, error.remark().words(path), path) from None
-    return {"latex": as_latex(node, language.vocabulary.latex), "sympy": as_text(node)}
+    constants = language.response_reader(frozenset()).vocabulary.context.constants
+    context = Context(constants=tuple(pair for pair in constants if pair[0] != "e"))
+    return language.reader(context).parsed(text, is_latex or scheme.params.is_latex)
+
+
+def _shown(text: Cell, path: Path, scheme: Scheme, is_latex: bool = False) -> _Shown:
+    parsed = _parsed(text, scheme, is_latex)
+    if isinstance(parsed, Parsed):
+        return _Shown(as_latex(parsed.tree, scheme.language.vocabulary.latex), as_text(parsed.tree))
+    if parsed.code == "blank":
+        return _Shown("", "")
+    raise ResponseError(parsed.code, parsed.words(path), path)
+
+
+def _whole_array(text: Cell, scheme: Scheme) -> dict[str, str] | None:
+    def is_readable(cell: str, is_latex: bool) -> bool:
+        return isinstance(_parsed(cell, scheme, is_latex), Parsed)
+
+    if text is None or (is_readable(text, False) and not _CONSTRUCTOR.match(text)):
+        return None
+    found = read_array(text, Expectation(), scheme.language.limits, is_readable)
+    if found is None:
+        return None
+    cells, shape = found.texts
+    shown = [
+        _shown(*pair, scheme, found.is_latex) for pair in zip(cells, paths(shape), strict=True)
+    ]
+    return _as_matrix(fill(shape, iter(shown)))._asdict()
+
+
+def _as_matrix(array: Any) -> _Shown:
+    if not isinstance(array, list):
+        return _Shown(*array)
+    rows = [row if isinstance(row, list) else [row] for row in array]
+    body = r" \\ ".join(" & ".join(_as_matrix(cell).latex for cell in row) for row in rows)
+    text = ", ".join(_as_matrix(entry).sympy for entry in array)
+    return _Shown(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}", f"[{text}]")

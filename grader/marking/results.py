@@ -17,6 +17,9 @@ class MarkedArray(NamedTuple):
     # If cells were paired out of place: where each was typed, and whose weight it has.
     typed_at: Sequence[Path] = ()
     paired_with: Sequence[int] = ()
+    # If the array was judged as a whole: its score, and the teacher's words.
+    score: float | None = None
+    feedback: str | None = None
 
     def remarks(self) -> list[str | None]:
         """Each cell's remark, in words."""
@@ -69,7 +72,7 @@ class Result(NamedTuple):
 
 
 def _cell_json(cell: CellResult) -> Json:
-    level, undecided, remark, explanation = cell
+    level, undecided, remark, explanation, _ = cell
     found: dict[str, Any] = {"is_correct": True, "level": level} if level else {"is_correct": False}
     if undecided:
         found["undecided"] = True

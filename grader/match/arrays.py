@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.cells import route
+from grader.cells import kinds, route
 from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
 from grader.compare.equality import Prover
 from grader.compare.numeric.balls import Precision
@@ -13,6 +13,7 @@ from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import UNDECIDED, Verdict
 from grader.limits import Guard
 from grader.question.answers import Answer, AnswerCell
+from grader.question.compiler import Question
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
@@ -32,6 +33,9 @@ class Matched(NamedTuple):
     results: Sequence[CellResult]
     responses: Sequence[int]
     answers: Sequence[int]
+    # If the array is judged as a whole: its score, and the teacher's words.
+    score: float | None = None
+    feedback: str | None = None
 
     @classmethod
     def in_place(cls, results: Sequence[CellResult]) -> "Matched":
@@ -42,9 +46,12 @@ class Matched(NamedTuple):
 class Matcher:
     """An answer, and comparisons against it, one guarded step at a time."""
 
+    question: Question
     answer: Answer
     scheme: Scheme
     guard: Guard
+    # Whether the response came as one LaTeX array.
+    is_latex: bool = False
 
     def mark(self, response: Reading, cell: AnswerCell) -> CellResult:
         return route.mark_cell(response, cell, self.guard)
@@ -72,8 +79,8 @@ class Matcher:
         if any(not reading.branches for reading in readings):
             return None
         if any(map(not_a_value, readings)):
-            fault = f"{self.scheme.params.match} needs an answer without equations, ± or ∞"
-            raise invalid("match", fault)
+            fault = "needs an answer without equations, inequalities, sets, ± or ∞"
+            raise invalid("match", f"{self.scheme.params.match} {fault}")
         return [reading.branches[0] for reading in readings]
 
 
@@ -85,8 +92,8 @@ def not_a_value(reading: Reading) -> CellResult | None:
         return NOT_DECIDED
     if not reading.branches:
         return INCORRECT._replace(remark=reading.remark)
-    if reading.branches[0][0] == "eq":
-        return remarked("expected_expression")
+    if reading.branches[0][0] in tree.STATEMENTS:
+        return INCORRECT._replace(remark=kinds.remark_on_kind(reading.branches[0], tree.ZERO))
     if len(reading.branches) > 1 or tree.INFINITY in tree.walk(reading.branches[0]):
         return remarked("expected_one_value")
     return None

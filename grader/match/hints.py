@@ -11,7 +11,7 @@ from grader.match.arrays import Matcher, Response, not_a_value
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.syntax import tree
-from grader.syntax.shapes import dimensions, entry_ranges, transposed
+from grader.syntax.shapes import dimensions, entry_ranges, fitted, transposed
 from grader.syntax.tree import Node
 
 _CLOSE = Leeway(rtol=tree.number(2, 100))
@@ -21,6 +21,14 @@ def find_slip(matcher: Matcher, response: Response) -> str | None:
     """The code of the first slip that explains the whole response."""
     expected = [cell.reading for cell in matcher.answer.cells]
     if not all(reading.branches for reading in (*response.cells, *expected)):
+        return None
+    # Only plain values can be negated or scaled, and a remark on form already says what is amiss.
+    if any(r.quantity or r.branches[0][0] in ("set", *tree.INEQUALITIES) for r in response.cells):
+        return None
+    if any(cell.statements or cell.scheme.params.has_precision for cell in matcher.answer.cells):
+        return None
+    results = modes.match(matcher, response).results
+    if any(cell.remark and cell.remark.code in ("wrong_form", "forbidden") for cell in results):
         return None
     if is_transposed(matcher, response):
         return "transposed"
@@ -47,16 +55,13 @@ def find_slip(matcher: Matcher, response: Response) -> str | None:
 def is_transposed(matcher: Matcher, response: Response) -> bool:
     turned = transposed(*response)
     if turned is None:
-        # A column typed as a flat list.
-        turned = transposed(response.cells, (response.shape,))
-    elif turned[1] == (matcher.answer.shape,):
-        turned = (turned[0], matcher.answer.shape)
-    return turned is not None and _passes(matcher, Response(*turned))
+        return False
+    return _passes(matcher, Response(turned[0], fitted(turned[1], matcher.answer.shape)))
 
 
 def _under(matcher: Matcher, scheme: Scheme) -> Matcher:
     cells = [cell._replace(scheme=scheme) for cell in matcher.answer.cells]
-    return Matcher(matcher.answer._replace(cells=cells), scheme, matcher.guard)
+    return replace(matcher, answer=matcher.answer._replace(cells=cells), scheme=scheme)
 
 
 def _passes(matcher: Matcher, response: Response) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from grader.errors import QuestionError
 from grader.match.arrays import Matched, Matcher, Response
 from grader.match.multiple import scalar_multiple
+from grader.match.properties import by_properties
 from grader.match.span import MOST_COLUMNS, span, width
 from grader.match.unordered import MOST_ENTRIES, same_entries, unordered
 from grader.question.params import Params
@@ -21,6 +22,7 @@ _MODES: dict[str, Callable[[Matcher, Response], Matched]] = {
     "scalar_multiple": scalar_multiple,
     "unordered": unordered,
     "span": span,
+    "properties": by_properties,
 }
 
 

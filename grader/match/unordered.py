@@ -1,6 +1,7 @@
 """`match: "unordered"`. A cell is correct if it equals its counterpart in the best pairing."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from math import lcm
 
 from grader.cells.results import CellResult
@@ -10,6 +11,7 @@ from grader.question.reading import Reading
 from grader.syntax.shapes import Shape, entry_ranges
 
 MOST_ENTRIES = 100
+_RIGHT_VALUE = ("wrong_form", "wrong_precision", "only_if_positive", "letter_case", "wrong_prefix")
 
 
 def same_entries(response: Shape, answer: Shape) -> bool:
@@ -31,13 +33,16 @@ def unordered(matcher: Matcher, response: Response) -> Matched:
     def result(i: int, j: int) -> CellResult:
         pair = response.cells[i], answer.cells[j]
         if pair not in known:
-            known[pair] = matcher.mark(*pair)
+            reading, cell = pair
+            if matcher.scheme.cells or cell.reader is not answer.cells[i].reader:
+                # Each of the answer's cells may have its own syntax or units.
+                reading = cell.read(reading.text, matcher.is_latex, matcher.guard)
+            known[pair] = matcher.mark(reading, cell)
         return known[pair]
 
     def gain(entry: range, other: range) -> int:
         pairs = ((result(i, j), j) for i, j in zip(entry, other, strict=True))
-        # An undecided cell counts, so that it shows instead of being paired away as wrong.
-        return sum(worth[j] + bool(cell.level) for cell, j in pairs if not cell.is_wrong)
+        return sum(_worth(cell, worth[j]) for cell, j in pairs)
 
     responses, answers = list(range(count)), list(range(count))
     for shape in dict.fromkeys(answer.shape or ()):
@@ -48,6 +53,14 @@ def unordered(matcher: Matcher, response: Response) -> Matched:
             responses[slot.start : slot.stop] = row
             answers[slot.start : slot.stop] = slots[partner]
     return Matched(list(map(result, responses, answers)), responses, answers)
+
+
+def _worth(cell: CellResult, full: int) -> int:
+    # An undecided cell counts, so that it shows instead of being paired away as wrong.
+    if not cell.is_wrong:
+        return full + bool(cell.level)
+    is_close = cell.remark is not None and cell.remark.code in _RIGHT_VALUE
+    return int(full * Fraction(cell.credit)) + is_close
 
 
 def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:

@@ -1,15 +1,34 @@
 """The teacher's array, read. Its names then settle how a response is read."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from flint import acb
+
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.domains import Assumptions
+from grader.compare.numeric.evaluation import sample
+from grader.compare.verdict import TooLargeError
 from grader.errors import QuestionError
 from grader.limits import Guard
 from grader.messages import Remark
-from grader.question.reading import STOPPED, Reader, Reading
+from grader.question.array_algebra import AlgebraError, SingularError, cells_of, each_cell, shape_of
+from grader.question.criteria import (
+    EQUAL,
+    SAME_SHAPE,
+    SIDES,
+    Statement,
+    check_keywords,
+    read_criteria,
+)
+from grader.question.reading import STOPPED, UNDECIDED_REMARK, Reader, Reading
 from grader.question.scheme import Scheme
+from grader.question.values import invalid
+from grader.question.variables import Variables
 from grader.syntax import tree
-from grader.syntax.shapes import Shape, Texts, paths
+from grader.syntax.cell import Parsed
+from grader.syntax.shapes import Cell, Path, Shape, Texts, fill, paths
+from grader.syntax.vocabulary import HAS_IMAGINARY, Context
 
 _ERRORS = {
     "blank": "blank_answer",
@@ -17,6 +36,8 @@ _ERRORS = {
     "too_long": "limit_exceeded",
     "too_deep": "limit_exceeded",
 }
+# An array that there was no time to work out, so that not even its shape is known.
+UNKNOWN = Reading(remark=UNDECIDED_REMARK)
 
 
 class AnswerCell(NamedTuple):
@@ -24,34 +45,150 @@ class AnswerCell(NamedTuple):
     scheme: Scheme
     # Reads a response to this cell.
     reader: Reader
+    statements: tuple[Statement, ...] = ()
+
+    def read(self, text: Cell, is_latex: bool, guard: Guard) -> Reading:
+        is_latex = is_latex or self.scheme.params.is_latex
+        return guard.run(STOPPED, self.reader.read, text, is_latex)
 
 
 class Answer(NamedTuple):
     cells: Sequence[AnswerCell]
     shape: Shape
+    # For the teacher's other texts.
+    context: Context
+    variables: Variables
+
+    @property
+    def is_unknown(self) -> bool:
+        return any(cell.reading is UNKNOWN for cell in self.cells)
 
 
-def read_answer(texts: Texts, scheme: Scheme, guard: Guard) -> Answer:
+def unknown_answer(scheme: Scheme) -> Answer:
+    cell = AnswerCell(UNKNOWN, scheme, scheme.language.response_reader(frozenset()))
+    return Answer([cell], None, Context(is_answer=True), Variables())
+
+
+def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard) -> Answer:
     """Raises QuestionError at the first cell that cannot be used."""
-    read = scheme.language.answer_reader.read
-    readings = [guard.run(STOPPED, read, text) for text in texts.cells]
+    if scheme.cells and texts.shape not in (None, scheme.cells_shape) and not variables.arrays:
+        raise invalid("cell_params", "must have the same shape as the answer")
+    context = Context(is_answer=True, variables=variables.names)
+    readings, shape = _read(texts, scheme, context, variables, guard)
+    names = _names(readings)
+    informed = Context(
+        names, True, False, _imaginary_letter(readings, names, scheme), variables.names
+    )
+    if informed.changes_answer():
+        context = informed
+        readings, shape = _read(texts, scheme, context, variables, guard)
+        names = _names(readings)
     for index, reading in enumerate(readings):
-        if (remark := reading.remark) and not reading.undecided:
-            if remark.code == "ambiguous_bars":
-                remark = Remark("ambiguous_answer")
-            path = paths(texts.shape)[index]
-            message = f"The answer cannot be used. {remark.words(path)}"
-            raise QuestionError(_ERRORS.get(remark.code, "unreadable_answer"), message, path)
-    reader = scheme.language.response_reader(_names(readings))
-    return Answer([AnswerCell(reading, scheme, reader) for reading in readings], texts.shape)
+        if reading.remark and not reading.undecided:
+            raise _unusable(reading.remark, paths(shape)[index])
+    if not scheme.cells and scheme.is_simple and all(each.sample is not None for each in readings):
+        reader = scheme.language.response_reader(names)
+        cells = [AnswerCell(reading, scheme, reader) for reading in readings]
+        return Answer(cells, shape, context, variables)
+    if scheme.cells and scheme.cells_shape != shape and UNKNOWN not in readings:
+        raise invalid("cell_params", "must have the same shape as the answer")
+    schemes = scheme.cells or [scheme] * len(readings)
+    cells = [
+        _cell(*pair, names, context, variables) for pair in zip(readings, schemes, strict=False)
+    ]
+    return Answer(cells, shape, context, variables)
 
 
-def _names(readings: Iterable[Reading]) -> frozenset[str]:
-    found = set()
-    for reading in readings:
-        for kind, value, _, _ in reading.parsed.tokens if reading.parsed else ():
-            if kind == "name" and value[0] == "sym":
-                found.add(value[1])
-            elif value in (tree.EULER, "exp"):
-                found.add("exp")
-    return frozenset(found)
+def _read(
+    texts: Texts, scheme: Scheme, context: Context, variables: Variables, guard: Guard
+) -> tuple[Sequence[Reading], Shape]:
+    reader = scheme.language.reader(context)
+    if not variables.names and not scheme.cells and texts.shape is not None:
+        return [guard.run(STOPPED, reader.read, text) for text in texts.cells], texts.shape
+    readers = [reader] * len(texts.cells)
+    if scheme.cells and scheme.cells_shape == texts.shape:
+        readers = [each.language.reader(context) for each in scheme.cells]
+    entries = [
+        guard.run(UNKNOWN if variables.arrays else STOPPED, _entry, *pair, variables)
+        for pair in zip(texts.cells, readers, strict=True)
+    ]
+    nested = fill(texts.shape, iter(entries))
+    return cells_of(nested), shape_of(nested)
+
+
+def _entry(text: Cell, reader: Reader, variables: Variables) -> Any:
+    """A cell's reading, or the readings of the array that it stands for."""
+    found = variables.understand(text, reader)
+    if isinstance(found, Remark):
+        return Reading(text, remark=found)
+    if isinstance(found, Texts):
+        return fill(found.shape, (_entry(cell, reader, variables) for cell in found.cells))
+    if found is reader.parsed(text) and found.names.isdisjoint(variables.names):
+        return reader.read(text)
+    try:
+        value = variables.work_out(found, reader)
+    except TooLargeError:
+        return UNKNOWN
+    except AlgebraError as error:
+        code = "undefined_answer" if isinstance(error, SingularError) else "unreadable_answer"
+        raise QuestionError(code, f"The answer cannot be worked out: {error}.", []) from None
+    return each_cell(lambda node: reader.resolve(Parsed.of(node), text), value)
+
+
+def _names(readings: Sequence[Reading]) -> frozenset[str]:
+    return frozenset().union(*[reading.parsed.names for reading in readings if reading.parsed])
+
+
+def _imaginary_letter(
+    readings: Sequence[Reading], names: frozenset[str], scheme: Scheme
+) -> tuple[tuple[str, tree.Node], ...]:
+    """An undeclared i or j is the unit, unless it is an index or another letter could be."""
+    vocabulary = scheme.language.vocabulary
+    if not vocabulary.complex_numbers or len(found := names & {"i", "j", HAS_IMAGINARY}) != 1:
+        return ()
+    (letter,) = found
+    nodes = (node for reading in readings for node in tree.walk(reading.tree or tree.ZERO))
+    is_index = any(node[0] in tree.BINDERS and node[1] == letter for node in nodes)
+    if is_index or letter == HAS_IMAGINARY or letter in vocabulary.declared:
+        return ()
+    return ((letter, tree.IMAGINARY),)
+
+
+def _unusable(remark: Remark, path: Path) -> QuestionError:
+    if remark.code == "ambiguous_bars":
+        remark = Remark("ambiguous_answer")
+    message = f"The answer cannot be used. {remark.words(path)}"
+    return QuestionError(_ERRORS.get(remark.code, "unreadable_answer"), message, path)
+
+
+def _cell(
+    reading: Reading, scheme: Scheme, names: frozenset[str], context: Context, variables: Variables
+) -> AnswerCell:
+    params, language = scheme.params, scheme.language
+    statements: tuple[Statement, ...] = ()
+    if params.criteria:
+        check_keywords(language.vocabulary.declared)
+        teacher = language.reader(context._replace(variables=variables.names | SIDES))
+        statements = read_criteria(params.criteria, teacher, variables)
+        for each in statements:
+            names |= Parsed.of(tree.add(each.left, each.right)).names - SIDES
+    if params.syntactical_comparison:
+        statements = (*(statements or [EQUAL]), SAME_SHAPE)
+    node = reading.tree or tree.ZERO
+    needs_variable = {"partial_fractions", "completed_square"}.intersection(params.form)
+    if needs_variable and not params.form_variable and len(tree.symbols(node)) != 1:
+        raise invalid("form_variable", "is needed, as a cell has no symbol or has several")
+    if params.has_precision and reading.branches and not _is_real_number(reading):
+        name = "significant_figures" if params.significant_figures else "decimal_places"
+        raise invalid(name, "needs an answer that is a real number")
+    reader = language.response_reader(names, is_set=node[0] == "set")
+    return AnswerCell(reading, scheme, reader, statements)
+
+
+def _is_real_number(reading: Reading) -> bool:
+    node = reading.branches[0]
+    if reading.branches[1:] or node[0] in tree.STATEMENTS or tree.symbols(node):
+        return False
+    with Precision(256):
+        value = sample(node, Assumptions({}).first_point)
+        return value is not None and bool(acb(value).imag.contains(0))

@@ -2,20 +2,27 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from grader.errors import GraderError, QuestionError
+from grader.compare.verdict import TooLargeError
+from grader.errors import GraderError, QuestionError, ResponseError
 from grader.limits import PLAIN_GUARD, Guard, Limits
-from grader.question.answers import Answer, read_answer
+from grader.question.answers import Answer, read_answer, unknown_answer
+from grader.question.array_algebra import Value, cells_of, shape_of
 from grader.question.language import Language
 from grader.question.memory import Memory
-from grader.question.params import QUESTION, READING, REPLY, SCOPES, overlaid, read_params
-from grader.question.reading import STOPPED
+from grader.question.params import CELL, QUESTION, READING, REPLY, SCOPES, overlaid, read_params
+from grader.question.responses import response_value
 from grader.question.scheme import Scheme
-from grader.question.values import invalid, truth
+from grader.question.values import invalid, share
+from grader.question.variables import NO_VARIABLES, Variables, read_variables
 from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Texts, flatten
+from grader.syntax.vocabulary import symbol_name
 
 _MEMORY_CHARACTERS = 2_500_000
 _IN_SCHEME = frozenset(name for name, scope in SCOPES.items() if scope is not QUESTION)
@@ -32,10 +39,13 @@ class Case(NamedTuple):
 class Question:
     """An answer with its parameters. Its cells and cases are read when first needed, and kept."""
 
-    __slots__ = ("_answer", "_cases", "case_count", "compiler", "scheme", "source", "texts")
+    __slots__ = (
+        "_answer", "_cases", "case_count", "compiler", "has_variables", "is_case", "scheme",
+        "source", "texts",
+    )  # fmt: skip
 
     def __init__(
-        self, compiler: "Compiler", source: bytes, answer: Any, params: Mapping[str, Any]
+        self, compiler: "Compiler", source: bytes, answer: Any, params: Any, is_case: bool = False
     ) -> None:
         limits = compiler.limits
         self.compiler = compiler
@@ -52,6 +62,8 @@ class Question:
         self.texts: Texts = flatten(answer, limits, "answer", QuestionError)
         if not self.texts.cells:
             raise QuestionError("empty_answer", "The answer has no cells.", [])
+        self.is_case = is_case
+        self.has_variables = bool(params.get("variables") or params.get("earlier_responses"))
         self._answer: Answer | None = None
         self._cases: list[Case | GraderError] | None = None
 
@@ -59,44 +71,74 @@ class Question:
         """Raises QuestionError if the answer cannot be used."""
         if self._answer is not None:
             return self._answer
-        answer = read_answer(self.texts, self.scheme, guard)
-        if all(cell.reading is not STOPPED for cell in answer.cells):
+        variables = guard.run(None, self._variables) if self.has_variables else NO_VARIABLES
+        if variables is None:
+            return unknown_answer(self.scheme)
+        answer = read_answer(self.texts, self.scheme, variables, guard)
+        if all(cell.reading.parsed for cell in answer.cells):
             self._answer = answer
         return answer
+
+    def params(self) -> Json:
+        return jsonio.loads(self.source)[1]  # type: ignore[no-any-return]
+
+    def _variables(self) -> Variables | None:
+        try:
+            variables = read_variables(self.params().get("variables") or {}, self.scheme.language)
+        except TooLargeError:
+            return None
+        return variables.plus(self.earlier_responses()) if self.is_case else variables
+
+    def earlier_responses(self) -> dict[str, Value | None]:
+        """What each earlier question's name stands for, in cases and properties."""
+        given = (self.params().get("earlier_responses") or {}) if self.has_variables else {}
+        values: dict[str, Value | None] = {}
+        try:
+            for name, request in given.items():
+                answer = self.compiler.question(request["answer"], request.get("params")).answer()
+                values[symbol_name(name)] = None
+                with suppress(ResponseError):
+                    texts = flatten(request["response"], self.compiler.limits, name, ResponseError)
+                    values[symbol_name(name)] = response_value(texts, answer, PLAIN_GUARD)
+        except (AttributeError, KeyError, TypeError):
+            raise invalid("earlier_responses", "must give each name a request") from None
+        return values
 
     def cases(self) -> Sequence[Case | GraderError]:
         """Each case, or why it cannot be evaluated."""
         if self._cases is None:
-            params = jsonio.loads(self.source)[1]
+            params = self.params()
             self._cases = [self._case(case, params) for case in params.get("cases") or ()]
         return self._cases
 
     def _case(self, case: Any, params: Mapping[str, Any]) -> Case | GraderError:
         try:
             merged = case_params(case, params)
-            question = self.compiler.question(case["answer"], merged)
+            question = self.compiler.question(case["answer"], merged, is_case=True)
         except GraderError as error:
             return error
-        given = case.get("mark")
-        mark = truth(given)
-        ignored = mark is None and given is not None
-        warning = "The case's `mark` must be 0 or 1, so it was ignored." if ignored else None
-        return Case(question, case["feedback"], None if mark is None else float(mark), warning)
+        mark = share(case.get("mark"))
+        ignored = mark is None and case.get("mark") is not None
+        warning = "The case's `mark` must be from 0 to 1, so it was ignored." if ignored else None
+        return Case(question, case["feedback"] or "", mark, warning)
 
 
 def case_params(case: Any, params: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters under which a case is matched. Raises an error if the case is malformed."""
     if not isinstance(case, Mapping):
         raise QuestionError("invalid_case", "A case must be an object.")
-    for key in ("answer", "feedback"):
-        if case.get(key) is None:
-            raise QuestionError("invalid_case", f"The case has no `{key}`.")
-    if not isinstance(case["feedback"], str):
+    if case.get("answer") is None or "feedback" not in case:
+        key = "answer" if case.get("answer") is None else "feedback"
+        raise QuestionError("invalid_case", f"The case has no `{key}`.")
+    if not isinstance(case["feedback"], str | None):
         raise QuestionError("invalid_case", "The case's `feedback` must be text.")
     own = case.get("params") or {}
     if not isinstance(own, Mapping):
         raise QuestionError("invalid_case", "The case's `params` must be an object.")
     merged = overlaid(params, own)
+    if params.get("properties") and "properties" not in own:
+        # A response that lacks the question's properties would lack them in every case.
+        merged |= {"properties": None, "match": own.get("match")}
     return {name: value for name, value in merged.items() if name not in _NOT_IN_CASES}
 
 
@@ -108,13 +150,14 @@ class Compiler:
         self._schemes: dict[bytes, Scheme] = {}
         self._languages: dict[bytes, Language] = {}
 
-    def question(self, answer: Any, params: Any) -> Question:
+    def question(self, answer: Any, params: Any, is_case: bool = False) -> Question:
         params = {} if params is None else params
         source = jsonio.checked_dumps([answer, params], self.limits)
         # JSON has one null for None, which is unset, and for NaN, which is an error.
-        key = (source, repr([answer, params])) if b"null" in source else source
+        key: Hashable = (source, repr([answer, params])) if b"null" in source else source
+        key = (key, "case") if is_case else key
         if (question := self._questions.get(key)) is None:
-            question = Question(self, source, answer, params)
+            question = Question(self, source, answer, params, is_case)
             self.memory.keep(self._questions, key, question, len(source))
         return question
 
@@ -141,15 +184,29 @@ class Compiler:
     def _scheme(self, source: bytes) -> Scheme:
         given = jsonio.loads(source)
         params = read_params(given)
-        for name in ("criteria", "physical_quantity", "syntactical_comparison"):
-            if getattr(params, name):
-                message = f"The parameter `{name}` is not supported, and ignoring it would mismark."
-                raise QuestionError("unsupported_parameter", message)
         key = jsonio.dumps({name: given[name] for name in given if SCOPES[name] is READING})
         if (language := self._languages.get(key)) is None:
             language = Language(params, self.limits, self.memory)
             self.memory.keep(self._languages, key, language, len(key) + 500)
-        return Scheme.of(params, language)
+        scheme = Scheme.of(params, language)
+        if params.cell_params is None:
+            return scheme
+        shared = {**given, "cell_params": None}
+        cells = [self._cell_scheme(shared, own) for own in cells_of(params.cell_params)]
+        if any(cell.leeway != scheme.leeway for cell in cells) and scheme.params.match not in (
+            "entries",
+            "unordered",
+        ):
+            raise invalid("cell_params", f"cannot change a tolerance under `match` {params.match}")
+        return replace(scheme, cells=tuple(cells), cells_shape=shape_of(params.cell_params))
+
+    def _cell_scheme(self, shared: Json, own: Any) -> Scheme:
+        if not isinstance(own or {}, dict):
+            raise invalid("cell_params", "must hold only tables of parameters, and nulls")
+        for name in own or ():
+            if SCOPES.get(name, CELL) not in (READING, CELL):
+                raise invalid("cell_params", f"cannot set `{name}`, which is the whole array's")
+        return self.scheme(overlaid(shared, own or {}))
 
 
 @lru_cache(maxsize=4)

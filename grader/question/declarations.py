@@ -13,6 +13,7 @@ _ASSUMPTION = re.compile(
     r"""[\s,;]*\(\s*['"‘’“”]([^'"‘’“”]*)['"‘’“”]\s*,\s*['"‘’“”]\s*(\w+)\s*['"‘’“”]\s*,?\s*\)[\s,;]*"""
 )
 _LONGEST_NAME = 100
+_PREDICATES = PREDICATES | {"function", "constant"}
 
 
 class Declaration(NamedTuple):
@@ -66,10 +67,13 @@ def _input_symbols(value: Any) -> tuple[Declaration, ...]:
 def _assumptions(value: Any) -> tuple[tuple[str, str], ...]:
     if isinstance(value, str) and not _ASSUMPTION.sub("", value).strip():
         value = _ASSUMPTION.findall(value)
+    if isinstance(value, dict):
+        lists = {name: each if isinstance(each, list) else [each] for name, each in value.items()}
+        value = [(name, predicate) for name, each in lists.items() for predicate in each]
     found = []
     for text, predicate in _pairs(value, "must look like ('a','positive') ('n','integer')"):
-        if not isinstance(predicate, str) or predicate not in PREDICATES:
-            advice = did_you_mean(str(predicate), PREDICATES)
+        if not isinstance(predicate, str) or predicate not in _PREDICATES:
+            advice = did_you_mean(str(predicate), _PREDICATES)
             raise BadValueError(f"has an unknown {quote(str(predicate))}", advice)
         if name := read_name(text):
             found.append((name, predicate))

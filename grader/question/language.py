@@ -1,6 +1,11 @@
 """What the reading parameters come to: a vocabulary, assumptions, and a reader for each side."""
 
-from grader.compare.numeric.domains import Assumptions, Domain
+import re
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import replace
+
+from grader.compare.numeric.domains import PREDICATES, Assumptions, Domain
 from grader.limits import Limits
 from grader.messages import quote
 from grader.question.declarations import Declaration
@@ -8,7 +13,10 @@ from grader.question.memory import Memory
 from grader.question.params import Params
 from grader.question.reading import Reader
 from grader.question.values import invalid
-from grader.syntax.vocabulary import Vocabulary
+from grader.syntax import tree
+from grader.syntax.cell import parse
+from grader.syntax.tokens import UnreadableError
+from grader.syntax.vocabulary import Context, Vocabulary
 
 
 class Language:
@@ -23,29 +31,64 @@ class Language:
             facts.setdefault(declared.setdefault(name, name), []).append(predicate)
         # The variables of `up_to_constant`, which are declared by being named there.
         self.variables = tuple(declared.setdefault(name, name) for name in params.up_to_constant)
-        self.assumptions = Assumptions({name: _domain(name, each) for name, each in facts.items()})
+        functions = frozenset(name for name in facts if "function" in facts[name])
+        constants = frozenset(name for name in facts if "constant" in facts[name])
+        domains = {
+            name: _domain(name, predicates)
+            for name, given in facts.items()
+            if (predicates := [each for each in given if each in PREDICATES])
+        }
+        default = _domain("", [params.assume] if params.assume else [])
+        self.assumptions = Assumptions(domains, default, constants)
         self.vocabulary = Vocabulary(
             strict=params.strict_syntax,
             elementary=params.elementary,
             complex_numbers=params.complex_numbers,
             special=params.special,
             implicit_first=params.convention != "equal_precedence",
+            antiderivatives=bool(self.variables),
             declared=declared,
             latex={each.code: each.latex for each in declarations if each.latex},
+            functions=functions,
+            unit_sets=params.unit_sets if params.physical_quantity else frozenset(),
+            unit_strictness=params.strictness,
         )
+        self.vocabulary = _with_expressions(self.vocabulary, limits)
         self.limits = limits
         self.memory = memory
-        self.answer_reader = Reader(self.vocabulary, self.assumptions, limits, memory)
-        self._readers: dict[frozenset[str], Reader] = {}
+        self._readers: dict[Hashable, Reader] = {}
 
-    def response_reader(self, names: frozenset[str]) -> Reader:
-        """The reader of responses to an answer that uses these names."""
-        if (reader := self._readers.get(names)) is None:
-            reader = Reader(
-                self.vocabulary.given(names), self.assumptions, self.limits, self.memory
-            )
-            self.memory.keep(self._readers, names, reader, 500)
+    def reader(self, context: Context) -> Reader:
+        if (reader := self._readers.get(context)) is None:
+            vocabulary = self.vocabulary.given(context)
+            reader = Reader(vocabulary, self.assumptions, self.limits, self.memory)
+            self.memory.keep(self._readers, context, reader, 500)
         return reader
+
+    def response_reader(self, names: frozenset[str], is_set: bool = False) -> Reader:
+        """For responses to an answer with these names."""
+        if (reader := self._readers.get((names, is_set))) is None:
+            letters = {"e": tree.EULER}
+            if self.vocabulary.complex_numbers:
+                letters |= dict.fromkeys("ij", tree.IMAGINARY)
+            taken = names | self.vocabulary.declared.keys()
+            constants = tuple(pair for pair in letters.items() if pair[0] not in taken)
+            reader = self.reader(Context(names, False, is_set, constants))
+            self.memory.keep(self._readers, (names, is_set), reader, 0)
+        return reader
+
+
+def _with_expressions(vocabulary: Vocabulary, limits: Limits) -> Vocabulary:
+    """A code such as `Derivative(T(x,t),t)` stands for that expression."""
+    codes = {code for code in vocabulary.declared.values() if re.search(r"[-+*/^(]", code)}
+    names = {text: code for text, code in vocabulary.declared.items() if code not in codes}
+    expressions = {}
+    for code in codes:
+        with suppress(UnreadableError):  # Then it is only an odd name.
+            node = parse(code, replace(vocabulary, declared=names), limits).tree
+            if node[0] not in tree.STATEMENTS:
+                expressions[code] = node
+    return replace(vocabulary, expressions=expressions)
 
 
 def _domain(name: str, predicates: list[str]) -> Domain:

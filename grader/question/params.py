@@ -16,16 +16,24 @@ from grader.question.declarations import (
 )
 from grader.question.values import (
     FLAG,
+    FORBIDDEN,
     LIST,
+    PROPERTIES,
+    SHARE,
+    TABLE,
     TEXT,
     TOLERANCE,
     WEIGHTS,
     BadValueError,
+    Property,
     ValueType,
     Weights,
     choice,
     invalid,
+    some_of,
+    whole,
 )
+from grader.syntax.units import SET_NAMES
 
 
 class Scope(Enum):
@@ -68,8 +76,15 @@ def _declare(
 
 READING, CELL, ARRAY, REPLY, QUESTION = Scope
 _SCALING = ("match scalar_multiple", "match span")
+_BY_CELL = dict.fromkeys(
+    (*_SCALING, "match properties", "up_to_constant"), "cells have no one right value"
+)
+FORMS = (
+    "as_written", "expanded", "factored", "single_fraction", "partial_fractions",
+    "completed_square", "lowest_terms", "exact",
+)  # fmt: skip
 _NO_TOLERANCE = {
-    "match span": "dependence is exact",
+    "match span": "dependence is exact, and has no tolerance",
     "up_to_constant": "a tolerance would bound that constant",
 }
 
@@ -94,7 +109,17 @@ class Params:
         "The older form of `symbols`: `[[code, [aliases]], ...]`")
     assumptions: tuple[tuple[str, str], ...] = _declare(
         "symbol_assumptions", ASSUMPTIONS, (), READING,
-        "`\"('a','positive') ('n','integer')\"`, with SymPy's predicates. It declares the names")
+        "`\"('a','positive') ('n','integer')\"`, with SymPy's predicates, `function` or "
+        "`constant`. It also declares the names")
+    assume: str = _declare("assume", choice("real", "positive"), "", READING,
+        "The assumption for every symbol that has no other")
+    physical_quantity: bool = _declare("physical_quantity", FLAG, False, READING,
+        "Each cell is a value times a unit", _BY_CELL)
+    units: tuple[str, ...] = _declare("units_string", some_of(*SET_NAMES), SET_NAMES, READING,
+        "The sets of units allowed. SI always is")
+    strictness: str = _declare(
+        "strictness", choice("strict", "natural", "legacy"), "natural", READING,
+        "Whether units may be run together (`Nm`), and prefixes stand apart")
     convention: str = _declare(
         "convention", choice("equal_precedence", "implicit_higher_precedence"),
         "equal_precedence", READING, "Whether `1/ab` is `b/a` or `1/(a*b)`")
@@ -112,13 +137,34 @@ class Params:
         "The largest error allowed", _NO_TOLERANCE)
     rtol: Fraction | None = _declare("rtol relative_tolerance", TOLERANCE, None, CELL,
         "The largest error allowed, as a share of the answer", _NO_TOLERANCE)
-    criteria: str = _declare("criteria", TEXT, "", CELL, "An error")
-    physical_quantity: bool = _declare("physical_quantity", FLAG, False, READING, "An error")
-    syntactical_comparison: bool = _declare("syntactical_comparison", FLAG, False, CELL, "An error")
+    form: tuple[str, ...] = _declare("form", some_of(*FORMS), (), CELL,
+        "The forms that a response must have")
+    form_variable: str = _declare("form_variable", NAME, "", CELL,
+        "The variable of `partial_fractions` and `completed_square`, if the cell has several")
+    forbidden: tuple[str, ...] = _declare("forbidden", FORBIDDEN, (), CELL,
+        "Functions, symbols and operators that a response may not use")
+    significant_figures: int | None = _declare("significant_figures", whole(1, 100), None, CELL,
+        "The response is the answer rounded to this many figures",
+        _BY_CELL | {"decimal_places": "each is a rounding", "criteria": "they replace rounding"})
+    decimal_places: int | None = _declare("decimal_places", whole(0, 100), None, CELL,
+        "The response is the answer rounded to this many places",
+        _BY_CELL | {"criteria": "they replace rounding"})
+    form_mark: float = _declare("form_mark", SHARE, 0, CELL,
+        "The share that a right value earns in the wrong form or precision")
+    criteria: str = _declare("criteria", TEXT, "", CELL,
+        "Statements about `response` and `answer`, which replace their being equal", _BY_CELL)
+    custom_feedback: Mapping[str, Any] | None = _declare("custom_feedback", TABLE, None, CELL,
+        "Your remark for a statement that fails, under its text plus `_FALSE`")
+    syntactical_comparison: bool = _declare("syntactical_comparison", FLAG, False, CELL,
+        "Adds the statement `response written as answer`", _BY_CELL)
 
     match: str = _declare(
-        "match", choice("entries", "scalar_multiple", "unordered", "span"), "entries", ARRAY,
-        "How the response's cells are set against the answer's")
+        "match", choice("entries", "scalar_multiple", "unordered", "span", "properties"),
+        "entries", ARRAY, "How the response's cells are set against the answer's")
+    properties: tuple[Property, ...] = _declare("properties", PROPERTIES, (), ARRAY,
+        "What a right response satisfies, for that `match`")
+    cell_params: Any = _declare("cell_params", LIST, None, ARRAY,
+        "In the answer's shape: for each cell, parameters that overlay these, or null")
     feedback_if_incorrect: str = _declare("feedback_for_incorrect_response", TEXT, "", ARRAY,
         "Replaces the remarks of an incorrect result")
     override_eval_feedback: bool = _declare("override_eval_feedback", FLAG, False, ARRAY,
@@ -128,7 +174,8 @@ class Params:
         "Adds `score`: the share of correct cells, from 0 to 1")
     weights: Weights | None = _declare("weights", WEIGHTS, None, REPLY,
         "Each cell's share of `score`, in the answer's shape",
-        {"match span": "cells have no counterparts", "partial_credit false": "they share it out"})
+        {"match span": "cells have no counterparts", "match properties": "weight each property",
+         "partial_credit false": "they share it out"})
     hints: bool = _declare("hints", FLAG, False, REPLY,
         "Names a slip, if no case matched: `transposed`, `sign`, `letter_case`, `approximate` "
         "(within 2%), `swapped` or `factor`")
@@ -137,7 +184,19 @@ class Params:
 
     _cases: None = _declare("cases", LIST, None, QUESTION,
         "Responses that you expect, each with its feedback and perhaps a mark")
+    _variables: None = _declare("variables", TABLE, None, QUESTION,
+        "Values for names on the teacher's side: numbers, expressions or arrays")
+    _earlier: None = _declare("earlier_responses", TABLE, None, QUESTION,
+        "For follow-through, requests whose responses stand for these names. A quiz sets it")
     _numerical: None = _declare("numerical", FLAG, None, QUESTION, "Accepted, and changes nothing")
+
+    @property
+    def unit_sets(self) -> frozenset[str]:
+        return frozenset({"SI", *self.units})
+
+    @property
+    def has_precision(self) -> bool:
+        return self.significant_figures is not None or self.decimal_places is not None
 # fmt: on
 
 
@@ -156,15 +215,24 @@ def read_params(given: Mapping[str, Any]) -> Params:
         if value is not None:
             values[attribute] = value
             name = parameter.names[0]
-            in_use.update([f"{name} {str(value).lower()}", name if value else ""])
+            in_use.update([f"{name} {str(value).lower()}", name if _is_on(value) else ""])
     for attribute, value in values.items():
         parameter = PARAMETERS[attribute]
         for other, why in parameter.conflicts.items():
-            if other in in_use and value not in ((), "", parameter.default):
+            if other in in_use and _is_on(value):
                 name, _, setting = other.partition(" ")
                 named = f"`{name}` {setting}".strip()
                 raise invalid(parameter.names[0], f"cannot go with {named}: {why}")
-    return Params(**values)
+    params = Params(**values)
+    if (params.match == "properties") != bool(params.properties):
+        raise invalid("properties", "and `match` properties each need the other")
+    if "as_written" in params.form and not in_use.isdisjoint(_BY_CELL):
+        raise invalid("form", "as_written needs a `match` in which each cell has one right value")
+    return params
+
+
+def _is_on(value: Any) -> bool:
+    return value is not False and value not in ((), "")
 
 
 def _value(parameter: Parameter, given: Mapping[str, Any]) -> Any:

@@ -1,20 +1,24 @@
 """A cell's text, made ready to compare: parsed, resolved, and checked to have a value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from grader.compare.equality import Prover
 from grader.compare.exact.derivatives import derivative
 from grader.compare.numeric.balls import Precision, UndefinedError, Value
 from grader.compare.numeric.domains import Assumptions
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION, sample
+from grader.compare.order import sign_of_constant
 from grader.compare.verdict import TooLargeError
 from grader.limits import Limits
 from grader.messages import Remark
 from grader.question.memory import Memory
+from grader.question.quantities import Quantity, UnlikeError, quantity_of
 from grader.syntax import tree
-from grader.syntax.parser import Parsed, parse
+from grader.syntax.cell import Parsed, parse
 from grader.syntax.shapes import Cell
+from grader.syntax.tidying import rational, tidy
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import Vocabulary
@@ -34,6 +38,8 @@ class Reading:
     # The value at the first point, if this is one plain expression and has a value there.
     sample: Value | None = None
     remark: Remark | None = None
+    # With units, the value and unit as written. The branches are then in base units.
+    quantity: Quantity | None = None
 
     @property
     def tree(self) -> Node | None:
@@ -58,6 +64,9 @@ class Reader:
     limits: Limits
     memory: Memory
     _known: dict[tuple[Cell, bool], Reading] = field(default_factory=dict)
+    _parsed: dict[tuple[Cell, bool], Parsed | Remark] = field(default_factory=dict)
+    # The same for the teacher's texts that may be arrays.
+    array_texts: dict[Hashable, Any] = field(default_factory=dict)
 
     def read(self, text: Cell, is_latex: bool = False) -> Reading:
         key = (text, is_latex)
@@ -66,29 +75,58 @@ class Reader:
         return reading
 
     def _read(self, text: Cell, is_latex: bool) -> Reading:
-        if text is None:
-            return Reading(remark=Remark("not_text"))
-        try:
-            parsed = parse(text, self.vocabulary, self.limits, is_latex)
-        except UnreadableError as error:
-            return Reading(text, remark=error.remark())
-        return self.resolve(text, parsed)
+        parsed = self._parse(text, is_latex)
+        return (
+            Reading(text, remark=parsed)
+            if isinstance(parsed, Remark)
+            else self.resolve(parsed, text)
+        )
 
-    def resolve(self, text: Cell, parsed: Parsed) -> Reading:
-        node, value = parsed.tree, None
-        branches: tuple[Node, ...] = (node,)
+    def parsed(self, text: Cell, is_latex: bool = False) -> Parsed | Remark:
+        """The text's tree with nothing worked out, or why it has none."""
+        key = (text, is_latex)
+        if (found := self._parsed.get(key)) is None:
+            found = self._parse(*key)
+            self.memory.keep(self._parsed, key, found, 3 * len(text or ""))
+        return found
+
+    def _parse(self, text: Cell, is_latex: bool) -> Parsed | Remark:
+        try:
+            return (
+                Remark("not_text")
+                if text is None
+                else parse(text, self.vocabulary, self.limits, is_latex)
+            )
+        except UnreadableError as error:
+            return error.remark()
+
+    def resolve(self, parsed: Parsed, text: Cell = None) -> Reading:
+        node, value, quantity = parsed.tree, None, None
         with Precision(SAMPLE_PRECISION):
-            if not parsed.unresolved and node[0] != "eq":
-                value = sample(node, self.assumptions.first_point)
-            if value is None:
-                try:
-                    branches = _branches(node, Prover(self.assumptions, self.limits.steps))
-                except UndefinedError:
-                    return Reading(text, parsed, remark=Remark("undefined"))
-                except TooLargeError:
-                    return Reading(text, parsed, remark=UNDECIDED_REMARK)
+            try:
+                if self.vocabulary.unit_sets:
+                    quantity = quantity_of(node)
+                    node = quantity.unit.to_base(quantity.amount)
+                elif not parsed.unresolved and node[0] not in tree.STATEMENTS:
+                    value = sample(node, self.assumptions.first_point)
+                branches = (node,) if value is not None else self.branches(node)
+            except UnlikeError:
+                return Reading(text, parsed, remark=Remark("unlike_units"))
+            except UndefinedError:
+                return Reading(text, parsed, remark=Remark("undefined"))
+            except TooLargeError:
+                return Reading(text, parsed, remark=UNDECIDED_REMARK)
         remark = Remark("ambiguous_bars") if parsed.ambiguous_bars else None
-        return Reading(text, parsed, branches, value, remark)
+        return Reading(text, parsed, branches, value, remark, quantity)
+
+    def branches(self, node: Node) -> tuple[Node, ...]:
+        """The tree for each choice of ±, ready to compare. Raises UndefinedError, TooLargeError."""
+        real = node[0] in tree.INEQUALITIES
+        prover = Prover(self.assumptions.real if real else self.assumptions, self.limits.steps)
+        branches = _branches(node, prover)
+        if node[0] == "set":
+            return (("set", None, *dict.fromkeys(m for branch in branches for m in branch[2:])),)
+        return branches
 
 
 def _branches(node: Node, prover: Prover) -> tuple[Node, ...]:
@@ -96,27 +134,39 @@ def _branches(node: Node, prover: Prover) -> tuple[Node, ...]:
         def change(part: Node) -> Node:
             if part[0] == "pm":
                 return sign(part[2])
+            if part[0] == "call" and part[1] in ("root", "cbrt"):
+                return _root(part, prover)
             return derivative(part[2], part[1], prover.budget) if part[0] == "diff" else part
 
-        branch = tree.rebuild(node, change)
-        if branch[0] == "eq":
-            return ("eq", None, _valued(branch[2], prover), _valued(branch[3], prover))
-        return _valued(branch, prover)
+        return _valued(tree.rebuild(node, change), prover)
 
     plus = resolved(lambda part: part)
-    signed = any(part[0] == "pm" for part in tree.walk(node))
-    return (plus, resolved(tree.neg)) if signed else (plus,)
+    return (plus, resolved(tree.neg)) if tree.has(node, "pm") else (plus,)
+
+
+def _root(node: Node, prover: Prover) -> Node:
+    """An odd root of a negative number is the real one. Any other is principal."""
+    radicand, index = node[2], node[3] if node[3:] else tree.number(3)
+    n = rational(tidy(index))
+    is_number = not tree.symbols(radicand) and not tree.has(radicand, "fn")
+    if n is not None and n % 2 == 1 and is_number and sign_of_constant(radicand, prover) == -1:
+        return tree.neg(tree.power(tree.neg(radicand), tree.div(tree.ONE, index)))
+    return node if node[1] == "cbrt" else tree.power(radicand, tree.div(tree.ONE, index))
 
 
 def _valued(node: Node, prover: Prover) -> Node:
-    """The expression with any infinity worked out, once it is known to have a value."""
+    """The expression with integrals and infinities worked out, once it is known to have a value."""
+    if node[0] in tree.STATEMENTS:
+        return (*node[:2], *(_valued(part, prover) for part in node[2:]))
     if node in (tree.INFINITY, tree.neg(tree.INFINITY)):
         return node
-    if tree.INFINITY in tree.walk(node):
+    has_integral = tree.has(node, "int") or tree.has(node, "antiderivative")
+    if has_integral or tree.INFINITY in tree.walk(node):
         from grader.compare.exact import algebra
 
         if (closed := algebra.worked_out(node, prover.assumptions)) is None:
-            if any(part[0] == "sum" and part[4] == tree.INFINITY for part in tree.walk(node)):
+            series = (part[0] == "sum" and part[4] == tree.INFINITY for part in tree.walk(node))
+            if any(series) and not has_integral:
                 return node  # It may still be the same series as the other side.
             raise TooLargeError
         if tree.INFINITY in tree.walk(node := closed):

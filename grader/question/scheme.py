@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from grader.compare.equality import Prover
@@ -10,6 +11,7 @@ from grader.compare.leeway import EXACT, Leeway
 from grader.question.language import Language
 from grader.question.params import Params
 from grader.syntax import tree
+from grader.syntax.shapes import Shape
 from grader.syntax.tree import Node
 
 
@@ -18,6 +20,9 @@ class Scheme:
     params: Params
     language: Language
     leeway: Leeway
+    # With `cell_params`: each cell's own scheme, and their shape.
+    cells: tuple["Scheme", ...] = ()
+    cells_shape: Shape = None
     # The results of the cells that have been marked under it.
     results: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -26,9 +31,28 @@ class Scheme:
         leeway = Leeway(_node(params.atol), _node(params.rtol), language.variables)
         return cls(params, language, EXACT if leeway == EXACT else leeway)
 
-    @property
+    @cached_property
     def is_scored(self) -> bool:
-        return bool(self.params.partial_credit or self.params.weights)
+        params = self.params
+        weighted = params.weights or any(each.weight is not None for each in params.properties)
+        for_form = any(scheme.params.form_mark for scheme in self.cells or [self])
+        return bool(params.partial_credit or weighted or for_form)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether a cell is correct only if it is exactly equal to the answer's."""
+        params = self.params
+        return self.leeway is EXACT and not (params.criteria or params.has_precision)
+
+    @cached_property
+    def is_simple(self) -> bool:
+        """Whether its cells need nothing more than their readings."""
+        return self.is_plain and not (self.params.form or self.params.syntactical_comparison)
+
+    @cached_property
+    def allows_new_symbols(self) -> bool:
+        params = self.params
+        return bool(self.leeway.variables) or params.match not in ("entries", "unordered")
 
     def prover(self) -> Prover:
         return Prover(self.language.assumptions, self.language.limits.steps)

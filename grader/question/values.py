@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from grader.errors import QuestionError
 from grader.limits import DEFAULT_LIMITS
+from grader.messages import quote
 from grader.syntax.shapes import Shape, flatten
 
+_MOST_PROPERTIES = 50
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,400}\.?[0-9]{0,400}|\.[0-9]{1,400})(?:[eE][-+]?[0-9]{1,3})?")
 
 
@@ -28,6 +30,12 @@ class ValueType(NamedTuple):
 class Weights(NamedTuple):
     values: tuple[Fraction, ...]
     shape: Shape
+
+
+class Property(NamedTuple):
+    holds: str
+    feedback: str | None
+    weight: Fraction | None
 
 
 def invalid(name: str, fault: str, advice: str = "") -> QuestionError:
@@ -73,7 +81,7 @@ def _flag(value: Any) -> bool:
 def _text(value: Any) -> str | None:
     if value and not isinstance(value, str):
         raise BadValueError("must be text")
-    return value or None
+    return value if value and value.strip() else None
 
 
 def _tolerance(value: Any) -> Fraction | None:
@@ -95,6 +103,76 @@ def _weights(value: Any) -> Weights:
     return Weights(weights, shape)
 
 
+def share(value: Any) -> float | None:
+    """A number from 0 to 1, as platforms write marks, or None if it is not one."""
+    found = number(value) if truth(value) is None else truth(value)
+    return float(found) if found is not None and 0 <= found <= 1 else None
+
+
+def _share(value: Any) -> float:
+    if (found := share(value)) is None:
+        raise BadValueError("must be a number from 0 to 1")
+    return found
+
+
+def whole(lowest: int, highest: int) -> ValueType:
+    def read(value: Any) -> int:
+        found = number(value)
+        if found is None or found.denominator != 1 or not lowest <= found <= highest:
+            raise BadValueError(f"must be a whole number from {lowest} to {highest}")
+        return found.numerator
+
+    return ValueType(f"{lowest} to {highest}", read)
+
+
+def _words(value: Any) -> tuple[str, ...]:
+    words = re.split(r"[\s,]+", value) if isinstance(value, str) else value
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        raise BadValueError("must be a name, or a list of names")
+    return tuple(filter(None, map(str.strip, words)))
+
+
+def some_of(*allowed: str) -> ValueType:
+    one = choice(*allowed)
+    return ValueType(f"any of {one.label}", lambda v: tuple(map(one.read, _words(v))), allowed)
+
+
+def _forbidden(value: Any) -> tuple[str, ...]:
+    words = _words(value)
+    for word in words:
+        if not re.fullmatch(r"[-+*/^!]|\*\*|[^\W\d][\w{}']*", word):
+            raise BadValueError(f"has {quote(word)}, which is no function, symbol or operator")
+    return words
+
+
+def _table(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadValueError("must be a table")
+    return value
+
+
+def _properties(value: Any) -> tuple[Property, ...]:
+    if not isinstance(value, list) or len(value) > _MOST_PROPERTIES:
+        raise BadValueError(f"must be a list of at most {_MOST_PROPERTIES} tables")
+    found = []
+    for entry in ({"holds": each} if isinstance(each, str) else each for each in value):
+        if not isinstance(entry, dict) or not isinstance(entry.get("holds"), str):
+            raise BadValueError("needs `holds` in each entry, as in `det(response) != 0`")
+        for key in entry.keys() - Property._fields:
+            raise BadValueError(
+                f"has an unknown key {quote(key)}", did_you_mean(key, Property._fields)
+            )
+        weight = None if entry.get("weight") is None else _tolerance(entry["weight"]) or Fraction(0)
+        found.append(Property(entry["holds"], _text(entry.get("feedback")), weight))
+    if found and all(each.weight == 0 for each in found):
+        raise BadValueError("must not have weights that are all zero")
+    return tuple(found)
+
+
+SHARE = ValueType("0 to 1", _share)
+FORBIDDEN = ValueType("list of names", _forbidden)
+TABLE = ValueType("table", _table)
+PROPERTIES = ValueType("list of tables", _properties)
 FLAG = ValueType("true or false", _flag)
 TEXT = ValueType("text", _text)
 TOLERANCE = ValueType("number", _tolerance)

@@ -2,7 +2,7 @@
 
 from grader.syntax.tokens import Token, UnreadableError
 
-_ENDS_OPERAND = frozenset({"num", "name", ")", "!", "!!"})
+_ENDS_OPERAND = frozenset({"num", "name", ")", "!", "!!", "prime", "degree", "percent"})
 _STARTS_OPERAND = frozenset({"num", "name", "(", "function", "radical", "pair", "sum", "diff", "|"})
 
 

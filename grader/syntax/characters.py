@@ -23,6 +23,11 @@ _REPLACEMENTS = {
     **dict.fromkeys("∣│ǀ", "|"),
     **dict.fromkeys("’′", "'"),
     "➕": "+",
+    "⩽": "≤",
+    "⩾": "≥",
+    "≦": "≤",
+    "≧": "≥",
+    "\u0305": "\u0304",
     "ˆ": "^",
     "∆": "Δ",
     "ς": "σ",
@@ -32,6 +37,18 @@ _REPLACEMENTS = {
     "‹": "<",
     "›": ">",
 }
+# The marks that make a letter another name, with their commands in LaTeX.
+ACCENTS = {
+    "\u0307": "dot",
+    "\u0308": "ddot",
+    "\u0302": "hat",
+    "\u0304": "bar",
+    "\u0303": "tilde",
+    "\u20d7": "vec",
+}
+MARKS = "".join(ACCENTS)
+# Normalising would make these a letter or a space.
+_BEFORE = str.maketrans("º˚´", "°°'")
 _PIECE = re.compile(
     r"(?P<whole>(?<![0-9.])[0-9]+ ?)?(?P<fraction>[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+[⁄/][₀-₉]+)"
     r"|(?P<raised>[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+)|(?P<lowered>[₀-₉ₐ-ₜᵢ-ᵥⱼ]+)"
@@ -65,12 +82,15 @@ def normalise(text: str) -> tuple[str, Sequence[int]]:
 
 
 def _plain(text: str) -> str:
-    return "".join(map(_plain_character, unicodedata.normalize("NFKC", text)))
+    return "".join(map(_plain_character, unicodedata.normalize("NFKC", text.translate(_BEFORE))))
 
 
 def _plain_character(character: str) -> str:
     if character in _REPLACEMENTS:
         return _REPLACEMENTS[character]
+    parts = unicodedata.normalize("NFD", character)
+    if len(parts) == 2 and parts[1] in ACCENTS:
+        return parts
     category = unicodedata.category(character)
     if category == "Nd":
         return str(unicodedata.decimal(character))

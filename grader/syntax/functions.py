@@ -10,17 +10,31 @@ ONLY_BEFORE_BRACKET = frozenset(
     {"re", "im", "arg", "sum", "Min", "Max", "diff", "sign", "erf", "atan2"}
 )
 
+# Well known, but we cannot work them out. A cell that depends on one is at worst undecided.
+UNWORKABLE = frozenset(
+    "DiracDelta besselj bessely besseli besselk BesselJ BesselY BesselI BesselK LambertW lambertw "
+    "ProductLog limit Limit Piecewise piecewise erfi Erfi erfinv airyai airybi digamma polygamma "
+    "polylog legendre hermite KroneckerDelta round Round gcd lcm GCD LCM product Product prod "
+    "simplify Simplify expand Expand factor Factor solve Solve apart Apart together Together "
+    "ratsimp trigsimp radcan partfrac taylor series Series subst evalf float laplace".split()
+)
+
+# On the teacher's side, with the number of arguments of each.
+ARRAY_FUNCTIONS = {
+    **dict.fromkeys("transpose inverse det trace rank identity diag norm".split(), 1),
+    **dict.fromkeys("dot cross column jacobian".split(), 2),
+    "subs": 3,
+}
+
 _TWO = (2, 2, "two arguments")
 _SEVERAL = (1, 1000, "a list of arguments")
 _ARITIES = {
-    "atan2": _TWO,
-    "binomial": _TWO,
-    "beta": _TWO,
+    **dict.fromkeys("atan2 binomial beta Rational Pow root Mod hypot".split(), _TWO),
+    **dict.fromkeys(("Max", "Min", *UNWORKABLE), _SEVERAL),
     "log": (1, 2, "an argument and, if you like, a base"),
-    "Max": _SEVERAL,
-    "Min": _SEVERAL,
     "diff": (1, 20, "an expression and a variable, as in `diff(x**2, x)`"),
     "sum": (4, 4, "a term and a range, as in `sum(k, (k, 1, n))`"),
+    "integrate": (2, 4, "an expression and a range, as in `integrate(x**2, (x, 0, 1))`"),
 }
 
 
@@ -47,3 +61,37 @@ def _spellings() -> dict[str, str]:
 
 
 SPELLINGS = _spellings()
+
+
+def _other_tools() -> dict[str, str]:
+    # Not Asin and its like, which are A times sin.
+    found = {t.capitalize(): name for t, name in SPELLINGS.items() if t[1:] not in SPELLINGS}
+    found |= {f"Arc{name.capitalize()}": inverse for name, inverse in INVERSES.items()}
+    synonyms = {
+        "log10": "lg Lg",
+        "conjugate": "conj Conj",
+        "re": "real realpart",
+        "im": "imag imagpart",
+        "Abs": "fabs cabs absolute",
+        "sign": "signum",
+        "binomial": "nchoosek comb",
+        "Heaviside": "heaviside HeavisideTheta",
+        "DiracDelta": "dirac",
+        "erfc": "erfc Erfc",
+        "hypot": "hypot",
+        "cbrt": "CubeRoot",
+        "root": "root nthroot real_root Surd",
+        "Rational": "Rational Fraction",
+        "Pow": "Pow pow power Power",
+        "Mod": "Mod mod",
+        "diff": "Derivative derivative",
+        "integrate": "integrate Integrate Integral int",
+        **{f"{name} degrees": f"{name}d" for name in ("sin", "cos", "tan")},
+    }
+    found |= {text: name for name, texts in synonyms.items() for text in texts.split()}
+    found |= {name: name for name in UNWORKABLE}
+    return {text: name for text, name in found.items() if text not in SPELLINGS}
+
+
+# From SymPy, NumPy, MATLAB, Maxima and Mathematica. Each is a function only before its bracket.
+OTHER_SPELLINGS = _other_tools()

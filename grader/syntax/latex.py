@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from grader.syntax import tree
-from grader.syntax.functions import INVERSES, SPELLINGS
-from grader.syntax.plain import NUMBER
+from grader.syntax import leibniz, tree
+from grader.syntax.characters import ACCENTS, MARKS, spelt
+from grader.syntax.functions import INVERSES, OTHER_SPELLINGS, SPELLINGS
+from grader.syntax.plain import NUMBER, derivative_token
 from grader.syntax.tex import FONTS, GAP, GROUP, Item, appearance, read_items
 from grader.syntax.tokens import END, Locator, Token, UnreadableError, numeral, operator
-from grader.syntax.vocabulary import Vocabulary, symbol_name
+from grader.syntax.vocabulary import HAS_EULER, Vocabulary, symbol_name
 
 _FUNCTIONS = {
     **SPELLINGS,
@@ -20,7 +21,11 @@ _FUNCTIONS = {
 _UPRIGHT = {r"\exponentialE": "e", r"\imaginaryI": "i", r"\imaginaryJ": "j"}
 _NUMBER = re.compile(NUMBER)
 _THOUSANDS = re.compile(rf"[0-9]{GAP}[0-9]{{3}}(?![0-9/])")
-_DERIVATIVE = re.compile(r"(?:d|\\partial) \{(?:d|\\partial)(\w+)\}")
+_OPERATOR = re.compile(r"[d∂] \{[d∂](\w+)\}")
+_DERIVATIVE = re.compile(leibniz.DERIVATIVE)
+_MARK_OF = {f"\\{command}": mark for mark, command in ACCENTS.items()}
+# Signs that are set above the line, but are not powers.
+_RAISED = re.compile(r"\{?(°|['″]+)\}?")
 
 # The appearance of each declared symbol, item by item, with its code. Longest first.
 _Shapes = list[tuple[list[str], str]]
@@ -51,7 +56,7 @@ def _declarations(vocabulary: Vocabulary) -> tuple[Vocabulary, _Shapes]:
         elif looks:
             shapes.append((looks, code))
     for code in dict.fromkeys(vocabulary.declared.values()):
-        # A maths editor shows v0 with a subscript.
+        # A maths editor shows Vm0 with a subscript.
         aliases.setdefault(re.sub(r"^([^\W\d_]+)(\d+)$", r"\1_\2", code), code)
     shapes.sort(key=lambda shape: -len(shape[0]))
     return replace(vocabulary, strict=False, declared=aliases), shapes
@@ -71,10 +76,29 @@ class _Lexer:
         self.gap = False
 
     def sequence(self, given: Sequence[Item]) -> None:
-        items = _tidied(given)
+        items = _tidied(_without_fonts(given) if self.vocabulary.unit_sets else given)
         at = 0
         while at < len(items):
-            at = self.declared(items, at) or self.step(items, at)
+            at = self.declared(items, at) or self.derivative(items, at) or self.step(items, at)
+
+    def derivative(self, items: list[Item], at: int) -> int:
+        """Read dy/dx, as a fraction or with a slash, and return where it ends."""
+        is_fraction = items[at].text == r"\frac"
+        first = items[min(at + (items[at].text in FONTS), len(items) - 1)]
+        if not is_fraction and appearance(first) not in ("d", "∂"):
+            return 0
+        if not self.vocabulary.reads_derivatives:
+            return 0
+        looks = [appearance(item) for item in items[at : at + 16]]
+        if is_fraction:
+            spellings = {at + 3: "/".join(look[1:-1] for look in looks[1:3])}
+        else:
+            spellings = {at + n: "".join(looks[:n]) for n in range(len(looks), 4, -1)}
+        for end, text in spellings.items():
+            if _DERIVATIVE.fullmatch(text):
+                self.emit(derivative_token(text, self.vocabulary), items[at].offset)
+                return end
+        return 0
 
     def declared(self, items: list[Item], start: int) -> int:
         """Read a declared symbol, if one starts here, and return where it ends."""
@@ -99,7 +123,14 @@ class _Lexer:
             self.gap = True
         elif text in "0123456789.":
             return self.number(items, at)
-        elif text.isalpha():
+        elif text == "°" and self.vocabulary.unit_sets:
+            scale = _text(items, at + 1) if _text(items, at + 1) in ("C", "F") else ""
+            self.emit(self.vocabulary.read(text + scale, "")[0], item.offset)
+            return at + 1 + len(scale)
+        elif text in ("<", ">") and _text(items, at + 1) == "=":
+            self.emit(operator(f"{text}="), item.offset)
+            return at + 2
+        elif text[0].isalpha():
             return self.run(items, at)
         elif text == GROUP:
             self.braces(items, at)
@@ -155,7 +186,7 @@ class _Lexer:
             if items[at].apart and _text(items, end) == "/":
                 raise UnreadableError("mixed_number", items[start].offset)
         # An editor leaves no spaces to tell 2e - 1 from 2e-1, so the answer's having an e decides.
-        if _text(items, end) != "e" or self.vocabulary.names.isdisjoint(("e", "exp")):
+        if _text(items, end) != "e" or self.vocabulary.context.names.isdisjoint(("e", HAS_EULER)):
             for allowed in ("eE", "+-0123456789"):
                 end += _text(items, end) in tuple(allowed) and not items[end].apart
             while _text(items, end).isdigit() and not items[end].apart:
@@ -166,7 +197,9 @@ class _Lexer:
 
     def run(self, items: list[Item], start: int) -> int:
         end = start + 1
-        while _text(items, end).isalnum() and not items[end].apart and not self.opens(items, end):
+        while (
+            _is_in_name(_text(items, end)) and not items[end].apart and not self.opens(items, end)
+        ):
             end += 1
             if _text(items, end) == "." and _text(items, end - 1).isdigit():
                 end += _text(items, end + 1).isdigit()
@@ -178,7 +211,7 @@ class _Lexer:
             if not re.fullmatch(r"\w+", subscript):
                 raise UnreadableError("missing_operand", items[end].offset, "_")
             text, end = f"{text}_{{{subscript}}}", last
-        following = "".join(item.text for item in items[end : end + 8])
+        following = "".join(item.text for item in items[end : end + 8]).replace(GAP, " ")
         offset = items[start].offset
         for token in self.vocabulary.read(text, following):
             self.emit(token, offset)
@@ -188,6 +221,8 @@ class _Lexer:
     def opens(self, items: list[Item], at: int) -> bool:
         """Whether a declared symbol may start here, in the middle of a run."""
         look = [appearance(item) for item in items[at : at + 2]]
+        if look[0] == "d" and _text(items, at + 2) == "/":
+            return True  # Or a derivative.
         return any(looks[:2] == look[: len(looks)] for looks, _ in self.shapes)
 
     def command(self, items: list[Item], at: int) -> int:
@@ -200,21 +235,62 @@ class _Lexer:
         elif name == "frac" and (variable := _derivative(items, at)):
             self.emit(("diff", self.vocabulary.token(variable)[1][1], 0, item.text), item.offset)
             return at + 3
+        elif name == "int":
+            return self.integral(items, at)
         elif name in ("frac", "binom"):
-            self.emit(("pair", "frac" if name == "frac" else "binomial", 0, item.text), item.offset)
+            self.emit(
+                ("pair", "Rational" if name == "frac" else "binomial", 0, item.text), item.offset
+            )
             return self.argument(items, self.argument(items, at + 1, item), item)
         elif name == "sqrt":
             return self.root(items, at)
         elif name == "sum":
             return self.summation(items, at)
-        elif name in ("overline", "bar") and self.vocabulary.complex_numbers:
-            self.emit(("function", "conjugate", 0, item.text), item.offset)
-            return self.argument(items, at + 1, item)
+        elif item.text in _MARK_OF:
+            return self.accent(items, at)
         elif name in _FUNCTIONS:
             self.emit(("function", _FUNCTIONS[name], 0, item.text), item.offset)
         else:
             raise UnreadableError("unknown_command", item.offset, item.text)
         return at + 1
+
+    def accent(self, items: list[Item], at: int) -> int:
+        item, end = items[at], _argument_end(items, at + 1)
+        under = [piece for piece in _without_fonts(items[at + 1 : end]) if appearance(piece)]
+        while len(under) == 1 and under[0].inner:
+            under = [piece for piece in _without_fonts(under[0].inner) if appearance(piece)]
+        is_name = bool(under) and under[0].text.isalpha() and _text(under, 1) in ("", "_")
+        letter = _text(under, 0) + _MARK_OF[item.text]
+        known = {*self.vocabulary.context.names, *self.vocabulary.declared}
+        is_known = any(name.startswith(spelt(letter)) for name in known)
+        if item.text == r"\bar" and self.vocabulary.complex_numbers and not is_known:
+            self.emit(("function", "conjugate", 0, item.text), item.offset)
+            return self.argument(items, at + 1, item)
+        if not is_name:
+            raise UnreadableError("unknown_command", item.offset, item.text)
+        items[end:end] = [Item(letter, item.offset), *under[1:]]
+        return end
+
+    def integral(self, items: list[Item], at: int) -> int:
+        """Emitted as `integrate(f, x, a, b)`."""
+        item, limits = items[at], {}
+        at += 1
+        while (side := _text(items, at)) in ("_", "^"):
+            limits[side], at = items[at + 1 : (end := _argument_end(items, at + 1))], end
+        inner = sum(piece.text == r"\int" for piece in items[at : at + 1])
+        ends = [k for k in range(at, len(items) - 1) if appearance(items[k]) == "d"]
+        ends = [k for k in ends if items[k + 1].text.isalpha()][inner:]
+        if not ends:
+            usage = "an expression and then its variable, as in `dx`"
+            raise UnreadableError("function_arguments", item.offset, item.text, usage=usage)
+        body = [piece for piece in items[at : ends[0]] if appearance(piece) or piece.inner]
+        parts = [items[at : ends[0]] if body else [Item("1", item.offset)], [items[ends[0] + 1]]]
+        self.emit(("function", "integrate", 0, item.text), item.offset)
+        for index, part in enumerate(parts + [limits[side] for side in "_^" if side in limits]):
+            self.emit(operator("," if index else "("), item.offset)
+            self.bracket(part, item)
+        self.emit(operator(")"), item.offset)
+        return ends[0] + 2
 
     def font(self, items: list[Item], at: int) -> int:
         if _text(items, at + 1) != GROUP:
@@ -222,8 +298,9 @@ class _Lexer:
         group = items[at + 1]
         word = appearance(group).strip("{}")
         subscripted = _text(items, at + 2) == "_"
-        if word in _FUNCTIONS and word not in self.vocabulary.declared:
-            self.emit(("function", _FUNCTIONS[word], 0, word), group.offset)
+        named = OTHER_SPELLINGS.get(word) if _text(items, at + 2) in ("(", "[") else None
+        if (function := _FUNCTIONS.get(word, named)) and word not in self.vocabulary.declared:
+            self.emit(("function", function, 0, word), group.offset)
         elif word in ("e", "i") and items[at].text != r"\mathit" and not subscripted:
             self.upright(word, group)
         elif word.isalnum() and subscripted:
@@ -236,16 +313,16 @@ class _Lexer:
         """An upright e or i is the constant, unless the answer has that letter as a symbol."""
         names = self.vocabulary
         token = names.token(letter)
-        if letter == "e" and (letter not in names.names or letter in names.declared):
+        if letter == "e" and (letter not in names.context.names or letter in names.declared):
             token = ("name", tree.EULER, 0, letter)
-        elif letter != "e" and names.complex_numbers and letter not in names.names:
+        elif letter != "e" and names.complex_numbers and letter not in names.context.names:
             token = ("name", tree.IMAGINARY, 0, letter)
         self.emit(token, item.offset)
 
     def root(self, items: list[Item], at: int) -> int:
         item = items[at]
         if _text(items, at + 1) != "[":
-            self.emit(("function", "sqrt", 0, item.text), item.offset)
+            self.emit(("radical", "sqrt", 0, item.text), item.offset)
             return self.argument(items, at + 1, item)
         end = next((k for k in range(at, len(items)) if items[k].text == "]"), None)
         if end is None:
@@ -268,6 +345,22 @@ class _Lexer:
 
 def _text(items: Sequence[Item], at: int) -> str:
     return items[at].text if at < len(items) else ""
+
+
+def _is_in_name(text: str) -> bool:
+    return text.isalnum() or (text != "" and text[-1] in MARKS)
+
+
+def _without_fonts(given: Sequence[Item]) -> list[Item]:
+    """A font's letters joined to their neighbours, as those of a unit are."""
+    items: list[Item] = []
+    for before, item in zip([None, *given], given, strict=False):
+        if before and before.text in FONTS and item.inner:
+            first, *rest = _without_fonts(item.inner) or [Item(GAP, item.offset)]
+            items += [first._replace(apart=first.apart or before.apart), *rest]
+        elif item.text not in FONTS:
+            items.append(item)
+    return items
 
 
 def _argument_end(items: Sequence[Item], at: int) -> int:
@@ -302,6 +395,10 @@ def _tidied(given: Sequence[Item]) -> list[Item]:
         # A gap between thousands, as in 1\,000.
         if not (item.text == GAP and at and _THOUSANDS.match("".join(texts[at - 1 : at + 5])))
     ]
+    for at in reversed(range(len(items) - 1)):
+        if items[at].text == "^" and (raised := _RAISED.fullmatch(appearance(items[at + 1]))):
+            signs = raised[1].replace("″", "''")
+            items[at : at + 2] = [Item(sign, items[at].offset) for sign in signs]
     for at in range(len(items) - 3):
         if items[at].text == "^" and items[at + 2].text == "_":  # x^2_1 is x_1^2.
             items[at : at + 4] = items[at + 2 : at + 4] + items[at : at + 2]
@@ -312,5 +409,5 @@ def _derivative(items: Sequence[Item], at: int) -> str | None:
     """The variable of a d/dx that has something to act on."""
     if _text(items, at + 3) in ("", "+", "-", "*", "/", "=", ")", "^"):
         return None
-    match = _DERIVATIVE.fullmatch(" ".join(map(appearance, items[at + 1 : at + 3])))
+    match = _OPERATOR.fullmatch(" ".join(map(appearance, items[at + 1 : at + 3])))
     return symbol_name(match[1]) if match else None

@@ -1,18 +1,28 @@
 """A tree as MathML, which browsers typeset with no script or download."""
 
+from collections.abc import Sequence
 from html import escape
 
-from grader.syntax.characters import GREEK_LETTERS
+from grader.syntax.characters import ACCENTS, GREEK_LETTERS
 from grader.syntax.printing import ATOM, POWER, PRODUCT, Text, decimal
-from grader.syntax.tree import Node
+from grader.syntax.tree import ONE, Node
+from grader.syntax.units import symbol_of
 
 _CONSTANTS = {"pi": "π", "e": "e", "I": "i", "oo": "∞"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
+_SIGNS = {"-": "−", "<": "&lt;", ">": "&gt;", "<=": "≤", ">=": "≥"}
+_ACCENTS = dict(zip(ACCENTS, "˙¨^¯~→", strict=True))
 _THIN = '<mspace width="0.15em"></mspace>'
 
 
 def as_mathml(node: Node) -> str:
     return f'<math displaystyle="true">{_MathML().show(node)}</math>'
+
+
+def array_as_mathml(rows: Sequence[Sequence[Node]]) -> str:
+    cells = ("".join(f"<mtd>{_MathML().show(node)}</mtd>" for node in row) for row in rows)
+    table = "".join(f"<mtr>{row}</mtr>" for row in cells)
+    return f"<math><mrow><mo>[</mo><mtable>{table}</mtable><mo>]</mo></mrow></math>"
 
 
 def _operator(text: str) -> str:
@@ -23,33 +33,51 @@ def _row(*parts: str) -> str:
     return f"<mrow>{''.join(parts)}</mrow>"
 
 
+def _letter(word: str) -> str:
+    if word[1:] and word[-1] in _ACCENTS:
+        accent = _operator(_ACCENTS[word[-1]])
+        return f'<mover accent="true">{_letter(word[:-1])}{accent}</mover>'
+    tag = "mn" if word.isdigit() else "mi"
+    return f"<{tag}>{escape(GREEK_LETTERS.get(word, word))}</{tag}>"
+
+
 def _name(name: str) -> str:
+    if name.endswith("'"):
+        return _row(_name(name[:-1]), _operator("′"))
     base, _, subscript = name.partition("_")
-    shown = [f"<mi>{escape(GREEK_LETTERS.get(part, part))}</mi>" for part in (base, subscript)]
-    return f"<msub>{''.join(shown)}</msub>" if subscript else shown[0]
+    return f"<msub>{_letter(base)}{_letter(subscript)}</msub>" if subscript else _letter(base)
 
 
 class _MathML(Text):
     brackets = ("<mrow><mo>(</mo>", "<mo>)</mo></mrow>")
+    braces = ("<mo>{</mo>", "<mo>}</mo>")
     comma = _operator(",")
 
     def show(self, node: Node) -> str:
         return f"<mn>{decimal(*node[1:])}</mn>" if node[0] == "num" else _row(super().show(node))
 
     def sign(self, text: str, first: bool) -> str:
-        return _operator("−" if text == "-" else text)
+        if text.isalpha():
+            return f"<mtext>&nbsp;{text}&nbsp;</mtext>"
+        return _operator(_SIGNS.get(text, text))
 
     def operand(self, node: Node) -> str:
         kind, name = node[:2]
         if kind == "mul":
             below = [factor[2] for factor in node[2:] if factor[0] == "inv"]
-            above = self.product([factor for factor in node[2:] if factor[0] != "inv"])
+            above = self.product([factor for factor in node[2:] if factor[0] != "inv"] or [ONE])
             return f"<mfrac>{above}{self.product(below)}</mfrac>" if below else above
         if kind == "pow":
             return f"<msup>{self.tight(node[2], ATOM)}{self.show(node[3])}</msup>"
         if kind in ("sym", "const"):
             return _name(name if kind == "sym" else _CONSTANTS[name])
-        if kind in ("diff", "sum"):
+        if kind == "unit":
+            return f'<mi mathvariant="normal">{symbol_of(node)}</mi>'
+        if name in ("exp", "cbrt", "root"):
+            index = self.show(node[3] if node[3:] else ("num", 3, 1))
+            power = f"<msup><mi>e</mi>{self.show(node[2])}</msup>"
+            return power if name == "exp" else f"<mroot>{self.show(node[2])}{index}</mroot>"
+        if kind in ("diff", "sum", "int", "antiderivative"):
             return _name(kind) + self.listed((node[2], ("sym", name), *node[3:]))
         if name == "sqrt":
             return f"<msqrt>{self.show(node[2])}</msqrt>"

@@ -1,132 +1,78 @@
-"""Tokens to a tree, by recursive descent. One parser serves plain text and LaTeX."""
+"""An expression's tokens to a tree, by recursive descent. It serves plain text and LaTeX."""
 
-import re
-from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
-from grader.limits import Limits
-from grader.syntax import latex, plain, tree
-from grader.syntax.bars import pair_bars
-from grader.syntax.functions import INVERSES, arity
+from grader.syntax import calls, tree
+from grader.syntax.functions import INVERSES, OTHER_SPELLINGS, arity
 from grader.syntax.tokens import BRACKET_FUNCTIONS, CLOSERS, Locator, Token, UnreadableError
 from grader.syntax.tree import Node
-from grader.syntax.vocabulary import Vocabulary
+from grader.syntax.vocabulary import HAS_EULER, Vocabulary
 
-_OPERANDS = frozenset({"num", "name", "(", "function", "radical", "pair", "sum", "diff"})
+_UNITS = frozenset({"unit", "prefix"})
+_OPERANDS = _UNITS | {"num", "name", "(", "function", "radical", "pair", "sum", "diff"}
 _FACTORIALS = {"!": "factorial", "!!": "factorial2"}
+_POSTFIX = frozenset({*_FACTORIALS, "degree", "percent", "^"})
 _MINUS_ONE = tree.neg(tree.ONE)
-_EQ = re.compile(r"\s*Eq\s*\(")
-_HIGHEST_DERIVATIVE = 20
 _FAULTS = {
     "unknown": "unknown_character",
+    "unequal": "unequal",
     "inequality": "inequality",
+    "unknown_unit": "unknown_unit",
+    "joined_units": "joined_units",
     "=": "misplaced_equals",
     ")": "unopened_bracket",
     ",": "unexpected_comma",
     "!": "repeated_factorial",
     "!!": "repeated_factorial",
 }
+_NEVER_EXPECTED = ("unknown", "unequal", "unknown_unit", "joined_units")
 
 
-class Parsed(NamedTuple):
-    # As written: nothing is reordered or worked out, and numbers keep their digits.
-    tree: Node
-    # Each piece as it was spelt, and from a token's index to its position in the text.
-    tokens: Sequence[Token]
-    locate: Locator
-    ambiguous_bars: bool
-    # Whether there is a ±, derivative, sum or infinity to resolve before comparing.
-    unresolved: bool
-    # The names that were read as arbitrary functions.
-    applied: frozenset[str]
-
-
-def parse(text: str, vocabulary: Vocabulary, limits: Limits, is_latex: bool = False) -> Parsed:
-    """The tree of one cell. Raises UnreadableError."""
-    if len(text) > limits.cell_characters:
-        raise UnreadableError("too_long", limit=f"{limits.cell_characters:,}")
-    try:
-        if is_latex:
-            tokens, locate = latex.lex(text, vocabulary, limits.brackets)
-        else:
-            tokens, locate = plain.lex(text, vocabulary)
-        if len(tokens) == 1:
-            raise UnreadableError("blank")
-        if "Eq" in text and _EQ.match(text) and "Eq" not in vocabulary.declared:
-            _unwrap_equation(tokens)
-        ambiguous = (is_latex or "|" in text or not text.isascii()) and pair_bars(tokens)
-        parser = _Parser(tokens, locate, vocabulary, is_latex, limits.brackets)
-        return Parsed(parser.cell(), tokens, locate, ambiguous, parser.unresolved, parser.applied)
-    except RecursionError:
-        raise UnreadableError("too_deep", limit=limits.brackets) from None
-
-
-def _unwrap_equation(tokens: list[Token]) -> None:
-    """Make a whole-cell `Eq(a, b)` read as `a = b`, keeping every token in its place."""
-    first = next(index for index, token in enumerate(tokens) if token[0] == "(")
-    depth, commas = 0, []
-    for index in range(first, len(tokens) - 1):
-        depth += {"(": 1, ")": -1}.get(tokens[index][0], 0)
-        if depth == 1 and tokens[index][0] == ",":
-            commas.append(index)
-        if depth == 0:
-            if index == len(tokens) - 2 and len(commas) == 1 and tokens[index][1] == ")":
-                kinds = dict.fromkeys(range(first + 1), "skip") | {commas[0]: "=", index: "end"}
-                for place, kind in kinds.items():
-                    tokens[place] = (kind, None, *tokens[place][2:])
-            return
-
-
-class _Parser:
+class Parser:
     def __init__(
         self, tokens: list[Token], locate: Locator, names: Vocabulary, is_latex: bool, deepest: int
     ) -> None:
         self.tokens = tokens
         self.locate = locate
+        self.vocabulary = names
         self.strict = names.strict and not is_latex
         self.implicit_first = names.implicit_first
         self.deepest = deepest
         self.at = 0
         self.depth = 0
         self.unresolved = False
+        self.names: set[str] = set()
         self.applied: frozenset[str] = frozenset()
-
-    def cell(self) -> Node:
-        while self.tokens[self.at][0] == "skip":
-            self.at += 1
-        node = self.terms()
-        if self.tokens[self.at][0] == "=":
-            self.at += 1
-            node = ("eq", None, node, self.terms())
-        if self.tokens[self.at][0] != "end":
-            self.unexpected()
-        return node
 
     def terms(self) -> Node:
         tokens = self.tokens
         terms = []
         while True:
             if tokens[self.at][0] == "sign":
-                negates, both = self.signs()
-                terms.append(self.signed(self.product(), negates, both))
+                minuses, both = self.signs()
+                terms.append(self.signed(self.product(), minuses, both))
             else:
                 terms.append(self.product())
             if tokens[self.at][0] != "sign":
                 return ("add", None, *terms) if len(terms) > 1 else terms[0]
 
-    def signs(self) -> tuple[bool, bool]:
-        negates = both = False
+    def signs(self) -> tuple[int, bool]:
+        """How many minus signs there are, and whether there is a ±."""
+        minuses, both = 0, False
         while (token := self.tokens[self.at])[0] == "sign":
-            negates ^= token[1][0]
+            minuses += token[1][0]
             both ^= token[1][1]
             self.at += 1
-        return negates, both
+        return minuses, both
 
-    def signed(self, node: Node, negates: bool, both: bool) -> Node:
+    def signed(self, node: Node, minuses: int, both: bool) -> Node:
         if both:
             self.unresolved = True
             node = ("pm", None, node)
-        return ("neg", None, node) if negates else node
+        # A form can tell two signs from none. Any more only deepen the tree.
+        for _ in range(minuses if minuses < 4 else 2 + minuses % 2):
+            node = ("neg", None, node)
+        return node
 
     def product(self) -> Node:
         tokens = self.tokens
@@ -138,9 +84,13 @@ class _Parser:
                 factors.append(self.factor())
             elif kind == "/":
                 self.at += 1
+                is_unit = tokens[self.at][0] in _UNITS
                 below = [self.factor()]
+                while is_unit and tokens[self.at][0] in _UNITS:
+                    below.append(self.factor())
                 while self.implicit_first and (next_kind := tokens[self.at][0]) in _OPERANDS:
-                    if next_kind == "(" and tokens[self.at][1] not in BRACKET_FUNCTIONS:
+                    is_bracket = next_kind == "(" and tokens[self.at][1] not in BRACKET_FUNCTIONS
+                    if is_bracket or next_kind in _UNITS:
                         break
                     below.append(self.implicit_factor())
                 factors.append(("inv", None, tree.mul(*below)))
@@ -151,6 +101,8 @@ class _Parser:
 
     def implicit_factor(self) -> Node:
         at, tokens = self.at, self.tokens
+        if self.vocabulary.unit_sets and self.starts_unit(at):
+            return self.factor()
         after_number = tokens[at - 1][0] == "num" and (at < 2 or tokens[at - 2][0] != "^")
         if tokens[at][0] == "num" and tokens[at - 1][0] == "num":
             if tokens[at + 1][0] == "/" and tokens[at + 2][0] == "num" and tokens[at][2]:
@@ -160,40 +112,75 @@ class _Parser:
         if self.strict:
             self.fail("missing_star")
         node = self.factor()
-        if after_number and tokens[at][1] == "frac" and _is_mixed(tokens[at - 1][1], node):
+        if (
+            after_number
+            and tokens[at][1] == "Rational"
+            and tokens[at][0] == "pair"
+            and _is_mixed(tokens[at - 1][1], node)
+        ):
             self.fail("mixed_number", at - 1)
         return node
 
-    def factor(self) -> Node:
-        """One operand, with its signs, factorial and exponent."""
+    def starts_unit(self, at: int) -> bool:
+        """Whether a unit starts here, perhaps in brackets or after `1/`."""
         tokens = self.tokens
-        kind, node, _, _ = tokens[self.at]
+        while tokens[at][0] in ("(", "pair"):
+            at += 1
+        if tokens[at][3] == "1" and tokens[at + 1][0] == "/":
+            return self.starts_unit(at + 2)
+        return tokens[at][0] in _UNITS
+
+    def factor(self) -> Node:
+        """One operand, with its signs and whatever is written after it."""
+        kind, value, _, _ = self.tokens[self.at]
+        node: Node = value
         if kind == "num":
             self.at += 1
         elif kind == "name":
-            self.at += 1
-            if node is tree.INFINITY:
-                self.unresolved = True
-            elif self.strict and node[0] == "sym" and tokens[self.at][1] == "(":
-                arguments = self.bracketed(several=True)
-                self.applied |= {node[1]}
-                node = ("fn", (node[1], (0,) * len(arguments)), *arguments)
+            node = self.name(node)
         elif kind == "sign":
-            negates, both = self.signs()
-            return self.signed(self.factor(), negates, both)
+            minuses, both = self.signs()
+            return self.signed(self.factor(), minuses, both)
         else:
             node = self.compound(kind)
-        kind = tokens[self.at][0]
-        if kind in _FACTORIALS:
-            self.at += 1
-            node = ("call", _FACTORIALS[kind], node)
-            kind = tokens[self.at][0]
-        if kind == "^":
-            return ("pow", None, node, self.exponent())
-        return node  # type: ignore[no-any-return]
+        return self.postfix(node) if self.tokens[self.at][0] in _POSTFIX else node
 
-    def exponent(self) -> Node:
-        if self.strict and self.tokens[self.at][3] == "^":
+    def name(self, node: Node) -> Node:
+        tokens = self.tokens
+        self.at += 1
+        if node[0] != "sym":
+            self.names.update([f"#{node[1]}"] if node[0] == "const" else tree.symbols(node))
+            self.unresolved |= node is tree.INFINITY or node[0] != "const"
+            return node
+        while tokens[self.at][0] == "prime":
+            node = ("sym", f"{node[1]}'")
+            self.at += 1
+        self.names.add(node[1])
+        if tokens[self.at][1] != "(" or not (self.strict or node[1] in self.vocabulary.functions):
+            return node
+        arguments = self.bracketed(several=True)
+        self.applied |= {node[1]}
+        return ("fn", (node[1], (0,) * len(arguments)), *arguments)
+
+    def postfix(self, node: Node) -> Node:
+        kind = self.tokens[self.at][0]
+        if kind in _FACTORIALS:
+            node = ("call", _FACTORIALS[kind], node)
+        elif kind == "degree":
+            node = tree.mul(node, *calls.DEGREE)
+        elif kind == "percent":
+            # To a programmer, 7 % 3 is a remainder.
+            if self.tokens[self.at + 1][0] == "num":
+                self.unexpected()
+            node = tree.div(node, ("num", 100, 1))
+        self.at += kind != "^"
+        if self.tokens[self.at][0] != "^":
+            return node
+        is_unit = bool(self.vocabulary.unit_sets) and tree.has(node, "unit")
+        return ("pow", None, node, self.exponent(is_unit))
+
+    def exponent(self, of_unit: bool = False) -> Node:
+        if self.strict and self.tokens[self.at][3] != "**" and not of_unit:
             self.fail("caret")
         self.at += 1
         return self.nested()
@@ -220,10 +207,18 @@ class _Parser:
             return self.function()
         if kind not in _OPERANDS:
             self.missing()
-        value = self.tokens[self.at][1]
+        start, value = self.at, self.tokens[self.at][1]
         self.at += 1
+        if kind == "unit":
+            return ("unit", *value[1:])
+        if kind == "prefix":
+            self.at += self.tokens[self.at][0] == "*"
+            if self.tokens[self.at][0] != "unit":
+                self.missing()
+            return ("unit", self.compound("unit")[1], value)
         if kind == "pair":
-            return _pair(value, self.group(), self.group())
+            arguments = [self.group(), self.group()]
+            return self.call(value, arguments[::-1] if value == "root" else arguments, start)
         self.unresolved = True
         limits = (self.group(), self.group()) if kind == "sum" else ()
         self.descend(1)
@@ -236,12 +231,14 @@ class _Parser:
         node = self.bracketed(several=False)[0]
         return ("call", function, node) if function else node
 
-    def bracketed(self, several: bool, ranged: bool = False) -> list[Node]:
+    def bracketed(
+        self, several: bool, ranged: bool = False, any_bracket: bool = False
+    ) -> list[Node]:
         tokens, start = self.tokens, self.at
         opener = tokens[start][1]
         if tokens[start][0] != "(":
             self.missing()
-        if self.strict and opener in "[{":
+        if self.strict and opener in "[{" and not any_bracket:
             self.fail("round_brackets")
         if self.depth >= self.deepest:
             self.fail("too_deep", limit=self.deepest)
@@ -251,7 +248,7 @@ class _Parser:
         while several and tokens[self.at][0] == ",":
             self.at += 1
             if ranged and tokens[self.at][0] == "(":
-                nodes += self.bracketed(several=True)
+                nodes += self.range(any_bracket)
             else:
                 nodes.append(self.terms())
         if tokens[self.at][0] == "end":
@@ -262,9 +259,21 @@ class _Parser:
         self.at += 1
         return nodes
 
+    def range(self, any_bracket: bool) -> list[Node]:
+        """A range such as `(k, 1, n)`, or else an argument that merely starts with a bracket."""
+        start = self.at
+        nodes = self.bracketed(several=True, any_bracket=any_bracket)
+        if self.tokens[self.at][0] in (",", ")", "end") or nodes[1:]:
+            return nodes
+        self.descend(self.deepest // 4)  # Reading it again doubles the work at each level.
+        self.at = start
+        nodes = [self.terms()]
+        self.depth -= self.deepest // 4
+        return nodes
+
     def function(self) -> Node:
         tokens, start = self.tokens, self.at
-        kind, name, _, _ = tokens[start]
+        kind, name, _, spelling = tokens[start]
         self.at += 1
         base = exponent = None
         if tokens[self.at][0] == "base":
@@ -277,7 +286,13 @@ class _Parser:
             if exponent == _MINUS_ONE and name in INVERSES:
                 name, exponent = INVERSES[name], None
         if tokens[self.at][0] == "(" and tokens[self.at][1] not in BRACKET_FUNCTIONS:
-            arguments = self.bracketed(several=True, ranged=name in ("sum", "diff"))
+            # Mathematica's square brackets, in which a base or an abscissa comes first.
+            square = tokens[self.at][1] == "[" and (
+                spelling in OTHER_SPELLINGS or spelling.istitle()
+            )
+            arguments = self.bracketed(True, name in ("sum", "diff", "integrate"), square)
+            if square and name in ("log", "atan") and len(arguments) == 2:
+                name, arguments = name.replace("atan", "atan2"), arguments[::-1]
         else:
             arguments = [self.bare_argument(start)]
         node = self.call(name, [*arguments, base] if base else arguments, start)
@@ -291,10 +306,18 @@ class _Parser:
             self.fail("function_brackets", function)
         if first == "sign" and not tokens[self.at][1][0]:
             self.fail("function_brackets", function)
+        begins_with_root = self.is_root(self.at) and not is_radical
         factors = [self.nested()]
-        if first in ("name", "pair", "sign") or (first == "num" and not is_radical):
+        if (
+            first in ("name", "pair", "sign")
+            or (first == "num" and not is_radical)
+            or begins_with_root
+        ):
             self.descend(1)
-            while tokens[self.at][0] in ("num", "name", "pair") and not tokens[self.at][2]:
+            while not tokens[self.at][2] and (
+                tokens[self.at][0] in ("num", "name", "pair")
+                or (tokens[self.at][0] == "radical" and not is_radical)
+            ):
                 factors.append(self.implicit_factor())
             # Nobody means sin(2) times something by sin 2(x + 1).
             is_angle = tokens[function][1] in INVERSES and tokens[self.at][1] == "("
@@ -303,20 +326,18 @@ class _Parser:
             self.depth -= 1
         return tree.mul(*factors)
 
+    def is_root(self, at: int) -> bool:
+        return self.tokens[at][1] in ("sqrt", "cbrt")
+
     def call(self, name: str, arguments: list[Node], start: int) -> Node:
-        fewest, most, usage = arity(name)
-        node: Node | None = ("call", name, *arguments)
-        if not fewest <= len(arguments) <= most:
-            node = None
-        elif name in ("log10", "log2"):
-            node = ("call", "log", arguments[0], ("num", int(name[3:]), 1))
-        elif name == "diff":
-            self.unresolved = True
-            node = _derivative(arguments[0], arguments[1:])
-        elif name == "sum":
-            self.unresolved = True
-            node = _summation(*arguments)
-        if node is None:
+        node = calls.call(name, arguments)
+        self.unresolved |= name in calls.NEED_RESOLVING
+        if node and node[0] == "fn":
+            self.applied |= {name}
+        if name == "exp":
+            self.names.add(HAS_EULER)
+        if node is None or (node[0] == "antiderivative" and not self.vocabulary.antiderivatives):
+            _, most, usage = arity(name)
             for at in range(start, self.at):
                 if most == 1 and self.is_decimal_comma(at):
                     self.fail("decimal_comma", at)
@@ -329,7 +350,7 @@ class _Parser:
 
     def missing(self) -> NoReturn:
         kind = self.tokens[self.at][0]
-        if kind in ("unknown", "inequality") or (kind == ")" and self.at == 0):
+        if kind in _NEVER_EXPECTED or (kind == ")" and self.at == 0):
             self.unexpected()
         if kind in ("end", ")") and self.at:
             self.at -= 1
@@ -340,23 +361,16 @@ class _Parser:
     def unexpected(self) -> NoReturn:
         if self.is_decimal_comma(self.at):
             self.fail("decimal_comma")
-        self.fail(_FAULTS.get(self.tokens[self.at][0], "unknown_character"))
+        kind, value, _, _ = self.tokens[self.at]
+        if kind == "unknown_unit":
+            self.fail(kind, sets=", ".join(sorted(self.vocabulary.unit_sets)))
+        if kind == "joined_units":
+            self.fail(kind, apart=value)
+        self.fail(_FAULTS.get(kind, "unknown_character"))
 
     def fail(self, code: str, at: int | None = None, **details: object) -> NoReturn:
         at = self.at if at is None else at
         raise UnreadableError(code, self.locate(at), self.tokens[at][3], **details)
-
-
-def _pair(name: str, first: Node, second: Node) -> Node:
-    """A LaTeX command with two arguments, as the tree that its plain spelling has."""
-    if name == "binomial":
-        return tree.call(name, first, second)
-    if name == "frac":
-        above = first[2:] if first[0] == "mul" else (first,)
-        return ("mul", None, *above, ("inv", None, second))
-    if first in (tree.TWO, ("num", 3, 1)):
-        return tree.call("sqrt" if first == tree.TWO else "cbrt", second)
-    return tree.power(second, tree.div(tree.ONE, first))
 
 
 def _is_mixed(whole: Node, fraction: Node) -> bool:
@@ -365,25 +379,3 @@ def _is_mixed(whole: Node, fraction: Node) -> bool:
     top, bottom = fraction[2], fraction[3][2]
     integers = all(node[0] == "num" and node[2] == 1 for node in (whole, top, bottom))
     return integers and top[1] < bottom[1]
-
-
-def _derivative(node: Node, variables: list[Node]) -> Node | None:
-    names: list[str] = []
-    if not variables:
-        names += tree.symbols(node)
-        if len(names) != 1:
-            return None
-    for before, variable in zip([tree.ZERO, *variables], variables, strict=False):
-        if variable[0] == "sym":
-            names.append(variable[1])
-        elif before[0] == "sym" and variable[0] == "num" and variable[2] == 1:
-            names[-1:] = names[-1:] * min(variable[1], _HIGHEST_DERIVATIVE + 1)
-        else:
-            return None
-    for name in names:
-        node = ("diff", name, node)
-    return node if len(names) <= _HIGHEST_DERIVATIVE else None
-
-
-def _summation(term: Node, index: Node, first: Node, last: Node) -> Node | None:
-    return ("sum", index[1], term, first, last) if index[0] == "sym" else None

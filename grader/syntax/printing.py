@@ -5,13 +5,15 @@ from collections.abc import Mapping
 
 from flint import fmpz
 
-from grader.syntax.characters import GREEK_LETTERS
+from grader.syntax.characters import ACCENTS, GREEK_LETTERS
 from grader.syntax.tex import unwrapped
 from grader.syntax.tree import Node
+from grader.syntax.units import symbol_of
 
 # How tightly each kind binds. Anything else is an atom.
 SUM, PRODUCT, POWER, ATOM = range(4)
 _BINDING = {"eq": SUM, "add": SUM, "neg": SUM, "pm": SUM, "mul": PRODUCT, "pow": POWER}
+_BINDING |= {"inv": PRODUCT, "or": SUM}
 _CONSTANTS = {"pi": r"\pi", "e": r"\mathrm{e}", "I": r"\mathrm{i}", "oo": r"\infty"}
 _TEX_FUNCTIONS = {
     **{name: f"\\{name}" for name in "sin cos tan csc sec cot sinh cosh tanh coth arg".split()},
@@ -25,7 +27,9 @@ _TEX_AROUND = {
     "floor": (r"\left\lfloor ", r"\right\rfloor"),
     "ceiling": (r"\left\lceil ", r"\right\rceil"),
 }
+_TEX_SIGNS = {"±": r"\pm", "∓": r"\mp", "<=": r"\le", ">=": r"\ge", "and": r"\land", "or": r"\lor"}
 # TeX has no commands for the Greek letters that look like Latin ones.
+_GREEK_NAME = re.compile("|".join(sorted(GREEK_LETTERS, key=len, reverse=True)))
 _LIKE_LATIN = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi omicron".split()
 
 
@@ -47,6 +51,7 @@ def decimal(p: int, q: int) -> str:
 
 class Text:
     brackets = ("(", ")")
+    braces = ("{", "}")
     comma = ", "
 
     def show(self, node: Node) -> str:
@@ -55,6 +60,16 @@ class Text:
             return decimal(node[1], node[2])
         if kind == "eq":
             return self.show(node[2]) + self.sign("=", first=False) + self.show(node[3])
+        if kind == "set":
+            return self.comma.join(map(self.show, node[2:])).join(self.braces)
+        if kind == "chain":
+            pairs = zip(node[1], node[3:], strict=True)
+            rest = (self.sign(sign, first=False) + self.show(side) for sign, side in pairs)
+            return self.show(node[2]) + "".join(rest)
+        if kind in ("and", "or"):
+            return self.sign(kind, first=False).join(self.tight(c, PRODUCT) for c in node[2:])
+        if kind == "inv":
+            return self.show(("mul", None, ("num", 1, 1), node))
         if kind == "add":
             text = self.term(node[2], first=True)
             return text + "".join(self.term(term, first=False) for term in node[3:])
@@ -95,8 +110,15 @@ class Text:
             return f"{self.tight(node[2], ATOM)}**{self.tight(node[3], ATOM)}"
         if kind == "diff":
             return f"diff({self.show(node[2])}, {name})"
-        if kind == "sum":
-            return f"summation({self.show(node[2])}, {self.listed((('sym', name), *node[3:]))})"
+        if kind in ("sum", "int"):
+            function = "summation" if kind == "sum" else "integrate"
+            return f"{function}({self.show(node[2])}, {self.listed((('sym', name), *node[3:]))})"
+        if kind == "antiderivative":
+            return f"integrate({self.show(node[2])}, {name})"
+        if kind == "unit":
+            return symbol_of(node)
+        if kind == "sym" and "/" in name:
+            return f"({name})"
         if kind in ("call", "fn"):
             return f"{name if kind == 'call' else name[0]}{self.listed(node[2:])}"
         return "exp(1)" if node == ("const", "e") else str(name)
@@ -104,12 +126,13 @@ class Text:
 
 class _Latex(Text):
     brackets = (r"\left(", r"\right)")
+    braces = (r"\left\{", r"\right\}")
 
     def __init__(self, declared: Mapping[str, str]) -> None:
         self.declared = declared
 
     def sign(self, text: str, first: bool) -> str:
-        command = {"±": r"\pm", "∓": r"\mp"}.get(text)
+        command = _TEX_SIGNS.get(text)
         return f"{command} " if command and first else super().sign(command or text, first)
 
     def binding(self, node: Node) -> int:
@@ -130,6 +153,11 @@ class _Latex(Text):
         if kind == "sum":
             limits = f"_{{{self.symbol(name)}={self.show(node[3])}}}^{{{self.show(node[4])}}}"
             return rf"\sum{limits} {self.tight(node[2], PRODUCT)}"
+        if kind in ("int", "antiderivative"):
+            limits = "_{{{}}}^{{{}}}".format(*map(self.show, node[3:])) if node[3:] else ""
+            return rf"\int{limits} {self.tight(node[2], PRODUCT)}\,\mathrm{{d}}{self.symbol(name)}"
+        if kind == "unit":
+            return rf"\,\mathrm{{{symbol_of(node)}}}"
         if kind == "call":
             return self.call(name, node[2:])
         if kind == "fn":
@@ -140,6 +168,7 @@ class _Latex(Text):
         below = tuple(factor[2] for factor in factors if factor[0] == "inv")
         if below:
             above = tuple(factor for factor in factors if factor[0] != "inv")
+            above = above or (("num", 1, 1),)
             top, bottom = (self.product(p) if p[1:] else self.show(p[0]) for p in (above, below))
             return rf"\frac{{{top}}}{{{bottom}}}"
         text = self.tight(factors[0], PRODUCT)
@@ -153,6 +182,8 @@ class _Latex(Text):
             return self.show(arguments[0]).join(_TEX_AROUND[name])
         if name.startswith("factorial"):
             return self.tight(arguments[0], ATOM) + ("!" if name == "factorial" else "!!")
+        if name == "root":
+            return rf"\sqrt[{self.show(arguments[1])}]{{{self.show(arguments[0])}}}"
         if name == "binomial":
             return rf"\binom{{{self.show(arguments[0])}}}{{{self.show(arguments[1])}}}"
         if name == "log" and len(arguments) == 2:
@@ -162,11 +193,17 @@ class _Latex(Text):
     def symbol(self, name: str) -> str:
         if name in self.declared:
             return unwrapped(self.declared[name])
-        base, _, subscript = name.partition("_")
-        return _word(base) + (f"_{{{_word(subscript)}}}" if subscript else "")
+        if "/" in name:
+            spaced = _GREEK_NAME.sub(lambda greek: f"{_word(greek[0])} ", name)
+            return r"\frac{{{}}}{{{}}}".format(*spaced.split("/", 1))
+        base, _, subscript = name.rstrip("'").partition("_")
+        primes = "'" * name.count("'")
+        return _word(base) + (f"_{{{_word(subscript)}}}" if subscript else "") + primes
 
 
 def _word(word: str) -> str:
+    if word[1:] and word[-1] in ACCENTS:
+        return f"\\{ACCENTS[word[-1]]}{{{_word(word[:-1])}}}"
     if word in GREEK_LETTERS:
         return GREEK_LETTERS[word] if word in _LIKE_LATIN else f"\\{word}"
     if len(word) == 1 or word.isdigit():

@@ -105,6 +105,14 @@ def transposed(cells: Sequence[Any], shape: Shape) -> tuple[list[Any], Shape] | 
     return by_column, ((None,) * rows,) * columns
 
 
+def fitted(shape: Shape, wanted: Shape) -> Shape:
+    """`wanted`, if one of the two is a flat list and the other the same as a row or a column."""
+    for flat, other in ((shape, wanted), (wanted, shape)):
+        if flat and not any(flat) and other in ((flat,), ((None,),) * len(flat)):
+            return wanted
+    return shape
+
+
 def mismatch(response: Shape, answer: Shape) -> ResponseError:
     """The error for the first place at which two shapes differ."""
     path: list[int] = []

@@ -14,21 +14,35 @@ FONTS = frozenset(
     r"\textbf \textnormal \operatorname \mathop \mbox".split()
 )
 
-_SOURCE = re.compile(r"\\operatorname\*|\\[a-zA-Z]+|\\.|\*\*|\s+|.", re.DOTALL)
+# The first alternatives are what an editor leaves behind, and shows nothing for.
+_DEBRIS = r"\\placeholder\s*(?:\[[^\]]*\])+|\\(?:[hv]?phantom|color|textcolor)\{[^{}]*\}"
+_SPACE = r"\\hspace\*?\{[^{}]*\}|\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*[a-z]{2}|\\text\{\s+\}"
+_SOURCE = re.compile(
+    rf"(?P<debris>{_DEBRIS})|(?P<space>{_SPACE})|" r"\\operatorname\*|\\[a-zA-Z]+|\\.|\*\*|\s+|.",
+    re.DOTALL,
+)
 _WRAPPED = re.compile(r"\s*(?:\$\$?(.*?)\$\$?|\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
 _SIZES = re.compile(r"\\(?:m?(left|right)|[bB]igg?([lr]?))")
 _IGNORED = frozenset(
-    r"\displaystyle \textstyle \limits \nolimits \! \mathstrut \placeholder".split()
+    r"\displaystyle \textstyle \scriptstyle \limits \nolimits \! \mathstrut \strut \boxed \fbox "
+    r"\negthinspace \placeholder $ \( \) \[ \]".split()
 )
 _SYNONYMS = {
     **{f"\\{name}": letter for name, letter in GREEK_LETTERS.items()},
     **{f"\\var{name}": letter for name, letter in GREEK_LETTERS.items()},
     **dict.fromkeys(r"\, \; \: \> \quad \qquad \enspace \thinspace \space".split(), GAP),
+    **dict.fromkeys(r"\medspace \thickspace \nobreakspace".split(), GAP),
     **dict.fromkeys(r"\cdot \times \ast \cdotp".split(), "*"),
     **dict.fromkeys(r"\dfrac \tfrac \cfrac".split(), r"\frac"),
     **dict.fromkeys(r"\dbinom \tbinom".split(), r"\binom"),
-    **dict.fromkeys(r"\le \leq \leqslant \lt".split(), "<"),
-    **dict.fromkeys(r"\ge \geq \geqslant \gt".split(), ">"),
+    **dict.fromkeys(r"\le \leq \leqslant".split(), "≤"),
+    **dict.fromkeys(r"\ge \geq \geqslant".split(), "≥"),
+    **dict.fromkeys(r"\emptyset \varnothing".split(), "∅"),
+    **dict.fromkeys(r"\circ \degree \textdegree".split(), "°"),
+    **{r"\lt": "<", r"\gt": ">", r"\land": "∧", r"\wedge": "∧", r"\lor": "∨", r"\vee": "∨"},
+    **{r"\%": "%", r"\prime": "'", r"\partial": "∂", r"\AA": "Å", r"\ohm": "Ω"},
+    **{r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overrightarrow": r"\vec"},
+    **{r"\overline": r"\bar", r"\doubleprime": "″"},
     **dict.fromkeys(r"\ne \neq".split(), "≠"),
     **dict.fromkeys(r"\vert \mid".split(), "|"),
     **{r"\{": "{", r"\}": "}", r"\lbrace": "{", r"\rbrace": "}", r"\lbrack": "[", r"\rbrack": "]"},
@@ -55,14 +69,12 @@ def unwrapped(source: str) -> str:
 
 def read_items(source: str, deepest: int) -> tuple[Item, ...]:
     text, offsets = normalise(source)
-    wrapped = _WRAPPED.fullmatch(text)
-    start, end = wrapped.span(wrapped.lastindex or 0) if wrapped else (0, len(text))
     levels: list[list[Item]] = [[]]
     opened: list[Item] = []
     apart, side = False, None
-    for match in _SOURCE.finditer(text, start, end):
-        piece = _SYNONYMS.get(match[0], match[0])
-        if piece.isspace() or piece in _IGNORED:
+    for match in _SOURCE.finditer(text):
+        piece = GAP if match["space"] else _SYNONYMS.get(match[0], match[0])
+        if match["debris"] or piece.isspace() or piece in _IGNORED:
             apart = True
             continue
         if sized := _SIZES.fullmatch(piece):

@@ -24,7 +24,19 @@ _OPERATORS: dict[str, tuple[str, Any]] = {
     **{text: (text, None) for text in ("*", "/", ",", "=", "!", "!!", "|")},
     **{text: ("(", text) for text in "([{⌊⌈‹"},
     **{text: (")", text) for text in ")]}⌋⌉›"},
-    **dict.fromkeys("<>≤≥≠", ("inequality", None)),
+    **{text: ("inequality", text) for text in ("<", ">", "<=", ">=")},
+    "≤": ("inequality", "<="),
+    "≥": ("inequality", ">="),
+    "≠": ("unequal", None),
+    "∧": ("and", None),
+    "∨": ("or", None),
+    "∅": ("empty", None),
+    "'": ("prime", None),
+    "°": ("degree", None),
+    "%": ("percent", None),
+    ".*": ("*", None),
+    "./": ("/", None),
+    ".^": ("^", None),
     # A sign's value is (negates, is ±).
     "+": ("sign", (False, False)),
     "-": ("sign", (True, False)),
@@ -50,6 +62,10 @@ class UnreadableError(Exception):
 
     def remark(self) -> Remark:
         return Remark.of(self.code, at=self.offset + 1, text=self.text, **self.details)
+
+
+def is_operator(text: str) -> bool:
+    return text in _OPERATORS
 
 
 def operator(text: str, spaces: int = 0) -> Token:

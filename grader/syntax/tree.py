@@ -14,9 +14,15 @@
     ("fn", (name, orders), *arguments)  an arbitrary function, differentiated `orders` times
     ("diff", name, x)
     ("sum", name, term, first, last)
+    ("int", name, integrand, lower, upper)
+    ("antiderivative", name, integrand)
+    ("unit", name, prefix)          a unit; the prefix is a power of ten
+    ("set", None, *members)
+    ("chain", operators, *sides)    inequalities such as 0 < x <= 1
+    ("and", None, *clauses)         also "or"
     ("det", size, *entries)         a determinant; never parsed
 
-Apart from the three kinds of leaf, a node's children are `node[2:]`.
+Apart from the leaves, a node's children are `node[2:]`.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -31,9 +37,12 @@ class Numeral(tuple[Any, ...]):
     text: str
 
 
-LEAVES = frozenset({"num", "sym", "const"})
+LEAVES = frozenset({"num", "sym", "const", "unit"})
+INEQUALITIES = frozenset({"chain", "and", "or"})
+# These stand only for a whole cell, and have no value.
+STATEMENTS = INEQUALITIES | {"eq", "set"}
 # These bind their name in their first child.
-BINDERS = frozenset({"sum"})
+BINDERS = frozenset({"sum", "int"})
 ZERO: Node = ("num", 0, 1)
 ONE: Node = ("num", 1, 1)
 TWO: Node = ("num", 2, 1)
@@ -98,6 +107,10 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     if node[0] not in LEAVES:
         node = (node[0], node[1], *[rebuild(child, change) for child in node[2:]])
     return change(node)
+
+
+def has(node: Node, kind: str) -> bool:
+    return any(part[0] == kind for part in walk(node))
 
 
 def symbols(node: Node) -> set[str]:

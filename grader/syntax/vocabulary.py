@@ -3,30 +3,69 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from grader.syntax import tree
-from grader.syntax.characters import GREEK_LETTERS, GREEK_NAMES, spelt
-from grader.syntax.functions import ONLY_BEFORE_BRACKET, SPECIAL, SPELLINGS
+from grader.syntax import leibniz, tree, units
+from grader.syntax.characters import GREEK_LETTERS, GREEK_NAMES, MARKS, spelt
+from grader.syntax.functions import (
+    ARRAY_FUNCTIONS,
+    ONLY_BEFORE_BRACKET,
+    OTHER_SPELLINGS,
+    SPECIAL,
+    SPELLINGS,
+)
 from grader.syntax.tokens import Token, numeral, operator
+from grader.syntax.tree import Node
 
 SIGN_WORDS = {"plus_minus": "±", "minus_plus": "∓"}
-_INFINITY_WORDS = ("oo", "inf", "infinity")
-_UNIT = re.compile(r"[0-9]+(?:\.[0-9]+)?|_\{[^}]*\}|.")
+# Among a cell's names, these say that it has Euler's number, and the imaginary unit.
+HAS_EULER, HAS_IMAGINARY = "#e", "#I"
+_INFINITY_WORDS = ("oo", "inf", "infinity", "Inf", "Infinity")
+_UNIT = re.compile(rf"[0-9]+(?:\.[0-9]+)?|_\{{[^}}]*\}}|.[{MARKS}]*")
 _BRACKET_NEXT = re.compile(r"\s*(?:(?:\^|\*\*)\s*(?:-?\w+|[({][^(){}]*[)}])\s*)?\(")
 _OPERAND_NEXT = re.compile(r"\s*(?:[\w(\[{|^√.]|\*\*)")
-_DEPENDS_ON_NEXT = re.compile("re|im|arg|sum|min|max|diff|si?gn|Γ|erf|tan2|log[12]", re.IGNORECASE)
-_LONGEST_BUILT_IN = max(map(len, SPELLINGS))
+_DEPENDS_ON_NEXT = re.compile(
+    "(?i:re|im|arg|sum|min|max|diff|si?gn|Γ|erf|tan2|log[12])|" + "|".join(OTHER_SPELLINGS)
+)
+_LONGEST_BUILT_IN = max(map(len, [*SPELLINGS, *OTHER_SPELLINGS]))
+_LETTER = rf"(?:{'|'.join(GREEK_LETTERS)}|[^\W\d_])[{MARKS}]*"
+_NUMBERED = re.compile(rf"({_LETTER})_?([0-9]+)('*)")
+_CONSTANTS = {"pi": tree.PI, "e": tree.EULER, "E": tree.EULER, "inf": tree.INFINITY}
+_CONSTANTS |= {"oo": tree.INFINITY, "I": tree.IMAGINARY, "i": tree.IMAGINARY}
 
 
 def symbol_name(text: str) -> str:
-    """The one name behind `ω_{0}` and `omega_0`."""
-    return spelt(re.sub(r"_\{([^}]*)\}", r"_\1", text))
+    """The one name behind `ω_{0}`, `omega0` and `omega_0`."""
+    name = spelt(re.sub(r"_\{([^}]*)\}", r"_\1", text))
+    numbered = _NUMBERED.fullmatch(name)
+    return numbered.expand(r"\1_\2\3") if numbered else name
 
 
-def depends_on_next(run: str) -> bool:
-    """Whether the text after a run can change how it is read."""
-    return _DEPENDS_ON_NEXT.search(run) is not None
+class Context(NamedTuple):
+    """What the answer says about how a cell is to be read."""
+
+    # The answer's symbols.
+    names: frozenset[str] = frozenset()
+    # Whether the cell is the teacher's own.
+    is_answer: bool = False
+    is_set: bool = False
+    # Letters that stand for constants.
+    constants: tuple[tuple[str, Node], ...] = ()
+
+    # On the teacher's side: names that stand for values, and whether `det` and its like are known.
+    variables: frozenset[str] = frozenset()
+    array_functions: bool = False
+
+    def changes_answer(self) -> bool:
+        """Whether an answer with these names may read otherwise once they are known."""
+        return bool(self.constants) or any(map(_is_telling, self.names))
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(name: str) -> bool:
+    numbered = _NUMBERED.fullmatch(name) or leibniz.DIFFERENTIAL.fullmatch(name)
+    return bool(numbered) or name == "d" or name in OTHER_SPELLINGS
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +75,18 @@ class Vocabulary:
     complex_numbers: bool = False
     special: bool = False
     implicit_first: bool = False
+    antiderivatives: bool = False
     # From each declared spelling, code or alias, to its code.
     declared: Mapping[str, str] = field(default_factory=dict)
     # From a code to its LaTeX.
     latex: Mapping[str, str] = field(default_factory=dict)
-    # For a response, the names of the answer's symbols. "exp" stands for Euler's number.
-    names: frozenset[str] = frozenset()
+    # The codes that are arbitrary functions, and those that stand for expressions.
+    functions: frozenset[str] = frozenset()
+    expressions: Mapping[str, Node] = field(default_factory=dict)
+    # The sets of units allowed, if cells are quantities.
+    unit_sets: frozenset[str] = frozenset()
+    unit_strictness: str = "natural"
+    context: Context = Context(is_answer=True)  # noqa: RUF009
 
     @cached_property
     def lexemes(self) -> dict[str, tuple[Token, ...]]:
@@ -49,17 +94,46 @@ class Vocabulary:
         return {}
 
     @cached_property
+    def reads_derivatives(self) -> bool:
+        names = {*self.context.names, *self.declared} - self.expressions.keys()
+        taken = any(name == "d" or leibniz.DIFFERENTIAL.fullmatch(name) for name in names)
+        return not taken and not self.unit_sets
+
+    @cached_property
     def _longest(self) -> int:
         return max([_LONGEST_BUILT_IN, *map(len, self.declared)])
 
-    def given(self, names: frozenset[str]) -> "Vocabulary":
-        """The vocabulary for responses to an answer that uses `names`."""
-        return replace(self, names=names)
+    @cached_property
+    def _numbered_letters(self) -> frozenset[str]:
+        return frozenset(m[1] for m in map(_NUMBERED.fullmatch, self.context.names) if m)
+
+    @cached_property
+    def _function_aliases(self) -> dict[str, str]:
+        """Declared spellings of a built-in function that has been given an alias."""
+        built_in = SPELLINGS | OTHER_SPELLINGS
+        aliased = {code for text, code in self.declared.items() if code != text} & built_in.keys()
+        return {text: built_in[code] for text, code in self.declared.items() if code in aliased}
+
+    def given(self, context: Context) -> "Vocabulary":
+        declared = {**self.declared, **{name: name for name in context.variables}}
+        return replace(self, context=context, declared=declared)
+
+    def depends_on_next(self, run: str) -> bool:
+        """Whether the text after a run can change how it is read."""
+        always = self.unit_sets or self._function_aliases or self.context.array_functions
+        return bool(always or _DEPENDS_ON_NEXT.search(run))
+
+    def _is_answers(self, text: str) -> bool:
+        """Whether the answer has this word as a symbol, or could mean it as a product."""
+        return text in self.context.names or (not self.strict and self._is_letters(text))
 
     def _is_letters(self, text: str) -> bool:
         """Whether the answer has this word's letters as symbols, and not the word."""
-        letters = (self.declared.get(letter, letter) for letter in text)
-        return text not in self.names and self.names.issuperset(letters)
+        names = self.context.names
+        if self.context.is_answer or text in names:
+            return False
+        others = {"I": HAS_IMAGINARY, "e": HAS_EULER if self.elementary else ""}
+        return all(self.declared.get(c, c) in names or others.get(c) in names for c in text)
 
     def token(self, text: str) -> Token:
         """The token for a whole name that is not a function."""
@@ -72,21 +146,41 @@ class Vocabulary:
         elif code in ("e", "E") and self.elementary and name not in self.declared:
             node = tree.EULER
         else:
-            node = ("sym", code)
+            node = tree.PI if self._is_pi(text) else self.expressions.get(code, ("sym", code))
         return ("name", node, 0, text)
+
+    def _is_pi(self, text: str) -> bool:
+        if text not in ("Pi", "PI") or self.context.is_answer or text in self.declared:
+            return False
+        return not self._is_answers(text)
+
+    def qualified(self, text: str) -> Token:
+        """The token for a name with another tool's prefix, such as `np.pi` or `%e`."""
+        name = re.split("[.%]", text)[1]
+        if _CONSTANTS.get(name) == tree.IMAGINARY and not self.complex_numbers:
+            letter = next((c for c in "Ii" if c in self.context.names), None)
+            return ("name", ("sym", letter) if letter else tree.IMAGINARY, 0, text)
+        if name in _CONSTANTS:
+            return ("name", _CONSTANTS[name], 0, text)
+        function = SPELLINGS.get(name) or OTHER_SPELLINGS.get(name)
+        function = function or (name if name in SPECIAL else None)
+        return ("function", function, 0, text) if function else ("unknown", None, 0, text)
 
     def read(self, run: str, following: str) -> list[Token]:
         """The tokens of a run of letters, digits and subscripts, given the text after it."""
         if symbol_name(run) in self.declared:
-            return [self.token(run)]
-        if run in _INFINITY_WORDS:
+            function = self._function(run, following)
+            return [("function", function, 0, run) if function else self.token(run)]
+        if run in _INFINITY_WORDS and not (run[0] == "I" and self._is_answers(run)):
             return [("name", tree.INFINITY, 0, run)]
         if self.special and run == "Γ" and following.lstrip().startswith("("):
             return [("function", "gamma", 0, run)]
-        if not self.strict:
+        if self.unit_sets:
+            return self._quantity(run, following)
+        is_whole = self.strict or self._is_pi(run)
+        if not is_whole and not (self.context.is_answer and _NUMBERED.fullmatch(run)):
             return self._split(_UNIT.findall(run), following)
-        function = self._function(run)
-        if function and (function not in ONLY_BEFORE_BRACKET or _BRACKET_NEXT.match(following)):
+        if function := self._function(run, following):
             return [("function", function, 0, run)]
         if "." in run:
             name, point, rest = run.partition(".")
@@ -95,12 +189,43 @@ class Vocabulary:
             return [("function", "log", 0, "log"), ("base", numeral(base[2])[1], 0, base[1])]
         return [self.token(run)]
 
-    def _function(self, text: str) -> str | None:
+    def _quantity(self, run: str, following: str) -> list[Token]:
+        sets, strictness = self.unit_sets, self.unit_strictness
+        if _BRACKET_NEXT.match(following) and (function := self._function(run, following)):
+            return [("function", function, 0, run)]
+        if run in ("pi", "π"):
+            return [self.token(run)]
+        if unit := units.find(run, sets):
+            return [("unit", unit, 0, run)]
+        if units.is_detached_prefix(run, following, sets, strictness):
+            return [("prefix", units.PREFIXES[run], 0, run)]
+        if not units.is_known(run):
+            if pieces := units.split(run, sets):
+                if strictness == "strict":
+                    return [("joined_units", " ".join(pieces), 0, run)]
+                return [("unit", units.find(piece, sets), 0, piece) for piece in pieces]
+            if re.fullmatch(rf"{_LETTER}(?:_.+)?", run):
+                return [self.token(run)]
+        return [("unknown_unit", None, 0, run)]
+
+    def _function(self, text: str, following: str) -> str | None:
+        """The function that `text` names, given what comes after it."""
+        if self.context.array_functions and text in ARRAY_FUNCTIONS and following[:1] == "(":
+            return text
+        if self.declared and symbol_name(text) in self.declared:
+            return self._function_aliases.get(text) if _BRACKET_NEXT.match(following) else None
         if self.special and (name := GREEK_NAMES.get(text, text)) in SPECIAL:
             return name
         if self.special and text.isupper() and text.lower() in SPECIAL:
             return text.lower()
-        return SPELLINGS.get(text)
+        if function := SPELLINGS.get(text):
+            bare = function in ONLY_BEFORE_BRACKET and not _BRACKET_NEXT.match(following)
+            return None if bare else function
+        if text not in OTHER_SPELLINGS or self._is_answers(text):
+            return None
+        direct = following.lstrip().startswith(("(", "["))
+        powered = len(text) > 2 and text[0].isupper() and _BRACKET_NEXT.match(following)
+        return OTHER_SPELLINGS[text] if direct or powered else None
 
     def _split(self, units: list[str], following: str) -> list[Token]:
         tokens: list[Token] = []
@@ -111,7 +236,7 @@ class Vocabulary:
                 tokens.append(numeral(unit))
                 start, after_letter = start + 1, False
                 continue
-            if not unit.isalpha():
+            if not unit[0].isalpha():
                 tokens.append(("unknown", None, 0, unit))
                 start += 1
                 continue
@@ -140,21 +265,21 @@ class Vocabulary:
 
     def _keeps_digits(self, text: str, digits: list[str]) -> bool:
         """`v0` and `x1` are names, since the digit would otherwise swallow the letter or vanish."""
-        if not digits or self.token(text)[0] == "sign":
+        if not digits or not digits[0].isdigit() or self.token(text)[0] == "sign":
             return False
-        return re.fullmatch("1|0[0-9]*", digits[0]) is not None
+        return spelt(text) in self._numbered_letters or digits[0] == "1" or digits[0][0] == "0"
 
     def _known(self, units: list[str], start: int, following: str) -> tuple[int, str | None]:
         """Where the longest declared or function name from `start` ends, and which function."""
         for end in range(min(len(units), start + self._longest), start, -1):
             text = "".join(units[start:end])
-            if text in SIGN_WORDS or (self.declared and symbol_name(text) in self.declared):
-                return end, None
-            function = self._function(text)
-            if function is None:
-                continue
             rest = "".join(units[end : end + 2]) + following
-            if function in ONLY_BEFORE_BRACKET and not _BRACKET_NEXT.match(rest):
+            function = self._function(text, rest)
+            if text in SIGN_WORDS or (self.declared and symbol_name(text) in self.declared):
+                return end, function
+            # In a teacher's mlg(1 - x), two letters are no logarithm.
+            inside = start and self.context.is_answer and len(text) == 2 and text not in SPELLINGS
+            if function is None or inside:
                 continue
             # A lone `log2` is the logarithm of two.
             if function not in ("log2", "log10") or _OPERAND_NEXT.match(rest):
@@ -166,7 +291,7 @@ class Vocabulary:
         if after_letter and not self.elementary:
             return start
         for end in range(min(len(units), start + 7), start + 1, -1):
-            text = "".join(units[start:end])
+            text = "".join(units[start:end]).rstrip(MARKS)
             if text not in GREEK_LETTERS:
                 continue
             subscripted = end < len(units) and units[end][0] == "_"

@@ -1,7 +1,6 @@
 """The Celery application."""
 
 from celery import Celery
-from celery.app.defaults import SETTING_KEYS
 
 import celeryconfig
 from tasks.settings import celery_url
@@ -14,7 +13,7 @@ DELIVER = "grader.deliver"
 app = Celery("grader", fixups=[])
 # Not by name, since Celery would prefer a celeryconfig.py in the current folder. Nor as a module,
 # which cannot be sent to a process that is spawned.
-_CONFIG = {name: value for name, value in vars(celeryconfig).items() if name in SETTING_KEYS}
+_CONFIG = {name: value for name, value in vars(celeryconfig).items() if name[0].islower()}
 app.config_from_object(_CONFIG)
 
 

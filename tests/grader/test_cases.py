@@ -68,7 +68,7 @@ def test_broken_cases_are_warned_of_and_the_rest_still_run(mark):
         case("("),
         {"answer": ["y", "y"], "feedback": "Another shape."},
         case("y", params={"atol": "x"}),
-        case("y", mark=0.5),
+        case("y", mark=1.5),
     ]
     result = mark(["y"], ["x"], cases=cases)["result"]
     assert [warning["case"] for warning in result["warnings"]] == list(range(7))

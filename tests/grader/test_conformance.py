@@ -1,28 +1,22 @@
 import pytest
 
 import grader
-from benchmarks.conformance import acceptable, outcome, required_lines
+from benchmarks.conformance import passes, required_lines
 from tests.rig import ROOT, read_lines
 
 
-@pytest.mark.parametrize(
-    "line", read_lines(ROOT / "tests/data/pitfalls.jsonl"), ids=lambda x: x["id"]
-)
-def test_pitfalls(line):
-    assert outcome(line) in acceptable(line)
+@pytest.mark.parametrize("name", ["pitfalls", "typed"])
+def test_our_own_suites(name):
+    lines = read_lines(ROOT / f"tests/data/{name}.jsonl")
+    assert len(lines) > 140
+    assert [line["id"] for line in lines if not passes(line)] == []
 
 
-@pytest.mark.parametrize("name", ["symbolic_equal", "compare_expressions"])
+@pytest.mark.parametrize("name", ["symbolic_equal", "compare_expressions", "quantities"])
 def test_other_graders_suites(reference, name):
     lines = required_lines(reference / f"conformance/{name}.jsonl")
-    assert len(lines) > 200
-    assert [line["id"] for line in lines if outcome(line) not in acceptable(line)] == []
-
-
-def test_units_are_a_clear_error(reference):
-    for line in read_lines(reference / "conformance/quantities.jsonl"):
-        with pytest.raises(grader.QuestionError, match="not supported"):
-            grader.evaluate(line["response"], line["answer"], line["params"])
+    assert len(lines) > 170
+    assert [line["id"] for line in lines if not passes(line)] == []
 
 
 def test_previews(reference):

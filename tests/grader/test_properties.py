@@ -61,7 +61,8 @@ def identities(draw):
 
 
 def cell(response, answer, params=PARAMS):
-    return grader.evaluate(response, answer, params)["detailed_feedback"]
+    found = grader.evaluate(response, answer, params)["detailed_feedback"]
+    return {key: found[key] for key in ("is_correct", "level", "undecided") if key in found}
 
 
 @settings(max_examples=150)

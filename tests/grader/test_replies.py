@@ -22,7 +22,7 @@ def test_the_original_examples_come_out_exactly(mark):
 
 
 def test_any_nesting(mark):
-    result = mark(["a", [2, [0.5, "d"]], []], ["a", ["2", ["1/2", "e"]], []])["result"]
+    result = mark(["a", [2, [0.5, "d"]], []], ["a", ["2", ["1/2", "2*d"]], []])["result"]
     assert result["detailed_feedback"] == [RIGHT, [RIGHT, [RIGHT, WRONG]], []]
 
 
@@ -32,7 +32,7 @@ def test_any_nesting(mark):
         (["a"], ["a", "b"], "shape_mismatch", []),
         (["a", "b", "c"], ["a", "b"], "shape_mismatch", []),
         ([["a"], ["b", "c"]], [["a"], ["b"]], "shape_mismatch", [1]),
-        ([["a"]], ["a"], "shape_mismatch", [0]),
+        ([[["a"]]], ["a"], "shape_mismatch", [0]),
         ("a", ["a"], "shape_mismatch", []),
         ([], [], "empty_answer", []),
         (["a", "b"], ["a", " "], "blank_answer", [1]),
@@ -105,7 +105,7 @@ def test_json_numbers_keep_their_digits():
         ({"symbols": ["x"]}, "symbols"),
         ({"cases": "x"}, "cases"),
         ({"cases": [{}] * 201}, "200"),
-        ({"criteria": "response = answer"}, "not supported"),
+        ({"criteria": "response = answer", "match": "span"}, "cannot go with `match` span"),
     ],
 )
 def test_invalid_parameters_are_named(params, named):
@@ -163,7 +163,7 @@ def test_preview_keeps_the_shape_and_works_nothing_out():
 
 
 def test_our_own_bug_is_never_a_mark(monkeypatch):
-    monkeypatch.setattr("grader.cells.expressions.compare", lambda *_: 1 / 0)
+    monkeypatch.setattr("grader.cells.kinds.compare", lambda *_: 1 / 0)
     assert grader.evaluate("bug_1", "bug_2")["needs_review"]
     monkeypatch.setattr("grader.marking.evaluation.assemble", lambda *_: 1 / 0)
     with pytest.raises(grader.GraderError) as caught:

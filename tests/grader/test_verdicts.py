@@ -21,6 +21,7 @@ def test_verdict(response, answer, expected, params):
     if expected in ("yes", "not yes"):
         assert cell["is_correct"] is (expected == "yes"), cell
     elif expected == "no":
-        assert cell == {"is_correct": False}
+        assert not cell["is_correct"]
+        assert cell.get("code") in (None, "only_if_positive", "unexpected_symbol")
     else:
         assert cell.get("level" if expected.isdigit() else "code") == expected, cell

@@ -8,7 +8,7 @@ from grader.errors import GraderError, QuestionError
 from grader.limits import Limits
 from grader.question.compiler import compiler_for
 from grader.syntax import jsonio
-from grader.syntax.parser import parse
+from grader.syntax.cell import parse
 from grader.syntax.shapes import Shape, dimensions, fill, flatten
 from grader.syntax.tex import unwrapped
 from grader.syntax.tokens import UnreadableError

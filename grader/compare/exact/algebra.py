@@ -77,7 +77,7 @@ def cancels(left: Node, right: Node, assumptions: Assumptions) -> bool:
 
 
 def worked_out(node: Node, assumptions: Assumptions) -> Node | None:
-    """The tree with its sums and infinities worked out. Raises UndefinedError, as for ∞ - ∞."""
+    """With sums, integrals and infinities worked out. Raises UndefinedError, as for ∞ - ∞."""
 
     def work() -> Node:
         expression = _expression(node, assumptions)
@@ -121,10 +121,14 @@ def _built(node: Node, assumptions: Assumptions, indices: dict[str, Expr]) -> Ex
         return indices.get(name) or sympy.Symbol(name, **facts)
     if kind == "const":
         return _CONSTANTS[name]
-    if kind == "sum":
-        index = sympy.Dummy(name, integer=True)
+    if kind in tree.BINDERS:
+        index = sympy.Dummy(name, **{"integer" if kind == "sum" else "real": True})
         limits = [_built(limit, assumptions, indices) for limit in node[3:]]
-        return sympy.Sum(_built(node[2], assumptions, {**indices, name: index}), (index, *limits))
+        body = _built(node[2], assumptions, {**indices, name: index})
+        return (sympy.Sum if kind == "sum" else sympy.Integral)(body, (index, *limits))
+    if kind == "antiderivative":
+        parts = [_built(part, assumptions, indices) for part in (node[2], ("sym", name))]
+        return sympy.Integral(*parts)
     parts = [_built(child, assumptions, indices) for child in tree.children(node)]
     if kind == "pow" or (kind == "call" and name in _EXPLOSIVE):
         _check_numbers(parts[1:] if kind == "pow" else parts, _LARGEST_EXPONENT)

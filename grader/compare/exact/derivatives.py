@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from grader.compare.verdict import Budget, TooLargeError
 from grader.syntax import tree
+from grader.syntax.tidying import tidy
 from grader.syntax.tree import ONE, TWO, ZERO, Node, add, call, div, mul, neg, power, sub
 
 
@@ -51,6 +52,15 @@ _OF_RECIPROCAL = {
 }
 
 
+def without_derivatives(node: Node, budget: Budget) -> Node:
+    """The tree with every derivative in it taken."""
+
+    def taken(part: Node) -> Node:
+        return derivative(part[2], part[1], budget) if part[0] == "diff" else part
+
+    return tree.rebuild(node, taken)
+
+
 def derivative(node: Node, name: str, budget: Budget) -> Node:
     """Raises TooLargeError if the result would be too large, or there is no rule for a function."""
     # Results share subtrees, so this charge is also what bounds their size.
@@ -64,7 +74,7 @@ def derivative(node: Node, name: str, budget: Budget) -> Node:
 
     if kind == "sym":
         return ONE
-    if kind in ("add", "neg", "eq"):
+    if kind in ("add", "neg", "pm", "eq"):
         return (kind, None, *map(d, parts))
     if kind == "inv":
         return neg(div(d(parts[0]), _square(parts[0])))
@@ -75,15 +85,19 @@ def derivative(node: Node, name: str, budget: Budget) -> Node:
     if kind == "pow":
         base, exponent = parts
         if d(exponent) == ZERO:
-            return mul(exponent, power(base, sub(exponent, ONE)), d(base))
+            # Tidied, or a high derivative of x**2 would have 0/x in it, and no value at zero.
+            lower = tidy(sub(exponent, ONE))
+            return mul(exponent, ONE if lower == ZERO else power(base, lower), d(base))
         return mul(node, d(mul(exponent, call("log", base))))
     if kind == "fn":
         function, orders = node[1]
         raised = [tuple(n + (j == k) for j, n in enumerate(orders)) for k in range(len(parts))]
         pairs = zip(raised, parts, strict=True)
         return add(*(mul(("fn", (function, o), *parts), d(part)) for o, part in pairs))
-    if kind == "sum" and name not in tree.symbols(add(*parts[1:])):
-        return ("sum", node[1], d(parts[0]), *parts[1:])
+    if kind in tree.BINDERS and name not in tree.symbols(add(*parts[1:])):
+        return (kind, node[1], d(parts[0]), *parts[1:])
+    if kind == "antiderivative" and name == node[1]:
+        return parts[0]
     if kind == "call":
         return _of_call(node[1], parts, d)
     raise TooLargeError
@@ -93,6 +107,8 @@ def _of_call(function: str, arguments: tuple[Node, ...], d: Callable[[Node], Nod
     u = arguments[0]
     if function == "log" and len(arguments) == 2:
         return d(div(call("log", u), call("log", arguments[1])))
+    if function == "root":
+        return div(mul(call("root", *arguments), d(u)), mul(arguments[1], u))
     if function in _RULES:
         return mul(_RULES[function](u), d(u))
     if function in _OF_RECIPROCAL:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from flint import acb, fmpq, fmpz
@@ -98,12 +99,37 @@ def complex_value(real: fmpq, imaginary: fmpq) -> Any:
 
 
 class Assumptions:
-    def __init__(self, domains: Mapping[str, Domain]) -> None:
+    def __init__(
+        self,
+        domains: Mapping[str, Domain],
+        default: Domain = COMPLEX,
+        constants: frozenset[str] = frozenset(),
+    ) -> None:
         self.domains = domains
+        self.default = default
+        # Symbols that count as constants in the factor between two expressions.
+        self.constants = constants
         self.first_point = Point(self, 0)
 
     def of(self, name: str) -> Domain:
-        return self.domains.get(name.rstrip(PRIME), COMPLEX)
+        return self.domains.get(name.rstrip(PRIME), self.default)
+
+    @cached_property
+    def real(self) -> "Assumptions":
+        return self._narrowed("real")
+
+    @cached_property
+    def positive(self) -> "Assumptions":
+        return self._narrowed("positive")
+
+    def _narrowed(self, predicate: str) -> "Assumptions":
+        """The same, with the predicate added wherever it can hold."""
+
+        def narrowed(domain: Domain) -> Domain:
+            return Domain.where([*domain.facts, predicate]) or domain
+
+        domains = {name: narrowed(domain) for name, domain in self.domains.items()}
+        return Assumptions(domains, narrowed(self.default), self.constants)
 
     def with_integers(self, names: Iterable[str]) -> "Assumptions":
         """The same, for expressions that have a value only where `names` are integers."""
@@ -112,7 +138,9 @@ class Assumptions:
             for name in names
             if not (domain := self.of(name)).integer
         }
-        return Assumptions({**self.domains, **changed}) if changed else self
+        if not changed:
+            return self
+        return Assumptions({**self.domains, **changed}, self.default, self.constants)
 
     def generic(self, name: str, part: int, seed: object, turn: int = 0) -> fmpq:
         """One part of an unremarkable value. Signs vary with `turn`, and are positive on turn 0."""

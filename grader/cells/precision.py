@@ -1,0 +1,120 @@
+"""`significant_figures` and `decimal_places`: how values are rounded, and digits counted."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import acb
+
+from grader.cells.results import CellResult, wrong_form
+from grader.compare.equality import Prover
+from grader.compare.leeway import EXACT, accepts
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION, sample
+from grader.compare.order import floor_of_constant, sign_of_constant
+from grader.compare.verdict import BY_TOLERANCE, DIFFERENT, UNDECIDED, TooLargeError, Verdict
+from grader.messages import Remark
+from grader.question.answers import AnswerCell
+from grader.question.params import Params
+from grader.question.reading import Reading
+from grader.question.scheme import Scheme
+from grader.syntax import tree
+from grader.syntax.tidying import rational
+from grader.syntax.tree import Node
+
+_TEN = tree.number(10)
+_LARGEST_EXPONENT = 800
+
+
+class Digits(NamedTuple):
+    """One number as it was written."""
+
+    digits: int
+    places: int
+    has_point: bool
+    # None if none was written.
+    exponent: int | None = None
+
+
+def digits_of(node: Node) -> Digits | None:
+    node = node[2] if node[0] == "neg" else node
+    if node[0] == "num":
+        has_point = "." in getattr(node, "text", "") or node[2] > 1
+        return Digits(node[1], round(math.log10(node[2])), has_point)
+    if node[0] != "mul" or len(node) != 4 or node[3][:3] != ("pow", None, _TEN):
+        return None
+    first, exponent = digits_of(node[2]), rational(node[3][3])
+    if first is None or first.exponent is not None or exponent is None or exponent.denominator > 1:
+        return None
+    has_point = first.has_point or "." in getattr(node, "text", "")
+    return first._replace(has_point=has_point, exponent=exponent.numerator)
+
+
+def compare(branches: Sequence[Node], answer: Node, scheme: Scheme) -> Verdict:
+    """Whether the value is right: whether it rounds to the rounded answer."""
+    if branches[1:]:
+        return DIFFERENT
+    response, prover = branches[0], scheme.prover()
+    with Precision(SAMPLE_PRECISION):
+        exact = accepts(response, answer, scheme.leeway, prover)
+        if exact.level or scheme.leeway is not EXACT or tree.symbols(response):
+            return exact
+        if tree.INFINITY in tree.walk(response):
+            return DIFFERENT
+        try:
+            given, expected = (_rounded(side, scheme.params, prover) for side in (response, answer))
+        except TooLargeError:
+            return UNDECIDED
+    return BY_TOLERANCE if given is not None and given == expected else DIFFERENT
+
+
+def _rounded(node: Node, params: Params, prover: Prover) -> Fraction | None:
+    """Exactly, with ties away from zero. None if the number is not real."""
+    if not (sign := sign_of_constant(node, prover)):
+        return None if sign is None else Fraction(0)
+    size = node if sign > 0 else tree.neg(node)
+
+    def shifted(places: int) -> Node:
+        return tree.mul(size, tree.power(_TEN, tree.number(places)))
+
+    places = params.decimal_places or 0
+    if params.significant_figures:
+        with Precision(2048):
+            value = sample(size, prover.assumptions.first_point)
+            exponent = None if value is None else int(balls.magnitude(acb(value).real) * 0.30103)
+        if exponent is None or abs(exponent) > _LARGEST_EXPONENT:
+            raise TooLargeError
+        while floor_of_constant(shifted(-exponent), prover) < 1:
+            exponent -= 1
+        while floor_of_constant(shifted(-exponent), prover) > 9:
+            exponent += 1
+        places = params.significant_figures - 1 - exponent
+    whole = floor_of_constant(tree.add(shifted(places), tree.number(5, 10)), prover)
+    return sign * whole / Fraction(10) ** places
+
+
+def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    params = answer.scheme.params
+    if not params.has_precision or not result.level:
+        return result
+    written = response.quantity.value if response.quantity else response.tree
+    if written and (digits := digits_of(written)) and _is_precise(digits, params):
+        return result
+    count = params.significant_figures or params.decimal_places
+    noun = "significant figure" if params.significant_figures else "decimal place"
+    words = f"{count} {noun}{'' if count == 1 else 's'}"
+    return wrong_form(Remark.of("wrong_precision", precision=words), params.form_mark)
+
+
+def _is_precise(number: Digits, params: Params) -> bool:
+    if not params.significant_figures:
+        is_integer = params.decimal_places == 0
+        written = number.places == params.decimal_places and number.has_point != is_integer
+        return written and number.exponent is None
+    if number.digits.bit_length() > 4000:
+        return False
+    figures = str(number.digits)
+    fewest = len(figures if number.has_point else figures.rstrip("0"))
+    return number.digits == 0 or fewest <= params.significant_figures <= len(figures)

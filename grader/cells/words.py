@@ -1,0 +1,40 @@
+"""Where new symbols are allowed, `idk` could be a factor or a constant. A person must look."""
+
+import re
+
+from grader.cells.results import CellResult
+from grader.messages import Remark
+from grader.question.answers import AnswerCell
+from grader.question.reading import Reading
+from grader.syntax.characters import GREEK_LETTERS
+
+_TEXT = re.compile(r"(?<!_)(?<!_\{)\\(?:text[a-z]*|mbox)\s*\{([^{}]*)\}")
+
+
+def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    if result.level and answer.scheme.allows_new_symbols and _has_word(response, answer):
+        return CellResult(undecided=True, remark=Remark("words"))
+    return result
+
+
+def _has_word(response: Reading, answer: AnswerCell) -> bool:
+    vocabulary, parsed = answer.reader.vocabulary, response.parsed
+    new = (
+        parsed.names - vocabulary.context.names - set(vocabulary.declared.values())
+        if parsed
+        else set()
+    )
+    if not parsed or not new:
+        return False
+    if any(not new.isdisjoint(text) for text in _TEXT.findall(response.text or "")):
+        return True
+    letters = 0
+    for kind, value, spaces, _ in parsed.tokens:
+        if spaces or kind not in ("name", "function"):
+            letters = 0
+        if kind == "name" and value[0] == "sym" and value[1] in new and "/" not in value[1]:
+            word = value[1].partition("_")[0]
+            letters += 0 if word in GREEK_LETTERS else sum(map(str.isalpha, word))
+            if letters > 1:
+                return True
+    return False

@@ -1,0 +1,107 @@
+"""`match: "properties"`. Many responses are right: those for which every property holds."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from grader.cells import expressions
+from grader.cells.results import INCORRECT, NOT_DECIDED
+from grader.compare.verdict import (
+    BY_EXPANSION,
+    DIFFERENT,
+    UNDECIDED,
+    TooLargeError,
+    Verdict,
+    every,
+)
+from grader.match.arrays import Matched, Matcher, Response, not_a_value
+from grader.question.array_algebra import (
+    AlgebraError,
+    SingularError,
+    Value,
+    cells_of,
+    in_shape_of,
+)
+from grader.question.reading import Reader
+from grader.question.scheme import Scheme
+from grader.question.values import invalid
+from grader.question.variables import NotGivenError, UnreadableValueError, Variables
+from grader.syntax import brackets, tree
+from grader.syntax.cell import Parsed
+from grader.syntax.shapes import fill
+
+
+def by_properties(matcher: Matcher, response: Response) -> Matched:
+    answer, count = matcher.answer, len(response.cells)
+    unusable = [not_a_value(reading) for reading in response.cells]
+    if any(unusable):
+        rest = INCORRECT if any(each and each.is_wrong for each in unusable) else NOT_DECIDED
+        return Matched.in_place([each or rest for each in unusable])
+    expected = matcher.values()
+    earlier = matcher.guard.run(None, matcher.question.earlier_responses)
+    if expected is None or earlier is None:
+        return Matched.in_place([NOT_DECIDED] * count)
+    given = fill(response.shape, (reading.branches[0] for reading in response.cells))
+    sides = {"response": given, "answer": fill(answer.shape, iter(expected))}
+    variables = answer.variables.plus(earlier | sides)
+    reader = matcher.scheme.language.reader(answer.context._replace(variables=variables.names))
+    properties = matcher.scheme.params.properties
+    weights = [Fraction(1) if each.weight is None else each.weight for each in properties]
+    verdicts: list[Verdict] = []
+    for number, each in enumerate(properties, 1):
+        arguments = (each.holds, number, variables, reader, matcher.scheme)
+        verdicts.append(matcher.guard.run(UNDECIDED, holds, *arguments))
+        if not verdicts[-1].level:
+            break
+    verdict = every(verdicts)
+    results = [
+        matcher.conclude(verdict, *pair) for pair in zip(response.cells, answer.cells, strict=True)
+    ]
+    matched = Matched.in_place(results)
+    if verdict.level:
+        return matched
+    # A forbidden function earns nothing.
+    held = (
+        0 if any(r.remark and r.remark.code == "forbidden" for r in results) else len(verdicts) - 1
+    )
+    feedback = properties[len(verdicts) - 1].feedback if verdict.different else None
+    return matched._replace(score=float(sum(weights[:held]) / sum(weights)), feedback=feedback)
+
+
+def holds(text: str, number: int, variables: Variables, reader: Reader, scheme: Scheme) -> Verdict:
+    """Whether two array expressions, joined by `=` or `!=`, are as it says."""
+    relation = re.findall("!=|≠|==?", brackets.masked(text))
+    if len(relation) != 1:
+        raise invalid("properties", f"needs one `=` or `!=` in property {number}")
+    try:
+        left, right = (
+            variables.value_of(side, reader) for side in brackets.split(text, relation[0])
+        )
+        equal = every(_cell_by_cell(left, right, reader, scheme))
+    except (SingularError, NotGivenError):
+        return DIFFERENT
+    except TooLargeError:
+        return UNDECIDED
+    except UnreadableValueError as error:
+        raise invalid(
+            "properties", f"has an unreadable property {number}", f" {error.remark.words()}"
+        ) from None
+    except AlgebraError as error:
+        raise invalid(
+            "properties", f"has a property {number} that cannot be worked out: {error}"
+        ) from None
+    if relation[0][0] == "=" or equal.undecided:
+        return equal
+    return DIFFERENT if equal.level else BY_EXPANSION
+
+
+def _cell_by_cell(left: Value, right: Value, reader: Reader, scheme: Scheme) -> Iterator[Verdict]:
+    if left == tree.ZERO:
+        left, right = right, left
+    given = cells_of(left)
+    expected = [right] * len(given) if right == tree.ZERO else cells_of(in_shape_of(right, left))
+    for pair in zip(given, expected, strict=True):
+        first, second = (reader.resolve(Parsed.of(node)) for node in pair)
+        if any(side.remark and not side.undecided for side in (first, second)):
+            raise SingularError
+        yield expressions.compare(first, second, scheme)

@@ -1,0 +1,121 @@
+"""A tree with units in it, as a value times a unit."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.syntax import tree
+from grader.syntax.tidying import rational, tidy
+from grader.syntax.tree import Node
+
+_ANGLES = frozenset({"radian", "degree", "revolutions_per_minute"})
+
+
+class UnlikeError(Exception):
+    """Unlike quantities are added, or a unit stands where only a number can."""
+
+
+class Unit(NamedTuple):
+    # Each unit's node, with its power.
+    powers: tuple[tuple[Node, Fraction], ...] = ()
+
+    def raised(self, power: Fraction) -> "Unit":
+        return Unit(tuple((unit, n * power) for unit, n in self.powers))
+
+    def dimensions(self) -> dict[str, Fraction]:
+        from grader.question.unit_sizes import SIZES
+
+        total: dict[str, Fraction] = {}
+        for unit, n in self.powers:
+            for name, power in SIZES[unit[1]][1].items():
+                total[name] = total.get(name, Fraction(0)) + power * n
+        return {name: power for name, power in total.items() if power}
+
+    def measures_the_same(self, other: "Unit") -> bool:
+        """Cycles a second and radians a second have one dimension, but are never the same."""
+        names = [{unit[1] for unit, _ in each.powers} for each in (self, other)]
+        rates = {("hertz" in each, not _ANGLES.isdisjoint(each)) for each in names}
+        return rates != {(True, False), (False, True)} and self.dimensions() == other.dimensions()
+
+    def size(self) -> Node:
+        from grader.question.unit_sizes import SIZES
+
+        sizes = []
+        for (_, name, prefix), n in self.powers:
+            size = tree.mul(SIZES[name][0], tree.power(tree.number(10), tree.number(prefix)))
+            sizes.append(tree.power(size, _number(n)))
+        return tree.mul(*sizes)
+
+    def zero(self) -> Node:
+        """°C or °F alone is a temperature. In a compound unit it is a difference."""
+        from grader.question.unit_sizes import ZEROS
+
+        alone = len(self.powers) == 1 and self.powers[0][1] == 1
+        return _number(ZEROS.get(self.powers[0][0][1], Fraction(0))) if alone else tree.ZERO
+
+    def to_base(self, value: Node) -> Node:
+        return tree.add(tree.mul(value, self.size()), self.zero()) if self.powers else value
+
+    def convert(self, value: Node, other: "Unit") -> Node:
+        """A value in this unit, in the other."""
+        if self == other:
+            return value
+        return tree.div(tree.sub(self.to_base(value), other.zero()), other.size())
+
+
+class Quantity(NamedTuple):
+    # As written. None if there is only a unit.
+    value: Node | None
+    unit: Unit = Unit()
+    # `1/s` is a unit by itself, and also one per second.
+    may_be_one: bool = False
+
+    @property
+    def amount(self) -> Node:
+        return self.value or tree.ONE
+
+
+def _number(value: Fraction) -> Node:
+    return tree.number(value.numerator, value.denominator)
+
+
+def quantity_of(node: Node) -> Quantity:
+    kind, name = node[:2]
+    if kind == "unit":
+        return Quantity(None, Unit(((node, Fraction(1)),)))
+    if not tree.has(node, "unit"):
+        return Quantity(node)
+    if kind == "mul":
+        return _product(node[2:])
+    first, *others = map(quantity_of, node[2:])
+    if kind in ("neg", "pm") or name == "Abs":
+        return Quantity((kind, name, first.amount), first.unit)
+    if kind == "add":
+        if not all(first.unit.measures_the_same(other.unit) for other in others):
+            raise UnlikeError
+        # What is added to a temperature is a difference.
+        ratios = [tree.div(other.unit.size(), first.unit.size()) for other in others]
+        terms = (tree.mul(other.amount, ratio) for other, ratio in zip(others, ratios, strict=True))
+        return Quantity(tree.add(first.amount, *terms), first.unit)
+    power = rational(tidy(node[3])) if kind == "pow" else None
+    power = {"inv": Fraction(-1), "sqrt": Fraction(1, 2)}.get(name or kind, power)
+    if power is not None:
+        return Quantity(
+            first.value and (kind, name, first.value, *node[3:]), first.unit.raised(power)
+        )
+    if kind in tree.STATEMENTS or any(part.unit.dimensions() for part in (first, *others)):
+        raise UnlikeError
+    return Quantity((kind, name, *(part.unit.to_base(part.amount) for part in (first, *others))))
+
+
+def _product(factors: tuple[Node, ...]) -> Quantity:
+    parts = list(map(quantity_of, factors))
+    values = [part.value for part in parts]
+    may_be_one = False
+    for k in range(len(parts) - 1):
+        if factors[k] == tree.ONE and factors[k + 1][0] == "inv" and parts[k + 1].value is None:
+            values[k], may_be_one = None, True
+    written = [value for value in values if value]
+    if written and written[0][0] == "inv":
+        written.insert(0, tree.ONE)
+    unit = Unit(tuple(power for part in parts for power in part.unit.powers))
+    return Quantity(tree.mul(*written) if written else None, unit, may_be_one and not written)

@@ -1,0 +1,99 @@
+"""A tree as a person would write it once numbers are put in: no `1x`, `+ -3` or `x^1`."""
+
+from fractions import Fraction
+
+from grader.syntax import tree
+from grader.syntax.tree import Node
+
+_LONGEST_POWER = 2000
+
+
+def tidy(node: Node) -> Node:
+    return tree.rebuild(node, _tidied)
+
+
+def rational(node: Node) -> Fraction | None:
+    """The value of a number, perhaps signed, or of a quotient of two."""
+    kind = node[0]
+    if kind == "num":
+        return Fraction(node[1], node[2])
+    if kind == "neg":
+        inner = rational(node[2])
+        return None if inner is None else -inner
+    if kind == "mul" and len(node) == 4 and node[2][0] == "num" and node[3][0] == "inv":
+        below = node[3][2]
+        if below[0] == "num" and below[1]:
+            return Fraction(node[2][1] * below[2], node[2][2] * below[1])
+    return None
+
+
+def _tidied(node: Node) -> Node:
+    kind = node[0]
+    if kind == "mul" or kind == "neg":
+        return _product(node)
+    if kind == "add":
+        return _sum(node[2:])
+    return _power(node) if kind == "pow" else node
+
+
+def _product(node: Node) -> Node:
+    p, q, is_decimal = 1, 1, False
+    others = []
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        kind = part[0]
+        if kind == "mul":
+            pending += part[:1:-1]
+        elif kind == "neg":
+            p = -p
+            pending.append(part[2])
+        elif kind == "num":
+            p, q, is_decimal = p * part[1], q * part[2], is_decimal or part[2] > 1
+        elif kind == "inv" and (below := rational(part[2])):
+            p, q = p * below.denominator, q * below.numerator
+        else:
+            others.append(part)
+    # Zero times 1/0 has no value, and zero metres keep their unit.
+    if p == 0 and not any(
+        part[0] in ("inv", "unit", "call") for n in others for part in tree.walk(n)
+    ):
+        return tree.ZERO
+    return _scaled(Fraction(p, q), others, is_decimal)
+
+
+def _scaled(value: Fraction, factors: list[Node], is_decimal: bool = False) -> Node:
+    p, q = abs(value.numerator), value.denominator
+    if is_decimal and (places := next((n for n in range(30) if 10**n % q == 0), 0)):
+        factors = [("num", p * 10**places // q, 10**places), *factors]
+    else:
+        needs_one = not factors or factors[0][0] == "inv" or tree.has(factors[0], "unit")
+        if p != 1 or needs_one:
+            factors = [("num", p, 1), *factors]
+        if q != 1:
+            factors = [*factors, ("inv", None, ("num", q, 1))]
+    return tree.neg(tree.mul(*factors)) if value.numerator < 0 else tree.mul(*factors)
+
+
+def _sum(terms: tuple[Node, ...]) -> Node:
+    flat = [part for term in terms for part in (term[2:] if term[0] == "add" else (term,))]
+    numbers = {k: value for k, term in enumerate(flat) if (value := rational(term)) is not None}
+    if len(numbers) > 1:
+        is_decimal = any(n[0] == "num" and n[2] > 1 for k in numbers for n in tree.walk(flat[k]))
+        flat[min(numbers)] = _scaled(sum(numbers.values(), Fraction(0)), [], is_decimal)
+        flat = [term for k, term in enumerate(flat) if k not in numbers or k == min(numbers)]
+    return tree.add(*(term for term in flat if term != tree.ZERO))
+
+
+def _power(node: Node) -> Node:
+    base, exponent = node[2:]
+    if exponent == tree.ONE:
+        return node[2]  # type: ignore[no-any-return]
+    value, n = rational(base), rational(exponent)
+    if n == 0 and base[0] == "sym":
+        return tree.ONE
+    if not value or n is None or n.denominator != 1 or value == 10:
+        return node
+    if abs(n) * (value.numerator * value.denominator).bit_length() > _LONGEST_POWER:
+        return node
+    return _scaled(value**n.numerator, [], base[0] == "num" and base[2] > 1)

@@ -1,0 +1,104 @@
+"""The names of units. pint has their sizes, but never sees a student's text."""
+
+import re
+from functools import cache
+
+from grader.syntax.tree import Node
+
+# In each set: pint's name, which is also accepted, then symbols and then other names after a bar.
+_SETS = {
+    "SI": "meter m|metre, gram g|gramme, second s, ampere A|amp, kelvin K, mole mol, candela cd, "
+    "radian rad, steradian sr, hertz Hz, newton N, pascal Pa, joule J, watt W, coulomb C, volt V, "
+    "farad F, ohm Ω|Omega, siemens S, weber Wb, tesla T, henry H|henries, lumen lm, lux lx, "
+    "becquerel Bq, gray Gy, sievert Sv, katal kat, degree_Celsius °C degC|celsius",
+    "common": "minute min, hour h hr, day, year yr, degree deg °, revolutions_per_minute rpm, "
+    "liter L l|litre, cubic_centimeter cc, metric_ton t|tonne, electron_volt eV|electronvolt, "
+    "unified_atomic_mass_unit u amu, angstrom Å, hectare ha, bar, standard_atmosphere atm|"
+    "atmosphere, millimeter_Hg mmHg, calorie cal, knot, decibel dB",
+    "imperial": "inch in|inches, foot ft|feet, yard yd, mile mi, mile_per_hour mph, ounce oz, "
+    "pound lb lbs, stone st, pound_force_per_square_inch psi, "
+    "degree_Fahrenheit °F degF|fahrenheit, "
+    "imperial_fluid_ounce fl_oz|fluid_ounce, imperial_gill|gill, imperial_pint pt|pint, "
+    "imperial_quart qt|quart, imperial_gallon gal|gallon, US_pint, US_liquid_gallon|US_gallon",
+}
+SET_NAMES = tuple(_SETS)
+_PREFIXES = (
+    "30 Q quetta, 27 R ronna, 24 Y yotta, 21 Z zetta, 18 E exa, 15 P peta, 12 T tera, 9 G giga, "
+    "6 M mega, 3 k kilo, 2 h hecto, 1 da deca deka, -1 d deci, -2 c centi, -3 m milli, "
+    "-6 μ micro mu u, -9 n nano, -12 p pico, -15 f femto, -18 a atto, -21 z zepto, -24 y yocto, "
+    "-27 r ronto, -30 q quecto"
+)
+PREFIXES = {text: int(e.split()[0]) for e in _PREFIXES.split(", ") for text in e.split()[1:]}
+PREFIXES |= {text.capitalize(): power for text, power in PREFIXES.items() if len(text) > 2}
+_PREFIX_SYMBOLS = {int(e.split()[0]): e.split()[1] for e in _PREFIXES.split(", ")}
+_LONGEST_RUN = 80
+
+
+def _names() -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
+    """From each spelling to its unit and set, and from each unit to its symbol."""
+    spellings, symbols = {}, {}
+    for group, entries in _SETS.items():
+        for entry in entries.split(", "):
+            short, _, longer = entry.partition("|")
+            unit, *signs = short.split()
+            words = [word + end for word in (unit, *longer.split()) for end in ("", "s")]
+            for text in (*signs, *words, *map(str.capitalize, words)):
+                spellings[text] = (unit, group)
+            symbols[unit] = (signs or longer.split() or [unit])[0]
+    return spellings, symbols
+
+
+_UNITS, _SYMBOLS = _names()
+
+
+UNIT_NAMES = tuple(_SYMBOLS)
+
+
+def symbol_of(unit: Node) -> str:
+    return _PREFIX_SYMBOLS.get(unit[2], "") + _SYMBOLS[unit[1]]
+
+
+@cache
+def _table(sets: frozenset[str]) -> dict[str, Node]:
+    whole = {text: unit for text, unit in _UNITS.items() if unit[1] in sets}
+    table: dict[str, Node] = {
+        prefix + text: ("unit", unit, power)
+        for text, (unit, group) in whole.items()
+        for prefix, power in PREFIXES.items()
+        if group != "imperial" and not text.startswith(("°", "degC"))
+    }
+    # A unit of another set is refused by name, and never misread: `ft` is no femtotonne.
+    for text in _UNITS:
+        table.pop(text, None)
+    return table | {text: ("unit", unit, 0) for text, (unit, _) in whole.items()}
+
+
+def find(text: str, sets: frozenset[str]) -> Node | None:
+    """A whole or prefixed unit."""
+    return _table(sets).get(text)
+
+
+def is_known(text: str) -> bool:
+    return text in _UNITS
+
+
+def split(text: str, sets: frozenset[str]) -> list[str] | None:
+    """A run of units, longest first from the left, backing up if the rest fails."""
+    table = _table(sets)
+    rests: dict[int, list[str]] = {len(text): []}
+    for start in reversed(range(len(text) if len(text) <= _LONGEST_RUN else 0)):
+        for end in sorted(rests, reverse=True):
+            if text[start:end] in table:
+                rests[start] = [text[start:end], *rests[end]]
+                break
+    return rests.get(0)
+
+
+def is_detached_prefix(text: str, following: str, sets: frozenset[str], strictness: str) -> bool:
+    if text not in PREFIXES or strictness == "strict" or find(text, sets):
+        return False
+    legacy = strictness == "legacy"
+    if not legacy and text != "μ" and len(text) < 3:
+        return False
+    unit = re.match(r"[\s*]*(\w+)" if legacy else r"\s*(\w+)", following)
+    return unit is not None and find(text + unit[1], sets) is not None
