@@ -91,7 +91,7 @@ REMARKS = {
     "wrong_prefix": "check the unit's prefix, or your conversion.",
     "expected_one_value": "one finite value was expected. Leave out any ± or ∞.",
     "read_as_function": "{text} was read as a function. Put `*` before the bracket to multiply.",
-    "function_case": "{text} is not a function. Write its name in small letters.",
+    "function_case": "{text} needs its argument in brackets, or its name in small letters.",
     "zero_multiple": "a multiple of zero does not count. Give a nonzero one.",
     "dependent_row": "this row is zero or a combination of earlier rows. A basis has no such row.",
     "undecided": "this could not be checked automatically. Ask your teacher to review it.",

@@ -19,7 +19,9 @@ from grader.syntax.tree import Node
 
 _SAME_EVERYWHERE = frozenset({"exp", *TRIGONOMETRIC})
 # As a phone writes the first word.
-_CAPITALISED = re.compile(r"\b(?:Sin|Cos|Tan|Sec|Cot|Sinh|Cosh|Tanh|Ln|Log|Sqrt|Arc[a-z]+)\b")
+_CAPITALISED = re.compile(
+    r"\b(?:Sin|Cos|Tan|Sec|Cot|Sinh|Cosh|Tanh|Ln|Log|Sqrt|Arc[a-z]+)\b(?!\s*[(\[^])"
+)
 
 
 def _other_kind(response: Reading, answer: AnswerCell) -> Remark | None:

@@ -40,6 +40,7 @@ def plan_request(request: Any, compiler: Compiler) -> Plan:
     for key in ("response", "answer"):
         if key not in request:
             raise GraderError("invalid_request", f"The request has no `{key}`.")
+    refuse_deliveries(request)
     question = compiler.question(request["answer"], request.get("params"))
     limits, params = compiler.limits, question.scheme.params
     size = len(question.source) + len(jsonio.checked_dumps(request["response"], limits))
@@ -57,6 +58,13 @@ def plan_request(request: Any, compiler: Compiler) -> Plan:
         if settled and not modes.shapes_agree(response.shape, shape, params):
             raise mismatch(response.shape, shape)
     return Plan(question, response)
+
+
+def refuse_deliveries(request: Mapping[str, Any]) -> None:
+    for key in ("lti", "callback_url"):
+        if request.get(key):
+            message = f"A batch's line cannot have `{key}`. Send it as a job, to /v1/jobs."
+            raise GraderError("invalid_request", message)
 
 
 def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Result:

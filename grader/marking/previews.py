@@ -13,7 +13,7 @@ from grader.question.scheme import Scheme
 from grader.syntax import jsonio
 from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed
-from grader.syntax.printing import as_latex, as_text
+from grader.syntax.printing import as_latex, as_text, latex_matrix
 from grader.syntax.shapes import Cell, Path, fill, flatten, paths
 from grader.syntax.vocabulary import Context
 
@@ -77,7 +77,5 @@ def _whole_array(text: Cell, scheme: Scheme) -> dict[str, str] | None:
 def _as_matrix(array: Any) -> _Shown:
     if not isinstance(array, list):
         return _Shown(*array)
-    rows = [row if isinstance(row, list) else [row] for row in array]
-    body = r" \\ ".join(" & ".join(_as_matrix(cell).latex for cell in row) for row in rows)
     text = ", ".join(_as_matrix(entry).sympy for entry in array)
-    return _Shown(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}", f"[{text}]")
+    return _Shown(latex_matrix(array, lambda cell: _as_matrix(cell).latex), f"[{text}]")

@@ -1,7 +1,8 @@
 """A tree as strict plain text or as LaTeX, with nothing worked out."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from flint import fmpz
 
@@ -39,6 +40,12 @@ def as_text(node: Node) -> str:
 
 def as_latex(node: Node, declared: Mapping[str, str]) -> str:
     return _Latex(declared).show(node)
+
+
+def latex_matrix(array: list[Any], show: Callable[[Any], str], kind: str = "pmatrix") -> str:
+    """A flat list is a column."""
+    rows = (" & ".join(map(show, row if isinstance(row, list) else [row])) for row in array)
+    return rf"\begin{{{kind}}} " + r" \\ ".join(rows) + rf" \end{{{kind}}}"
 
 
 def decimal(p: int, q: int) -> str:

@@ -5,8 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.classroom.quizzes.check import Finding, check, readings
-from grader.classroom.quizzes.files import load_question
+from grader.classroom.quizzes.draws import draw
+from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.quiz import Quiz
 from grader.errors import FileError, GraderError
+from grader.limits import Limits
 from tasks.cli.output import one_line
 from tasks.settings import load_settings
 
@@ -15,20 +18,36 @@ def check_files(paths: Sequence[Path], strict: bool) -> int:
     limits, code = load_settings().limits, 0
     for path in paths:
         print(one_line(path))
+        quiz = None
         try:
-            question = load_question(path, limits)
-            with suppress(GraderError):  # It is among the findings.
-                for place, typed, read in readings(question, limits):
-                    print(one_line(f"  {place}: {typed}  is read as  {read}"))
-            findings = check(question, limits)
+            quiz = load_quiz(path, limits)
+            _show_readings(quiz, limits)
+            findings = check(quiz, limits)
         except FileError as error:
             findings = [Finding("error", str(error))]
         except OSError as error:
             findings, code = [Finding("error", error.strerror or str(error))], 2
         for finding in findings:
-            print(one_line(f"  {finding.severity}: {finding.message}"))
-        if any(strict or finding.severity == "error" for finding in findings):
+            is_named = quiz and not quiz.is_single and finding.question
+            where = f"Question {finding.question}, `{finding.key}`: " if is_named else ""
+            print(one_line(f"  {finding.severity}: {where}{finding.message}"))
+        if quiz is None or any(strict or finding.severity == "error" for finding in findings):
             code = max(code, 1)
         else:
-            print(f"  ok: {len(question.tests)} tests passed" if question.tests else "  ok")
+            tests = len(quiz.all_tests)
+            print(f"  ok: {tests} tests passed" if tests else "  ok")
     return code
+
+
+def _show_readings(quiz: Quiz, limits: Limits) -> None:
+    # Whatever goes wrong here is among the findings.
+    for question in quiz.questions:
+        with suppress(GraderError, FileError, KeyError):
+            values = draw(quiz, 0, limits)
+            if not quiz.is_single:
+                own = ", ".join(
+                    f"{name} = {values[name]}" for name in question.uses if name in values
+                )
+                print(one_line(f"  Question {question.name}{own and f', with {own}'}"))
+            for place, typed, read in readings(quiz, question, values, limits):
+                print(one_line(f"  {place}: {typed}  is read as  {read}"))

@@ -1,46 +1,63 @@
 """The summary that ends a batch."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from typing import Any
 
-from grader.classroom.regrade.summary import Change, Summary
+from grader.classroom.regrade.gradebook import Gradebook
+from grader.classroom.regrade.summary import Changed, Summary
 from tasks.cli.output import one_line, say
 
 _SHOWN = 10
+_NOT_THE_TOTAL = (
+    "Do not import this file onto the quiz itself: it has only the marks of what was regraded, and "
+    "would replace the whole quiz's mark, unscaled. Make a new grade item or assignment out of "
+    "{points:g}, and import it there. To get the quiz's total, mark all of its questions, or add "
+    "Moodle's Grades report with --grades; if the export has no scale, add --out-of."
+)
 
 
 def say_summary(
-    summary: Summary, compared: bool, points: Fraction, seconds: float, notes: Sequence[str]
+    summary: Summary, compared: bool, named: bool, seconds: float, notes: Sequence[str]
 ) -> None:
     n = summary.counts
     parts = [f"{n['correct']:,} correct", f"{n['incorrect']:,} incorrect"]
     others = {"undecided": "undecided", "error": "in error", "skipped": "skipped"}
     parts += [f"{n[key]:,} {words}" for key, words in others.items() if n[key]]
     say(f"{n['rows']:,} rows in {seconds:.1f} s: {', '.join(parts)}.")
+    if n["decisions"]:
+        say(f"{n['decisions']:,} responses were marked by your decisions.")
     if compared:
         missing = f", {n['uncompared']:,} with no earlier mark" if n["uncompared"] else ""
         say(f"Against before: {n['gain']:,} gain, {n['loss']:,} lose, {n['same']:,} same{missing}.")
-        _list("Gains", [_change(change, points) for change in summary.gains], n["gain"])
-        _list("Losses", [_change(change, points) for change in summary.losses], n["loss"])
-    _list(
-        "To review", [f"{who}: {why}" for who, why in summary.review], n["error"] + n["undecided"]
-    )
+        _list("Gains", list(map(_change, summary.gains)), n["gain"])
+        _list("Losses", list(map(_change, summary.losses)), n["loss"])
+    lines = [
+        f"{each.id}{f', question {each.question}' * named}: {each.words}" for each in summary.review
+    ]
+    _list("To review", lines, n["responses to review"])
     for note in notes:
         say(f"Note: {note}")
 
 
-def say_left_out(students: Sequence[tuple[Any, str]]) -> None:
-    lines = [f"{who}: {why}" for who, why in students]
+def say_gradebook(gradebook: Gradebook, out_of: float | None) -> None:
+    if gradebook.has_totals and out_of:
+        say(f"Its first mark column is the whole quiz's total, out of {out_of:g}.")
+    else:
+        say(_NOT_THE_TOTAL.format(points=sum(gradebook.points.values())))
+    if gradebook.undated:
+        undated = f"{gradebook.undated:,} students' attempts have no readable dates"
+        say(f"Note: {undated}, so the order of their rows chose the {gradebook.policy}.")
+    lines = [f"{who}: {why}" for who, why in gradebook.left_out]
     _list("Left out of the gradebook", lines, len(lines), shown=len(lines))
 
 
-def _change(change: Change, points: Fraction) -> str:
-    before, after = (f"{mark * float(points):.4g}" for mark in (change.before, change.after))
+def _change(changed: Changed) -> str:
+    change = changed.change
+    before, after = f"{change.before:.4g}", f"{change.after:.4g}"
     cells = [f"{place} now right" for place in change.now_right]
     cells += [f"{place} now wrong" for place in change.now_wrong]
     where = f" ({'; '.join(cells[:4])}{'; ...' if cells[4:] else ''})" if cells else ""
-    return f"{change.id}: {before} to {after}{where}{f', keeps {before}' if change.kept else ''}"
+    keeps = f", keeps {before}" if changed.kept and change.kind == "loss" else ""
+    return f"{changed.id}: {before} to {after}{where}{keeps}"
 
 
 def _list(heading: str, lines: Sequence[str], total: int, shown: int = _SHOWN) -> None:

@@ -33,10 +33,17 @@ class QueueName(StrEnum):
     delivery = "delivery"
 
 
-QuestionFile = Annotated[Path | None, Option("--question", "-q", help="A question file.")]
+# A list, since Typer would let the last of several win in silence.
+QuizFile = Annotated[list[Path] | None, Option("--question", "-q", help="A quiz or question file.")]
 Host = Annotated[str, Option(help="The address to listen on.")]
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def _one(files: list[Path] | None) -> Path | None:
+    if files and files[1:]:
+        raise typer.BadParameter("Give --question once. Several questions go in one quiz file.")
+    return files[0] if files else None
 
 
 def _show_version(asked: bool) -> None:
@@ -80,8 +87,12 @@ def root(
 @app.command("eval")
 def evaluate(
     file: Annotated[str, Argument(help="A JSON request, or - for standard input.")] = "-",
-    question: QuestionFile = None,
-    response: Annotated[str | None, Option(help="A response to try on the question.")] = None,
+    question: QuizFile = None,
+    response: Annotated[
+        str | None, Option(help="A response to try; for a quiz, JSON by question name.")
+    ] = None,
+    seed: Annotated[int, Option(help="Draw the quiz's variables with this seed.")] = 0,
+    values: Annotated[list[str] | None, Option("--set", help="Fix a variable, as in a=3.")] = None,
 ) -> None:
     """Mark one request and print the reply.
 
@@ -92,7 +103,7 @@ def evaluate(
     """
     from tasks.cli.single import evaluate_one
 
-    raise typer.Exit(evaluate_one(file, question, response))
+    raise typer.Exit(evaluate_one(file, _one(question), response, seed, values or ()))
 
 
 @app.command()
@@ -101,17 +112,29 @@ def batch(
         Path, Argument(help="JSON Lines, JSON, CSV, TSV or xlsx; - for standard input.")
     ],
     output: Annotated[Path, Option("--output", "-o", help="The results file.")] = Path("-"),
-    question: QuestionFile = None,
+    question: QuizFile = None,
     column: Annotated[
         list[str] | None, Option(help="A column of responses; repeat it in cell order.")
     ] = None,
     id_column: Annotated[str | None, Option(help="The column that identifies a row.")] = None,
-    before: Annotated[Path | None, Option(help="Earlier results, or the earlier question.")] = None,
+    before: Annotated[
+        Path | None,
+        Option(help="Earlier results, the earlier quiz, or a sheet with the LMS's marks."),
+    ] = None,
     never_lower: Annotated[bool, Option("--never-lower", help="Keep the higher mark.")] = False,
     report: Annotated[Path | None, Option(help="Write an HTML report.")] = None,
     gradebook: Annotated[Path | None, Option(help="Write marks for the LMS to import.")] = None,
     gradebook_format: Annotated[Layout | None, Option(help="[default: the source LMS]")] = None,
     attempt: Annotated[Counting, Option(help="Which attempt the gradebook takes.")] = Counting.best,
+    out_of: Annotated[
+        float | None, Option(min=0.001, help="What the LMS marks the quiz out of.")
+    ] = None,
+    grades: Annotated[
+        Path | None, Option(help="Moodle's Grades report, for the other questions.")
+    ] = None,
+    review: Annotated[
+        Path | None, Option(help="A CSV of doubtful responses and your decisions.")
+    ] = None,
 ) -> None:
     """Mark a file of submissions. Run it again to carry on after an interruption.
 
@@ -126,7 +149,7 @@ def batch(
     order = Order(
         file=file,
         output=output,
-        question=question,
+        question=_one(question),
         columns=tuple(column or ()),
         id_column=id_column,
         before=before,
@@ -135,13 +158,16 @@ def batch(
         gradebook=gradebook,
         gradebook_format=gradebook_format,
         attempt=attempt,
+        out_of=out_of,
+        grades=grades,
+        review=review,
     )
     raise typer.Exit(regrade(order))
 
 
 @app.command()
 def check(
-    questions: Annotated[list[Path], Argument(help="Question files, in TOML or JSON.")],
+    questions: Annotated[list[Path], Argument(help="Quiz or question files, in TOML or JSON.")],
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
 ) -> None:
     """Find what is wrong with questions before students meet them.

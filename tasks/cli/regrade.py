@@ -4,37 +4,42 @@ import errno
 import signal
 import tempfile
 import time
-from collections.abc import Generator, Iterator
+from collections import deque
+from collections.abc import Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache, cached_property
-from itertools import islice, repeat
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.classroom.exports.layouts import Columns
-from grader.classroom.exports.rows import Row, Source
+from grader.classroom.exports.lms_marks import LmsMarks
+from grader.classroom.exports.rows import Columns, Row, Source
 from grader.classroom.exports.submissions import read_submissions
-from grader.classroom.quizzes.check import answer_error, check
-from grader.classroom.quizzes.files import Question, load_question
+from grader.classroom.quizzes.check import check
+from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.gradebook import Gradebook
-from grader.classroom.regrade.results import Earlier, is_results_file, kept_higher
-from grader.classroom.regrade.summary import Summary
+from grader.classroom.regrade.results import EarlierResults, is_results_file, row_reply
+from grader.classroom.regrade.review import Review
+from grader.classroom.regrade.run import Regrade
 from grader.errors import FileError
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from tasks.cli import files
-from tasks.cli.closing import say_left_out, say_summary
+from tasks.cli.closing import say_gradebook, say_summary
 from tasks.cli.output import progress, say
 from tasks.errors import CannotRunError
 from tasks.settings import load_settings
+from tasks.store.batches import with_id
 from tasks.store.queues import BULK
 from tasks.version import VERSION
 from tasks.workers.private import redis_for
 
 if TYPE_CHECKING:
     from tasks.queue.feeder import Feeder
+
+
+_SHEETS = (".csv", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -50,13 +55,17 @@ class Order:
     gradebook: Path | None
     gradebook_format: str | None
     attempt: str
+    out_of: float | None
+    grades: Path | None
+    review: Path | None
 
 
 def regrade(order: Order) -> int:
     if order.never_lower and not order.before:
         raise CannotRunError("--never-lower needs --before, to know the earlier marks.")
-    outputs = [path for path in (order.output, order.report, order.gradebook) if path]
-    files.check_outputs(outputs, [p for p in (order.file, order.question, order.before) if p])
+    outputs = [path for path in (order.output, order.report, order.gradebook, order.review) if path]
+    inputs = (order.file, order.question, order.before, order.grades)
+    files.check_outputs(outputs, [path for path in inputs if path])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with ExitStack() as stack:
@@ -85,42 +94,84 @@ class _Run:
         self.redis_url = self.queue.enter_context(redis_for(self.settings, [BULK]))
         self.notes: list[str] = []
         self.journals: list[files.Journal] = []
-        self.question = self._question(order.question) if order.question else None
+        self.quiz = self._quiz(order.question) if order.question else None
 
     def run(self) -> int:
-        before = self.order.before
-        earlier = Earlier(before) if before and is_results_file(before) else None
-        old_question = self._question(before) if before and not earlier else None
-        source = self._source(self.question)
-        journal = self._journal(self.question, "partial")
-        old_lines: Iterator[Json | None] = repeat(None)
-        if old_question:
-            old = self._journal(old_question, "before.partial")
-            for _ in self._mark(self._source(old_question), old, "Marking as before"):
-                pass
-            old_lines = map(jsonio.loads, old.lines())
-        elif earlier:
-            identifiers = (row.id for row in self._source(self.question).rows)
-            if changed := earlier.align(identifiers, source.layout == "canvas"):
-                paired = "Their oldest attempts were paired"
-                self.notes.append(f"{changed:,} ids have more or fewer rows than before. {paired}.")
-        with closing(self._mark(source, journal, "Marking")) as lines:
-            summary = self._write(lines, old_lines, earlier, source.layout)
+        order, source = self.order, self._source(self.quiz)
+        regrade = Regrade(source, never_lower=order.never_lower)
+        self._add_earlier_marks(regrade)
+        is_whole_quiz = source.quiz is not None and not source.quiz.is_single and not source.lms
+        own_scale = sum(regrade.points.values()) if is_whole_quiz else None
+        regrade.out_of = order.out_of or source.out_of or own_scale
+        title = self.quiz.title if self.quiz else order.file.stem
+        report = None
+        if order.review:
+            regrade.review = Review(order.review, regrade.points)
+        if order.gradebook:
+            regrade.gradebook = Gradebook(title, regrade.points, order.attempt, source.newest_first)
+        if order.report:
+            from grader.classroom.reports.report import Report
+
+            report = Report(title, source.quiz, self.limits)
+            regrade.observer = report.add
+        marked = self._mark(source, self._journal(self.quiz, "partial"), "Marking")
+        with (
+            closing(marked),
+            files.replacing(order.output, self.scratch) as draft,
+            draft.open("wb") as results,
+        ):
+            results.writelines(starmap(regrade.add, marked))
+        self.queue.close()
+        notes = list(dict.fromkeys([*self.notes, *regrade.notes(self.quiz is None)]))
+        named = len(regrade.points) > 1
+        say_summary(
+            regrade.summary, regrade.compares, named, time.monotonic() - self.started, notes
+        )
+        self._write_others(regrade)
+        if report and order.report:
+            with files.replacing_text(order.report, self.scratch) as file:
+                report.write(file, regrade.summary, regrade.compares, notes)
+            say(f"Report: {order.report}")
         for journal in self.journals:
             journal.path.unlink()
-        return 1 if summary.counts["error"] else 0
+        return 1 if regrade.summary.counts["error"] else 0
 
-    def _question(self, path: Path) -> Question:
-        question = load_question(path, self.limits)
-        if error := answer_error(question, self.limits):
-            raise FileError(f"{path}: {error}")
-        faults = (each for each in check(question, self.limits) if each.severity == "error")
-        self.notes += (f"{path}: {fault.message}" for fault in faults)
-        return question
+    def _add_earlier_marks(self, regrade: Regrade) -> None:
+        order, source = self.order, regrade.source
+        before = order.before
+        regrade.against_lms = before is not None and before.suffix.lower() in _SHEETS
+        if path := order.grades or (before if regrade.against_lms else None):
+            marks = LmsMarks(path, order.id_column)
+            source.rows, source.out_of = marks.added_to(source.rows), marks.out_of or source.out_of
+        if before is None or regrade.against_lms:
+            return
+        if is_results_file(before):
+            earlier = EarlierResults(before)
+            identifiers = (row.id for row in self._source(self.quiz).rows)
+            if changed := earlier.align(identifiers, source.newest_first):
+                paired = "Their oldest attempts were paired"
+                self.notes.append(f"{changed:,} ids have more or fewer rows than before. {paired}.")
+            regrade.earlier = lambda row: earlier.take(row.id)
+            return
+        quiz = self._quiz(before)
+        journal = self._journal(quiz, "before.partial")
+        deque(self._mark(self._source(quiz), journal, "Marking as before"), maxlen=0)
+        lines = journal.lines()
+        regrade.earlier = lambda _: jsonio.loads_own(next(lines))
 
-    def _source(self, question: Question | None) -> Source:
+    def _quiz(self, path: Path) -> Quiz:
+        quiz = load_quiz(path, self.limits)
+        for finding in check(quiz, self.limits, most_draws=1):
+            where = "" if quiz.is_single else f"Question {finding.question}: "
+            if finding.is_fatal:
+                raise FileError(f"{path}: {where}{finding.message}")
+            if finding.severity == "error":
+                self.notes.append(f"{path}: {where}{finding.message}")
+        return quiz
+
+    def _source(self, quiz: Quiz | None) -> Source:
         columns = Columns(self.order.columns, self.order.id_column)
-        return read_submissions(self.input, question, columns, self.limits)
+        return read_submissions(self.input, quiz, columns, self.limits)
 
     @cached_property
     def _feeder(self) -> "Feeder":
@@ -132,8 +183,8 @@ class _Run:
         feeder.check_workers()
         return feeder
 
-    def _journal(self, question: Question | None, suffix: str) -> files.Journal:
-        order, marking = self.order, question and (question.answer, question.params)
+    def _journal(self, quiz: Quiz | None, suffix: str) -> files.Journal:
+        order, marking = self.order, repr(quiz)
         work = files.fingerprint(
             self.input, marking, order.columns, order.id_column, self.limits, VERSION
         )
@@ -144,69 +195,32 @@ class _Run:
 
     def _mark(
         self, source: Source, journal: files.Journal, label: str
-    ) -> Generator[bytes, None, None]:
-        """Every row's line of results: those in the journal, and then the rest as they come."""
+    ) -> Generator[tuple[Row, bytes], None, None]:
+        """Every row with its line of results: those in the journal, then the rest as they come."""
         if journal.rows:
             say(f"Carrying on after the {journal.rows:,} rows already marked.")
-        yield from journal.lines()
-        marked = self._feeder.mark(islice(source.rows, journal.rows, None))
+        yield from ((row, line) for line, row in zip(journal.lines(), source.rows, strict=False))
+        marked = self._feeder.mark(source.rows)
         with progress(label, journal.rows, source.estimate) as advance, closing(marked):
-            for lines in marked:
+            for rows in marked:
+                lines = [
+                    with_id(row.id, row_reply(row, replies, source.quiz)) for row, replies in rows
+                ]
                 journal.append(lines)
                 advance(len(lines))
-                yield from lines
-        self.notes += source.notes
+                yield from zip((row for row, _ in rows), lines, strict=True)
 
-    def _write(
-        self,
-        lines: Iterator[bytes],
-        old_lines: Iterator[Json | None],
-        earlier: Earlier | None,
-        layout: str,
-    ) -> Summary:
-        order, summary = self.order, Summary()
-        title = self.question.title if self.question else order.file.stem
-        points = self.question.points if self.question else Fraction(1)
-        report = gradebook = None
-        rows: Iterator[Row] = repeat(Row(None))
-        if order.report or order.gradebook:
-            rows = self._source(self.question).rows
-        if order.gradebook:
-            gradebook = Gradebook(title, points, order.attempt, layout == "canvas")
-        if order.report:
-            from grader.classroom.reports.report import Report
-
-            report = Report(title, points, self.limits)
-        with files.replacing(order.output, self.scratch) as draft, draft.open("wb") as results:
-            for text, row, old in zip(lines, rows, old_lines, strict=False):
-                line = jsonio.loads(text)
-                if order.before:
-                    old = earlier.take(line["id"]) if earlier else old
-                    final = kept_higher(line, old) if order.never_lower else line
-                    summary.compare(line, old, kept=final is not line)
-                    text, line = jsonio.dumps(final) + b"\n", final
-                results.write(text)
-                summary.add(line)
-                if report:
-                    report.add(row.request, line)
-                if gradebook:
-                    gradebook.add(row, line)
-        self.queue.close()
-        notes = list(dict.fromkeys(self.notes))
-        notes += (f"{text} ({count:,} rows)" for text, count in summary.warnings.items())
-        say_summary(summary, bool(order.before), points, time.monotonic() - self.started, notes)
+    def _write_others(self, regrade: Regrade) -> None:
+        order = self.order
         if not files.is_stream(order.output):
             say(f"Results: {order.output}")
-        if gradebook and order.gradebook:
+        if regrade.review and order.review:
+            with files.replacing_text(order.review, self.scratch) as file:
+                regrade.review.write(file)
+            say(f"Review: {order.review}, with {regrade.review.waiting():,} responses to decide")
+        if regrade.gradebook and order.gradebook:
+            layout = order.gradebook_format or regrade.source.lms
             with files.replacing_text(order.gradebook, self.scratch) as file:
-                written = gradebook.write(file, order.gradebook_format or layout)
+                written = regrade.gradebook.write(file, layout, regrade.out_of)
             say(f"Gradebook: {order.gradebook}, with marks for {written:,} students")
-            if gradebook.undated:
-                undated = f"{gradebook.undated:,} students' attempts have no readable dates"
-                say(f"Note: {undated}, so the order of their rows chose the {order.attempt}.")
-            say_left_out(gradebook.left_out)
-        if report and order.report:
-            with files.replacing_text(order.report, self.scratch) as file:
-                report.write(file, summary, bool(order.before), notes)
-            say(f"Report: {order.report}")
-        return summary
+            say_gradebook(regrade.gradebook, regrade.out_of)

@@ -1,11 +1,17 @@
 """`grader eval`."""
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from grader.classroom.decoding import decode
-from grader.classroom.quizzes.files import load_question
-from grader.classroom.quizzes.notation import as_response
+from grader.classroom.exports.lines import row_of_record
+from grader.classroom.exports.rows import Part, Row
+from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.quiz import Quiz
+from grader.classroom.regrade.results import row_reply
 from grader.errors import GraderError
 from grader.limits import Limits
 from grader.syntax import jsonio
@@ -18,32 +24,57 @@ from tasks.store.queues import LIVE
 from tasks.workers.private import redis_for
 
 
-def evaluate_one(file: str, question: Path | None, response: str | None) -> int:
+def evaluate_one(
+    file: str, question: Path | None, response: str | None, seed: int, values: Sequence[str]
+) -> int:
     settings = load_settings()
     if (question is None) != (response is None) or (question and file != "-"):
         raise CannotRunError("Give either a request, or both --question and --response.")
+    quiz = load_quiz(question, settings.limits) if question else None
     try:
-        if question:
-            loaded = load_question(question, settings.limits)
-            request = loaded.request(*as_response(response, loaded, settings.limits))
+        if quiz:
+            record = {"response": _response(response or "", quiz), "seed": seed}
+            row = row_of_record(
+                record | {"variables": _values(values)}, 1, quiz, (), settings.limits
+            )
         else:
-            request = jsonio.loads(_read(file, settings.limits))
+            row = Row(1, {"": Part(_request(file, settings.limits))})
     except GraderError as error:
         emit(jsonio.dumps({"error": error.as_json()}))
         return 1
     with redis_for(settings, [LIVE]) as url:
         feeder = Feeder(Dispatcher.to(url(), settings), LIVE)
         feeder.check_workers()
-        reply = jsonio.loads(feeder.mark_one(jsonio.dumps(request)))
+        reply = jsonio.loads(row_reply(row, list(map(feeder.mark_one, row.requests())), quiz))
         emit(jsonio.dumps(reply if "error" in reply else {"command": "eval", **reply}))
-    return 1 if "error" in reply else 0
+    parts = reply.get("result", {}).get("questions", {}).values()
+    return 1 if any("error" in each for each in (reply, *parts)) else 0
 
 
-def _read(file: str, limits: Limits) -> bytes:
+def _response(text: str, quiz: Quiz) -> Any:
+    return text if quiz.is_single else jsonio.loads(text.encode())
+
+
+def _values(settings: Sequence[str]) -> dict[str, Any]:
+    values = {}
+    for setting in settings:
+        name, equals, value = map(str.strip, setting.partition("="))
+        if not equals:
+            raise CannotRunError("--set takes a name and a value, as in --set a=3.")
+        values[name] = value
+        with suppress(GraderError):
+            values[name] = jsonio.loads(value.encode())
+    return values
+
+
+def _request(file: str, limits: Limits) -> bytes:
     # Indenting and UTF-16 make a file larger than the request that it holds.
     most = 8 * limits.request_bytes
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
         data = source.read(most + 1)
     if len(data) > most:
         raise limits.too_large()
-    return decode(data).text.encode()
+    request = jsonio.loads(decode(data).text.encode())
+    if isinstance(request, dict):
+        request = {key: request[key] for key in ("response", "answer", "params") if key in request}
+    return jsonio.dumps(request)

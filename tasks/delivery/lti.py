@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import jwt
 
-from grader.classroom.regrade.results import mark_of
+from grader.classroom.quizzes.marks import Mark
 from grader.errors import GraderError
 from grader.messages import LINE_BREAK
 from grader.syntax import jsonio
@@ -37,7 +37,7 @@ def refusal(target: Json, settings: Settings) -> str | None:
 
 def send(job: Job, settings: Settings) -> Outcome:
     target, reply = job.json(f"target:{CHANNEL}"), job.json("result")
-    mark = mark_of(reply)
+    mark = Mark.of(reply).share
     if mark is None:
         return Outcome("skipped", "There is no mark, and posting none would erase the grade.")
     registry = load_registry(settings.lti_config)

@@ -4,13 +4,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from itertools import islice
+from typing import TypeVar
 
 from grader.classroom.exports.rows import Row
-from grader.syntax import jsonio
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES, Dispatcher
-from tasks.store.batches import with_id
 from tasks.store.connection import OUTAGES
 from tasks.store.jobs import SLICE, SUBMISSION, new_id
 from tasks.store.queues import BULK, LIVE
@@ -23,8 +22,8 @@ _FIRST_WORKER_SECONDS = 4
 @dataclass
 class _Slice:
     job: str = field(default_factory=new_id)
-    # Each row's id, and its reply if it needs no marking.
-    rows: list[tuple[Any, bytes | None]] = field(default_factory=list)
+    # Each row, and how many of the requests are its own.
+    rows: list[tuple[Row, int]] = field(default_factory=list)
     requests: list[bytes] = field(default_factory=list)
     size: int = 0
 
@@ -52,8 +51,8 @@ class Feeder:
         finally:
             self._abandon([piece])
 
-    def mark(self, rows: Iterable[Row]) -> Generator[list[bytes], None, None]:
-        """Lines of results, in the order of the rows."""
+    def mark(self, rows: Iterable[Row]) -> Generator[list[tuple[Row, list[bytes]]], None, None]:
+        """The rows in order, a slice at a time, each with the replies to its requests."""
         under_way: deque[_Slice] = deque()
         try:
             for piece in self._slices(rows):
@@ -74,20 +73,17 @@ class Feeder:
             self._abandon(under_way)
 
     def _slices(self, rows: Iterable[Row]) -> Iterator[_Slice]:
-        limits = self.dispatcher.settings.limits
+        most_bytes = self.dispatcher.settings.limits.request_bytes
         # Small at first, so that every process has work and progress shows at once.
         piece, most = _Slice(), SLICE_LINES // 8
         for row in rows:
-            reply = row.reply
-            if reply is None:
-                request = jsonio.dumps(row.request)
-                if len(request) > 2 * limits.request_bytes:
-                    reply = {"error": limits.too_large().as_json()}
-                else:
-                    piece.requests.append(request)
-                    piece.size += len(request)
-            piece.rows.append((row.id, reply and jsonio.dumps(reply)))  # type: ignore[arg-type]
-            if len(piece.rows) >= most or piece.size >= SLICE_BYTES:
+            requests = row.requests()
+            for request in requests:
+                # Only enough of one that is too large for a worker to say so.
+                piece.requests.append(request[: most_bytes + 1])
+                piece.size += len(piece.requests[-1])
+            piece.rows.append((row, len(requests)))
+            if max(len(piece.rows), len(piece.requests)) >= most or piece.size >= SLICE_BYTES:
                 yield piece
                 piece, most = _Slice(), min(2 * most, SLICE_LINES)
         if piece.rows:
@@ -99,11 +95,11 @@ class Feeder:
             fields = {"kind": kind, "payload": b"\n".join(piece.requests)}
             self._patiently(lambda: self.dispatcher.submit(piece.job, self.queue, fields))
 
-    def _lines(self, under_way: deque[_Slice]) -> list[bytes]:
+    def _lines(self, under_way: deque[_Slice]) -> list[tuple[Row, list[bytes]]]:
         piece = under_way[0]
         replies = iter(self._collect(piece) if piece.requests else ())
         self._abandon([under_way.popleft()])
-        return [with_id(identifier, reply or next(replies)) for identifier, reply in piece.rows]
+        return [(row, list(islice(replies, count))) for row, count in piece.rows]
 
     def _collect(self, piece: _Slice) -> list[bytes]:
         heard = checked = time.monotonic()

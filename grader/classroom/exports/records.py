@@ -14,8 +14,11 @@ from grader.syntax import jsonio
 _BETWEEN = re.compile(r"[\s,]*")
 
 
-def read_records(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each record with its line, or in an array its position. A bad line comes as its error."""
+def read_records(path: Path) -> Iterator[tuple[int, Any, bytes]]:
+    """Each record after its line or position, and its text if that is one line.
+
+    A bad line comes as its error.
+    """
     head = [line.strip() for line in islice(filter(str.strip, read_lines(path)), 2)]
     if not head:
         return
@@ -24,14 +27,14 @@ def read_records(path: Path) -> Iterator[tuple[int, Any]]:
         is_array = False  # A bad first line of JSON Lines.
     is_indented = head[0] == "{" and len(head) > 1 and head[1].startswith('"')
     if is_array or is_indented:
-        yield from enumerate(_values(path, is_array), 1)
+        yield from ((number, value, b"") for number, value in enumerate(_values(path, is_array), 1))
         return
     for number, line in enumerate(read_lines(path), 1):
-        if line.strip():
+        if text := line.encode(errors="replace").strip(b" \t\r\n\x1a"):
             try:
-                yield number, jsonio.loads(line.encode())
+                yield number, jsonio.loads(text), text
             except GraderError as error:
-                yield number, error
+                yield number, error, text
 
 
 def _is_json(text: str) -> bool:

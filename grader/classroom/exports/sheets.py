@@ -5,7 +5,7 @@ import datetime
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,9 +29,23 @@ class Damaged(str):
 class Sheet(NamedTuple):
     header: Cells
     # Each row's number in the file, and its cells.
-    rows: Iterator[tuple[int, Cells]]
-    estimate: int | None
+    rows: Callable[[], Iterator[tuple[int, Cells]]]
+    estimate: int
     is_unicode: bool
+
+
+def read_sheet(path: Path, looks_like_header: HeaderTest) -> Sheet:
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise FileError(f"{path} is an old or encrypted Excel file. Save it as xlsx or CSV.")
+    return (read_xlsx if magic == b"PK\x03\x04" else read_csv)(path, looks_like_header)
+
+
+def inert(text: str) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@", "＝")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if risky else text
 
 
 def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
@@ -50,7 +64,10 @@ def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
     if not score:
         widest = max(candidates, key=lambda c: (c[2], c[1]), default=(0, 0, 0, ","))
         _, negated_index, _, separator = widest
-    rows = islice(_records(path, lines, separator), -negated_index, None)
+
+    def rows() -> Iterator[tuple[int, Cells]]:
+        return islice(_records(path, lines, separator), -negated_index, None)
+
     return _below_header(path, rows, len(lines) + negated_index - 1, is_unicode)
 
 
@@ -85,26 +102,30 @@ def read_xlsx(path: Path, looks_like_header: HeaderTest) -> Sheet:
             book = openpyxl.load_workbook(path.open("rb"), read_only=True)
         found = []
         for tab in book.worksheets:
-            estimate = tab.max_row
             tab.reset_dimensions()
             head = list(islice(_xlsx_rows(path, tab), _PREAMBLE))
             scores = [(looks_like_header(cells), -k) for k, (_, cells) in enumerate(head)]
             score, negated_index = max(scores, default=(0, 0))
-            found.append((score > 0, tab.sheet_state == "visible", -negated_index, estimate, tab))
+            found.append((score > 0, tab.sheet_state == "visible", -negated_index, tab))
     except FileError:
         raise
     except Exception as error:  # openpyxl raises whatever its zip and XML parsers do.
         raise FileError(f"{path} is not a readable xlsx file ({type(error).__name__}).") from None
+    if not found:
+        raise FileError(
+            f"{path} has no sheet that can be read. If it is a Strict Open XML "
+            "spreadsheet, save it as an ordinary Excel workbook, or as CSV."
+        )
     best = max(entry[:2] for entry in found)
     chosen = [entry for entry in found if entry[:2] == best]
     if len(chosen) > 1 and best[0]:
         names = ", ".join(repr(entry[-1].title) for entry in chosen)
         raise FileError(f"{path} has responses on several sheets: {names}. Keep only one.")
-    _, _, index, estimate, tab = chosen[0]
-    rows = islice(_xlsx_rows(path, tab), index, None)
-    sheet = _below_header(path, rows, estimate and estimate - index - 1, is_unicode=True)
+    _, _, index, tab = chosen[0]
+    rows = list(islice(_xlsx_rows(path, tab), index, None))
+    width = next((len(cells) for _, cells in rows if "".join(cells).strip()), 0)
     # Here a note beside the table cannot have shifted any cell.
-    return sheet._replace(rows=((n, cells[: len(sheet.header)]) for n, cells in sheet.rows))
+    return _below_header(path, lambda: ((n, cells[:width]) for n, cells in rows), len(rows), True)
 
 
 def _xlsx_rows(path: Path, tab: Any) -> Iterator[tuple[int, Cells]]:
@@ -132,14 +153,20 @@ def _xlsx_text(cell: Any) -> str:
 
 
 def _below_header(
-    path: Path, rows: Iterable[tuple[int, Cells]], estimate: int | None, is_unicode: bool
+    path: Path, rows: Callable[[], Iterator[tuple[int, Cells]]], estimate: int, is_unicode: bool
 ) -> Sheet:
-    # A table pasted from a chat ends in a Markdown fence.
-    filled = ((number, cells) for number, cells in rows if "".join(cells).strip().strip("`"))
-    first = next(filled, None)
-    if first is None:
+    def filled() -> Iterator[tuple[int, Cells]]:
+        # A table pasted from a chat ends in a Markdown fence.
+        return ((number, cells) for number, cells in rows() if "".join(cells).strip().strip("`"))
+
+    _, header = next(filled(), (0, []))
+    if not header:
         raise FileError(f"{path} is empty.")
-    header = first[1]
-    # Joining two downloads repeats the header.
-    body = (row for row in filled if row[1] != header)
+
+    def body() -> Iterator[tuple[int, Cells]]:
+        for number, cells in filled():
+            # Joining two downloads repeats the header, and its byte order mark.
+            if cells[1:] != header[1:] or cells[0].strip('\ufeff"') != header[0]:
+                yield number, cells + [""] * (len(header) - len(cells))
+
     return Sheet(header, body, estimate, is_unicode)

@@ -1,197 +1,275 @@
-"""Finds what is wrong with a question before students meet it."""
+"""Finds what is wrong with a quiz before students meet it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from grader import messages
-from grader.classroom.quizzes.files import Question
-from grader.classroom.quizzes.notation import as_response
-from grader.compare.numeric.domains import COMPLEX
-from grader.errors import GraderError, QuestionError
-from grader.limits import Limits
-from grader.marking.evaluation import evaluate, evaluation_function
-from grader.marking.plans import plan_request
-from grader.question import values as p
-from grader.question.compiler import case_params, compiler_for
-from grader.question.language import Language
+from grader.cells.forbidden import first_used
+from grader.classroom.quizzes import surprises
+from grader.classroom.quizzes.draws import trial_draws
+from grader.classroom.quizzes.names import Mentions
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion
+from grader.classroom.quizzes.testing import failures
+from grader.classroom.quizzes.text import as_markdown
+from grader.errors import FileError, GraderError
+from grader.limits import PLAIN_GUARD, Limits
+from grader.match import modes
+from grader.match.arrays import Matcher, Response
+from grader.messages import place
+from grader.question.compiler import Case, Question, compiler_for
 from grader.question.params import KNOWN, NO_TOLERANCE, overlaid
-from grader.syntax import jsonio, plain, tree
+from grader.question.values import did_you_mean
+from grader.question.variables import NotGivenError
 from grader.syntax.jsonio import Json
-from grader.syntax.printing import as_text
-from grader.syntax.shapes import flatten, paths
-from grader.syntax.tree import Node
+from grader.syntax.printing import as_latex, as_text
+from grader.syntax.shapes import fill, fitted, paths
 
+MOST_DRAWS = 200
 _CASE_KEYS = ("answer", "feedback", "mark", "params")
-_EXPECTATIONS = ("is_correct", "matched_case", "score", "hint", "feedback", "error")
-_BRANCHED = {"sqrt": "root", "cbrt": "root", "log": "logarithm", "Abs": "modulus"}
+# These are about how a response is written, which the teacher's arrays need not follow.
+_VALUE_ONLY = dict.fromkeys(
+    ("form", "forbidden", "significant_figures", "decimal_places", "explain")
+)
 
 
 class Finding(NamedTuple):
     # An "error" fails the check. A "warning" may be what the teacher meant.
     severity: str
     message: str
+    # The question and the key that it concerns, if any.
+    question: str = ""
+    key: str = ""
+    # Whether no response could be marked against the question.
+    is_fatal: bool = False
 
 
-def readings(question: Question, limits: Limits) -> list[tuple[str, str, str]]:
+def readings(
+    quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits
+) -> list[tuple[str, str, str]]:
     """Each answer cell's place, its text, and how it was read."""
-    language = compiler_for(limits).scheme(question.params).language
-    cells, shape = flatten(question.answer, limits, "answer", QuestionError)
+    answer = compiled(quiz.request(question, draw, {}), limits).answer()
     return [
-        (messages.place(path) or "Answer", text or "", as_text(node) if node else "(unreadable)")
-        for text, path in zip(cells, paths(shape), strict=True)
-        for node in [language.answer_reader.read(text).tree]
+        (
+            place(path) or "Answer",
+            reading.text or "",
+            as_text(reading.tree) if reading.tree else "?",
+        )
+        for (reading, *_), path in zip(answer.cells, paths(answer.shape), strict=True)
     ]
 
 
-def answer_error(question: Question, limits: Limits) -> GraderError | None:
-    """Why no response could be marked against this question, if that is so."""
+def compiled(request: Json, limits: Limits) -> Question:
+    return compiler_for(limits).question(request["answer"], request["params"])
+
+
+def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Finding]:
+    """One finding of each kind, with the first draw that shows it."""
+    if missing := [v.name for v in quiz.variables.values() if v.varies and not v.choices]:
+        given = [test["variables"] for test in quiz.all_tests if "variables" in test]
+        fixed = next((each for each in given if each.keys() >= set(missing)), None)
+        if fixed is None:
+            words = (
+                f"`{missing[0]}` comes from an export, so only a test with `variables` can try it."
+            )
+            return [*_misspelt(quiz), Finding("warning", words, key="variables")]
     try:
-        plan_request(question.request(question.answer), compiler_for(limits))
-        marked_against(question.answer, question.answer, question.params, limits)
-    except GraderError as error:
-        return error
-    return None
-
-
-def misspellings(params: Any, where: str = "") -> Iterator[Finding]:
-    for name in params if isinstance(params, dict) else ():
-        if name not in KNOWN:
-            advice = p.did_you_mean(name, KNOWN)
-            message = f"{where}`{name}` is not a parameter, and is ignored.{advice}"
-            yield Finding("error" if advice else "warning", message)
-
-
-def check(question: Question, limits: Limits) -> list[Finding]:
-    findings = list(misspellings(question.params))
-    if error := answer_error(question, limits):
-        return [*findings, Finding("error", error.message)]
-    if not marked_against(question.answer, question.answer, question.params, limits)["is_correct"]:
-        findings.append(Finding("error", "The answer cannot be checked even against itself."))
-    language = compiler_for(limits).scheme(question.params).language
-    findings += _surprises(question.answer, language, "")
-    cells, _ = flatten(question.answer, limits, "answer", QuestionError)
-    used = tree.symbols(
-        tree.add(*(language.answer_reader.read(cell).tree or tree.ZERO for cell in cells))
-    )
-    for name in sorted(set(language.variables) - used):
-        findings.append(Finding("warning", f"`up_to_constant` names `{name}`, not in the answer."))
-    findings += _cases(question, limits)
-    for number, test in enumerate(question.tests, 1):
-        findings += (
-            Finding("error", f"Test {number}: {f}") for f in _failures(test, question, limits)
-        )
+        draws = list(trial_draws(quiz, most_draws, limits, fixed if missing else None))
+    except FileError as error:
+        return [Finding("error", str(error), key="require")]
+    findings = list(_misspelt(quiz))
+    for question in quiz.questions:
+        if RIGHT_ANSWER not in question.uses:
+            findings += _in_draws(quiz, question, draws, limits)
+    for owner in (*quiz.questions, None):
+        findings += _tests(quiz, owner, most_draws, limits)
+    try:
+        as_markdown(quiz.text, quiz, draws[0], limits)
+    except FileError as error:
+        findings.append(Finding("error", f"`text`: {error}", key="text"))
     return list(dict.fromkeys(findings))
 
 
-def marked_against(response: Any, answer: Any, params: Json, limits: Limits) -> Json:
-    """One of the teacher's arrays, which is never LaTeX, marked against another."""
-    plain_params = params | {"is_latex": False, "hints": False, "explain": False}
-    return evaluation_function(response, answer, plain_params, limits=limits)
+def _named(draw: Draw) -> str:
+    values = ", ".join(f"{name} = {value}" for name, value in draw.items())
+    return f" (With {values}.)" if values else ""
 
 
-def _surprises(answer: Any, language: Language, where: str) -> Iterator[Finding]:
-    cells, _ = flatten(answer, language.limits, "answer", QuestionError)
-    declared = language.vocabulary.declared
-    for text in dict.fromkeys(filter(None, cells)):
-        for run, tokens in plain.runs(text, language.vocabulary):
-            pieces = [t for t in tokens if t[0] != "function" and t[3] not in declared]
-            if len(tokens) > 1 and pieces and tokens[1][0] != "base":
-                parts = " ".join(token[3] for token in tokens)
-                message = f"`{run}` is split into {parts}. If it is one name, add it to `symbols`."
-                yield Finding("warning", where + message)
-            if any(token[1] == tree.EULER and token[3] == "E" for token in tokens):
-                message = "`E` is read as Euler's number. If it is a symbol, add it to `symbols`."
-                yield Finding("warning", where + message)
-        for node in tree.walk(language.answer_reader.read(text).tree or tree.ZERO):
-            if kind := _branched(node):
-                for name in sorted(tree.symbols(node[2])):
-                    if language.assumptions.of(name) == COMPLEX:
-                        message = (
-                            f"`{name}` is inside a {kind} and has no assumption, so it ranges over "
-                            "the complex numbers. Make it real or positive in `symbol_assumptions`."
-                        )
-                        yield Finding("warning", where + message)
+def _misspelt(quiz: Quiz) -> Iterator[Finding]:
+    for question in quiz.questions:
+        cases = question.params.get("cases")
+        cases = [
+            c if isinstance(c, dict) else {} for c in (cases if isinstance(cases, list) else ())
+        ]
+        tables = [("", "params", question.params)]
+        tables += [(f"Case {k}: ", "cases", case.get("params")) for k, case in enumerate(cases)]
+        for where, key, params in tables:
+            for name in (
+                (name for name in params if name not in KNOWN) if isinstance(params, dict) else ()
+            ):
+                advice = did_you_mean(name, KNOWN)
+                message = f"{where}`{name}` is not a parameter, and is ignored.{advice}"
+                yield Finding("error" if advice else "warning", message, question.name, key)
+        for index, case in enumerate(cases):
+            for key in case:
+                if key not in _CASE_KEYS and (advice := did_you_mean(key, _CASE_KEYS)):
+                    message = f"Case {index}: `{key}` is not a key of a case.{advice}"
+                    yield Finding("error", message, question.name, "cases")
 
 
-def _branched(node: Node) -> str | None:
-    if node[0] == "pow" and not tree.symbols(node[3]):
-        parts = tree.walk(node[3])
-        fractional = any(n[0] == "inv" or (n[0] == "num" and n[1] % n[2]) for n in parts)
-        return "root" if fractional else None
-    return _BRANCHED.get(node[1]) if node[0] == "call" else None
+def _in_draws(
+    quiz: Quiz, question: QuizQuestion, draws: Sequence[Draw], limits: Limits
+) -> list[Finding]:
+    found: dict[tuple[str, str], Finding] = {}
+    tried: set[str] = set()
+    for draw in draws:
+        own = {name: draw[name] for name in question.uses if name in draw}
+        if repr(own) in tried:
+            continue
+        for severity, key, message in _faults(quiz, question, draw, limits, is_first=not tried):
+            words = message + (_named(own) if severity != "warning" else "")
+            is_fatal = severity == "fatal"
+            finding = Finding(
+                "error" if is_fatal else severity, words, question.name, key, is_fatal and not own
+            )
+            found.setdefault((key, message[:40]), finding)
+        tried.add(repr(own))
+    return list(found.values())
 
 
-def _cases(question: Question, limits: Limits) -> Iterator[Finding]:
-    earlier: list[tuple[int, Any, object]] = []
-    own = compiler_for(limits).scheme(case_params({"answer": "", "feedback": ""}, question.params))
-    for index, case in enumerate(question.params.get("cases") or ()):
+def _faults(
+    quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits, is_first: bool
+) -> Iterator[tuple[str, str, str]]:
+    try:
+        as_markdown(question.text, quiz, draw, limits)
+    except FileError as error:
+        yield "error", "text", f"`text`: {error}"
+    try:
+        # Follow-through is tried with the teacher's own earlier answers.
+        earlier = {
+            name: written_answer(quiz, quiz.question(name), draw, limits)
+            for name in question.follows
+        }
+        own = compiled(quiz.request(question, draw, earlier), limits)
+        modes.check_answer_shape(own.answer().shape, own.scheme.params)
+        if not covers(own, own):
+            yield _not_its_own(own)
+    except GraderError as error:
+        yield "fatal", "params" if error.code == "invalid_parameter" else "answer", error.message
+        return
+    for reading, scheme, reader, _ in own.answer().cells:
+        # What the teacher has us work out, such as diff(...), is not what a student would write.
+        typed = reading.parsed if reading.parsed and reading.parsed.tokens else None
+        if typed and (word := first_used(typed, scheme.params.forbidden, reader.vocabulary)):
+            yield "error", "answer", f"The answer uses `{word}`, which `forbidden` rules out."
+    if is_first:
+        yield from (("warning", "answer", words) for words in surprises.in_question(own))
+    yield from _case_faults(own, is_first)
+
+
+def _not_its_own(question: Question) -> tuple[str, str, str]:
+    params = question.scheme.params
+    if params.criteria:
+        return "warning", "answer", "The answer does not meet its own `criteria`."
+    if params.properties:
+        return "error", "answer", "The answer lacks one of its `properties`."
+    return "error", "answer", "The answer cannot be checked even against itself."
+
+
+def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Any:
+    answer = compiled(quiz.request(question, draw, {}), limits).answer()
+    trees = (cell.reading.tree for cell in answer.cells)
+    show = partial(as_latex, declared={}) if question.params.get("is_latex") else as_text
+    return fill(answer.shape, (show(node) if node else "" for node in trees))
+
+
+def covers(key: Question, given: Question, exactly: bool = False) -> bool:
+    """Whether one of the teacher's arrays is right against another. Raises GraderError."""
+    params = overlaid(key.params(), _VALUE_ONLY | (NO_TOLERANCE if exactly else {}))
+    if isinstance(params.get("cell_params"), list):
+        params["cell_params"] = _value_only(params["cell_params"])
+    plain = key.compiler.question(key.texts.nested(), params, key.is_case)
+    answer, other = plain.answer(), given.answer()
+    response = Response([cell.reading for cell in other.cells], fitted(other.shape, answer.shape))
+    if not modes.shapes_agree(response.shape, answer.shape, plain.scheme.params):
+        raise GraderError("shape_mismatch", "it can never match, as its shape is not the answer's.")
+    matched = modes.match(Matcher(plain, answer, plain.scheme, PLAIN_GUARD), response)
+    return all(result.level for result in matched.results)
+
+
+def _value_only(own: Any) -> Any:
+    return list(map(_value_only, own)) if isinstance(own, list) else own and own | _VALUE_ONLY
+
+
+def _case_faults(question: Question, is_first: bool) -> Iterator[tuple[str, str, str]]:
+    earlier: list[tuple[int, Question]] = []
+    written = question.params().get("cases") or ()
+    for index, case in enumerate(question.cases()):
         where = f"Case {index}: "
         try:
-            params = case_params(case, question.params)
-            yield from misspellings(case.get("params"), where)
-            for key in case:
-                if key not in _CASE_KEYS and (advice := p.did_you_mean(key, _CASE_KEYS)):
-                    yield Finding("error", f"{where}`{key}` is not a key of a case.{advice}")
-            if case.get("mark") is not None and p.truth(case["mark"]) is None:
-                yield Finding("error", f"{where}`mark` must be 0 or 1.")
-            marked_against(case["answer"], case["answer"], params, limits)
-            options = compiler_for(limits).scheme(params)
-            yield from _surprises(case["answer"], options.language, where)
+            if not isinstance(case, Case):
+                raise case
+            if case.warning:
+                yield "error", "cases", f"{where}`mark` must be from 0 to 1."
+            covers(case.question, question)
+            if is_first:
+                yield from (
+                    ("warning", "cases", where + words)
+                    for words in surprises.in_question(case.question)
+                )
+            if _follows_through(case.question):
+                continue
             # With parameters of its own, a case can match more than its answer suggests.
-            if options == own and _covers(question.answer, case["answer"], params, limits):
-                yield Finding("error", f"{where}it can never match, as it equals the answer.")
-            marked_against(question.answer, case["answer"], params, limits)
-        except GraderError as error:
-            never = "it can never match, as its shape is not the answer's."
-            yield Finding(
-                "error", where + (never if error.code == "shape_mismatch" else str(error))
-            )
+            if not written[index].get("params") and covers(question, case.question, exactly=True):
+                yield "error", "cases", f"{where}it can never match, as it equals the answer."
+            for number, other in earlier:
+                if other.scheme is case.question.scheme and covers(
+                    other, case.question, exactly=True
+                ):
+                    # In some draws that is only chance.
+                    severity = "warning" if question.has_variables else "error"
+                    yield (
+                        severity,
+                        "cases",
+                        f"{where}it duplicates case {number}, which comes first.",
+                    )
+            earlier.append((index, case.question))
+        except NotGivenError:
             continue
-        for other, answer, key in earlier:
-            if key == options and _covers(answer, case["answer"], params, limits):
-                yield Finding("error", f"{where}it duplicates case {other}, which comes first.")
-        earlier.append((index, case["answer"], options))
+        except GraderError as error:
+            yield "error", "cases", where + error.message
 
 
-def _covers(first: Any, second: Any, params: Json, limits: Limits) -> bool:
-    # Two answers within a tolerance of each other still accept different responses.
-    return bool(marked_against(second, first, overlaid(params, NO_TOLERANCE), limits)["is_correct"])
+def _follows_through(case: Question) -> bool:
+    names = list(case.params().get("earlier_responses") or ())
+    mentions = Mentions(names, case.params(), case.compiler.limits)
+    return bool(mentions.within(case.texts.cells, case.params().get("properties")))
 
 
-def _failures(test: Json, question: Question, limits: Limits) -> Iterator[str]:
-    expected = {key: value for key, value in test.items() if key != "response"}
-    for alias in ("correct", "expect"):
-        if alias in expected:
-            expected["is_correct"] = expected.pop(alias)
-    for key in expected.keys() - {*_EXPECTATIONS, "note"}:
-        yield f"`{key}` is not a key of a test.{p.did_you_mean(key, _EXPECTATIONS)}"
-    if expected.keys().isdisjoint(_EXPECTATIONS):
-        yield "it expects nothing. Add `is_correct`."
-    try:
-        request = question.request(*as_response(test["response"], question, limits))
-        found = evaluate(**request, limits=limits)
-    except GraderError as error:
-        if expected.get("error") not in (error.code, True):
-            yield error.message
-        return
-    if found.get("needs_review"):
-        yield "the response is undecided."
-    for key in (key for key in _EXPECTATIONS if key in expected):
-        if not _meets(key, found.get(key), expected[key]):
-            yield f"`{key}` is {_shown(found.get(key))}, but should be {_shown(expected[key])}."
-
-
-def _meets(key: str, found: Any, expected: Any) -> bool:
-    if key == "score":
-        number = p.number(expected)
-        return None not in (found, number) and abs(found - number) < 0.005
-    if key == "feedback":
-        return str(expected) in (found or "")
-    if key == "is_correct":
-        return bool(found == p.truth(expected))
-    # TOML has no null, so false says that there is none.
-    return found is None if expected is False else bool(found == expected)
-
-
-def _shown(value: Any) -> str:
-    return "absent" if value is None else jsonio.dumps(value).decode()
+def _tests(
+    quiz: Quiz, owner: QuizQuestion | None, most_draws: int, limits: Limits
+) -> Iterator[Finding]:
+    for number, test in enumerate((owner or quiz).tests, 1):
+        faults: list[str] = []
+        try:
+            fixed = test.get("variables") or {}
+            for name in sorted(fixed.keys() - {RIGHT_ANSWER, *quiz.variables}):
+                raise FileError(f"`{name}` is not a variable.")
+            if RIGHT_ANSWER not in fixed and any(
+                RIGHT_ANSWER in q.uses for q in ([owner] if owner else quiz.questions)
+            ):
+                raise FileError(f"it needs `{RIGHT_ANSWER}` among its `variables`.")
+            for draw in trial_draws(quiz, most_draws, limits, fixed):
+                faults = [
+                    fault + _named(draw) for fault in failures(test, owner, quiz, draw, limits)
+                ]
+                if faults or (
+                    owner
+                    and fixed.keys() >= set(owner.uses)
+                    and not owner.follows
+                    and "{@" not in str(test)
+                ):
+                    break
+        except FileError as error:
+            faults = [str(error)]
+        name = owner.name if owner else ""
+        yield from (Finding("error", f"Test {number}: {fault}", name, "tests") for fault in faults)

@@ -1,110 +1,176 @@
 """A file of marks that Moodle or Canvas imports as it is."""
 
 import csv
-from collections.abc import Iterator
-from fractions import Fraction
+import tempfile
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
 from grader.classroom.exports.rows import Row, Student
-from grader.classroom.regrade.results import mark_of, why_unmarked
+from grader.classroom.exports.sheets import inert
+from grader.classroom.quizzes.marks import Marks, total
+from grader.classroom.regrade.changes import counted
+from grader.classroom.regrade.totals import Total
+from grader.messages import as_plain_text
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 
-_MOODLE_KEYS = (("Email address", "email"), ("ID number", "id_number"), ("Username", "username"))
+_MOODLE_KEYS = {"Email address": "email", "ID number": "id_number", "Username": "username"}
 
 
-class _Attempt(NamedTuple):
-    when: float | None
-    mark: float | None
-    # The feedback, or why there is no mark.
-    words: str
+class _Entry(NamedTuple):
     id: Any
     student: Student
-    # Tells one answer key from another.
-    question: int | None
+    when: float | None
+    # The whole quiz's, and our questions' alone.
+    total: float | None
+    ours: float | None
+    # Each of our questions' points. Empty if the student was given none of them.
+    points: dict[str, float]
+    # The feedback, or why there is no mark.
+    words: str
+    # Tells one answer from another, where each row has its own.
+    answer: int | None
 
 
 class Gradebook:
-    def __init__(self, title: str, points: Fraction, policy: str, newest_first: bool) -> None:
+    """Attempts wait in a temporary file, so that a large class needs little memory."""
+
+    def __init__(
+        self, title: str, points: Mapping[str, float], policy: str, newest_first: bool
+    ) -> None:
         self.title, self.points, self.policy = title, points, policy
         self.newest_first = newest_first
-        self.attempts: dict[object, list[_Attempt]] = {}
+        # Whether every attempt's total is known.
+        self.has_totals = True
         # Students whose attempts were ordered by their rows, for want of readable dates.
         self.undated = 0
         # Each student who gets no mark, and why.
         self.left_out: list[tuple[Any, str]] = []
+        self._keeps_others = False
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._students = array("q")
+        self._keys: Counter[str] = Counter()
 
-    def add(self, row: Row, line: Json) -> None:
-        if "skipped" in line:
-            return
-        student = row.student
-        if student is None:
-            # A line number is nobody's id.
-            text = "" if row.anonymous else str(row.id)
-            student = Student(email=text) if "@" in text else Student(id_number=text)
-        mark = mark_of(line)
-        words = why_unmarked(line) if mark is None else line["result"].get("feedback", "")
-        known = (student.canvas_id, student.email.lower(), student.id_number, student.username)
-        key = next(filter(None, known), None) or object()
-        question = None if mark is None else hash(jsonio.dumps(row.request["answer"]))
-        attempt = _Attempt(row.when, mark, words, row.id, student, question)
-        self.attempts.setdefault(key, []).append(attempt)
-
-    def _chosen(self) -> Iterator[_Attempt]:
-        for attempts in self.attempts.values():
-            if len({attempt.question for attempt in attempts} - {None}) > 1:
-                why = "The rows answer different questions. Make a gradebook for each."
-                self.left_out.append((attempts[0].id, why))
-                continue
-            ordered = attempts[::-1] if self.newest_first else attempts
-            if all(attempt.when is not None for attempt in ordered):
-                ordered = sorted(ordered, key=lambda attempt: attempt.when or 0)
-            elif len(ordered) > 1 and self.policy != "best":
-                self.undated += 1
-            chosen = ordered[0 if self.policy == "first" else -1]
-            if self.policy == "best":
-                # An attempt under review could be the best, unless another has full marks.
-                chosen = max(ordered[::-1], key=lambda a: 1 - 1e-12 if a.mark is None else a.mark)
-            if chosen.mark is None:
-                self.left_out.append((chosen.id, chosen.words))
-            else:
-                yield chosen
-
-    def write(self, file: IO[str], layout: str) -> int:
-        """Returns how many students have a mark."""
-        chosen = list(self._chosen())
-        rows = list(self._canvas(chosen) if layout == "canvas" else self._moodle(chosen))
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in rows)
-        return len(rows) - (2 if layout == "canvas" else 1)
-
-    def _moodle(self, chosen: list[_Attempt]) -> Iterator[list[str]]:
-        heading, key = max(
-            _MOODLE_KEYS, key=lambda k: sum(bool(getattr(a.student, k[1])) for a in chosen)
+    def add(self, row: Row, marks: Marks, whole: Total, answer: int | None = None) -> None:
+        student = row.student or Student()
+        self.has_totals &= whole.is_known or not marks
+        marked = {source for part in row.parts.values() for source in part.sources}
+        self._keeps_others |= bool(marks) and not marked >= row.lms_marks.keys()
+        ours = total(marks, self.points)
+        said = {
+            name: mark.words
+            for name, mark in marks.items()
+            if ours is not None or mark.share is None
+        }
+        named = len(self.points) > 1
+        words = "\n".join(
+            f"Question {name}: " * named + text for name, text in said.items() if text
         )
-        yield [heading, self.title, "Feedback"]
-        for attempt in chosen:
-            if value := getattr(attempt.student, key):
-                yield [value, self._scaled(attempt.mark), attempt.words]
+        points = {name: (mark.share or 0) * self.points[name] for name, mark in marks.items()}
+        entry = [
+            row.id,
+            list(student),
+            row.when,
+            whole.value,
+            ours,
+            points,
+            as_plain_text(words),
+            answer,
+        ]
+        self._file.write(jsonio.dumps(entry) + b"\n")
+        self._students.append(hash(student.key) if student.key else len(self._students))
+        self._keys.update(heading for heading, key in _MOODLE_KEYS.items() if getattr(student, key))
+
+    def _by_student(self) -> Iterator[list[_Entry]]:
+        remaining = Counter(a for a, b in pairwise(sorted(self._students)) if a == b)
+        self._file.seek(0)
+        # Only the attempts of students who have several are gathered.
+        repeated: dict[int, list[_Entry]] = {}
+        for key, line in zip(self._students, self._file, strict=True):
+            if key in remaining:
+                repeated.setdefault(key, []).append(_read(line))
+        self._file.seek(0)
+        for key, line in zip(self._students, self._file, strict=True):
+            if key not in remaining:
+                yield [_read(line)]
+            elif key in repeated:
+                yield repeated.pop(key)
+
+    def _chosen(self, out_of: float) -> Iterator[tuple[_Entry, float]]:
+        """Each student's attempt that counts, and its mark."""
+        for entries in self._by_student():
+            if not any(entry.points for entry in entries):
+                continue
+            if len({entry.answer for entry in entries} - {None}) > 1:
+                self.left_out.append(
+                    (
+                        entries[0].id,
+                        "The rows answer different questions. Make a gradebook for each.",
+                    )
+                )
+                continue
+            entries = [e for e in entries if e.points or self.has_totals][
+                :: -1 if self.newest_first else 1
+            ]
+            if all(entry.when is not None for entry in entries):
+                entries.sort(key=lambda entry: entry.when or 0)
+            elif len(entries) > 1 and self.policy != "best":
+                self.undated += 1
+            marks = [entry.total if self.has_totals else entry.ours for entry in entries]
+            index = counted(marks, self.policy, out_of)
+            if (mark := marks[index]) is None:
+                self.left_out.append(
+                    (entries[index].id, entries[index].words or "Its total is not known.")
+                )
+            else:
+                yield entries[index], mark
+
+    def write(self, file: IO[str], layout: str, out_of: float | None) -> int:
+        """Returns how many students have a mark."""
+        out_of = out_of if self.has_totals and out_of else sum(self.points.values())
+        rows = self._canvas(out_of) if layout == "canvas" else self._moodle(out_of)
+        writer, count = csv.writer(file), 0
+        with self._file:
+            for row in rows:
+                writer.writerow(map(inert, row))
+                count += 1
+        return count - (2 if layout == "canvas" else 1)
+
+    def _moodle(self, out_of: float) -> Iterator[list[str]]:
+        heading = max(_MOODLE_KEYS, key=lambda heading: self._keys[heading])
+        # Moodle ignores a column unless it is mapped, so each question can have one for reference.
+        has_parts = len(self.points) > 1 or (self.has_totals and self._keeps_others)
+        names = list(self.points) if has_parts else []
+        title = "Quiz total" if self.title in names else self.title
+        yield [heading, title, "Feedback", *names]
+        for entry, mark in self._chosen(out_of):
+            if value := getattr(entry.student, _MOODLE_KEYS[heading]):
+                parts = (
+                    _shown(entry.points[name]) if name in entry.points else "" for name in names
+                )
+                yield [value, _shown(mark), entry.words, *parts]
             else:
                 # Moodle abandons the whole import at an unknown user.
-                self.left_out.append((attempt.id, f"The row has no {heading} to match on."))
+                self.left_out.append((entry.id, f"The row has no {heading} to match on."))
 
-    def _canvas(self, chosen: list[_Attempt]) -> Iterator[list[str]]:
+    def _canvas(self, out_of: float) -> Iterator[list[str]]:
         yield ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", self.title]
-        yield ["Points Possible", "", "", "", "", self._scaled(1)]
-        for attempt in chosen:
-            s = attempt.student
+        yield ["Points Possible", "", "", "", "", _shown(out_of)]
+        for entry, mark in self._chosen(out_of):
+            s = entry.student
             ids = [s.canvas_id, s.id_number, "" if s.canvas_id else s.username or s.email]
             if any(ids):
-                yield [s.name or str(attempt.id), *ids, s.section, self._scaled(attempt.mark)]
+                yield [s.name or str(entry.id), *ids, s.section, _shown(mark)]
             else:
-                self.left_out.append((attempt.id, "The row has no id to match on."))
-
-    def _scaled(self, mark: float | None) -> str:
-        return f"{float(self.points) * (mark or 0):.5f}".rstrip("0").rstrip(".")
+                self.left_out.append((entry.id, "The row has no id to match on."))
 
 
-def _inert(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    risky = text.lstrip().startswith(("=", "+", "-", "@", "＝")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if risky else text
+def _read(line: bytes) -> _Entry:
+    identifier, student, *rest = jsonio.loads_own(line)
+    return _Entry(identifier, Student(*student), *rest)
+
+
+def _shown(mark: float) -> str:
+    return f"{mark:.5f}".rstrip("0").rstrip(".")

@@ -1,25 +1,57 @@
-"""Results files: one line of JSON for each row, and the marks that they hold."""
+"""Results files: one line of JSON for each row."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from grader.classroom.decoding import read_lines
 from grader.classroom.exports.records import read_records
+from grader.classroom.exports.rows import Row
+from grader.classroom.quizzes.marks import quiz_result
+from grader.classroom.quizzes.quiz import Quiz
 from grader.errors import FileError
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
-from grader.syntax.shapes import Path as CellPath
 
 
-def read_results(path: Path) -> Iterator[Json]:
-    for number, line in read_records(path):
-        if not is_results_line(line):
-            raise FileError(f"{path}, line {number}, is not a line of results.")
-        if line.get("format", 1) != 1:
-            raise FileError(f"{path} has format {line['format']!r}; this release reads 1.")
-        yield line
+def row_reply(row: Row, replies: Sequence[bytes], quiz: Quiz | None) -> bytes:
+    """A row's reply, from those to its requests."""
+    if row.reply is not None:
+        return jsonio.dumps(row.reply)
+    is_single = quiz is None or quiz.is_single
+    if is_single and replies:
+        return replies[0]
+    marked = iter(replies)
+    found = {
+        name: jsonio.loads_own(next(marked))
+        if isinstance(part.request, bytes)
+        else {"error": part.request.as_json()}
+        for name, part in row.parts.items()
+    }
+    return jsonio.dumps(joined(found, quiz))
+
+
+def joined(replies: Mapping[str, Json], quiz: Quiz | None) -> Json:
+    if quiz is None or quiz.is_single:
+        return next(iter(replies.values()))
+    return {"result": quiz_result(replies, quiz.points)}
+
+
+def by_question(line: Json, quiz: Quiz | None) -> dict[str, Json]:
+    """The reverse of `joined`. Empty for a row that was skipped."""
+    if "skipped" in line:
+        return {}
+    if "questions" in line.get("result", ()):
+        return {
+            name: reply
+            for name, reply in line["result"]["questions"].items()
+            if quiz and name in quiz.points
+        }
+    reply: Json = {key: line[key] for key in ("result", "error") if key in line}
+    if quiz and not quiz.is_single and "result" in line:
+        return {quiz.questions[0].name: reply} if len(quiz.questions) == 1 else {}
+    return dict.fromkeys(quiz.points if quiz else [""], reply)
 
 
 def is_results_file(path: Path) -> bool:
@@ -27,50 +59,43 @@ def is_results_file(path: Path) -> bool:
     first = next(filter(str.strip, read_lines(path)), "").strip()
     if not first.startswith(("{", "[{")) and first != "[":
         return not first or path.suffix.lower() == ".jsonl"
-    record = next(read_records(path), (0, None))[1]
+    record = next(read_records(path), (0, None, b""))[1]
     return is_results_line(record) or (path.suffix.lower() == ".jsonl" and "answer" not in first)
 
 
 def is_results_line(line: Any) -> bool:
-    if not isinstance(line, dict) or "id" not in line:
-        return False
-    if "result" not in line:
-        return "skipped" in line or isinstance(line.get("error"), dict)
-    result = line["result"]
-    if not isinstance(result, dict) or not isinstance(result.get("is_correct"), bool):
-        return False
-    return isinstance(result.get("score", 0), int | float)
+    return isinstance(line, dict) and "id" in line and ("skipped" in line or _is_reply(line))
 
 
-def mark_of(line: Json) -> float | None:
-    """The share of the points earned, or None for a row that has no trustworthy mark."""
-    result = line.get("result")
-    if result is None or result.get("needs_review"):
-        return None
-    return float(result.get("score", result["is_correct"]))
+def _is_reply(reply: Any) -> bool:
+    if not isinstance(reply, dict) or not isinstance(result := reply.get("result"), dict):
+        return (
+            isinstance(reply, dict)
+            and isinstance(reply.get("error"), dict)
+            and "message" in reply["error"]
+        )
+    if isinstance(result.get("questions"), dict):
+        return all(map(_is_reply, result["questions"].values()))
+    return isinstance(result.get("is_correct"), bool) and isinstance(
+        result.get("score", 0), int | float
+    )
 
 
-def why_unmarked(line: Json) -> str:
-    if "error" in line:
-        return str(line["error"]["message"])
-    return str(line.get("skipped") or "The response could not be decided within the limits.")
+def _read_results(path: Path) -> Iterator[Json]:
+    for number, line, _ in read_records(path):
+        if not is_results_line(line):
+            raise FileError(f"{path}, line {number}, is not a line of results.")
+        if line.get("format", 1) != 1:
+            raise FileError(f"{path} has format {line['format']!r}; this release reads 1.")
+        yield line
 
 
-def verdicts(detail: Any, path: CellPath = ()) -> Iterator[tuple[CellPath, Json]]:
-    """Each cell of a `detailed_feedback`, with its path."""
-    if isinstance(detail, list):
-        for index, entry in enumerate(detail):
-            yield from verdicts(entry, (*path, index))
-    elif isinstance(detail, dict):
-        yield path, detail
-
-
-class Earlier:
+class EarlierResults:
     """An earlier results file. A repeated id is paired in order."""
 
     def __init__(self, path: Path) -> None:
         self.lines: dict[str, deque[bytes]] = defaultdict(deque)
-        for line in read_results(path):
+        for line in _read_results(path):
             self.lines[str(line["id"])].append(jsonio.dumps(line))
 
     def align(self, identifiers: Iterable[Any], newest_first: bool) -> int:
@@ -87,11 +112,3 @@ class Earlier:
     def take(self, identifier: Any) -> Json | None:
         waiting = self.lines.get(str(identifier))
         return jsonio.loads(waiting.popleft()) if waiting else None
-
-
-def kept_higher(line: Json, earlier: Json | None) -> Json:
-    """The line with the earlier result in its place, if that had the higher mark."""
-    now, before = mark_of(line), earlier and mark_of(earlier)
-    if earlier is None or now is None or not before or before <= now:
-        return line
-    return {"id": line["id"], "result": earlier["result"], "regraded": line["result"]}

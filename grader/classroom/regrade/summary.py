@@ -1,11 +1,14 @@
 """What a run came to: counts, changed marks and rows to review."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from grader import messages
-from grader.classroom.regrade.results import mark_of, verdicts, why_unmarked
+from grader.classroom.exports.rows import Row
+from grader.classroom.quizzes.marks import Marks
+from grader.classroom.regrade.changes import Change
+from grader.classroom.regrade.review import typed
 from grader.syntax.jsonio import Json
 
 # Beyond this many, rows are counted but not listed. The results file has them all.
@@ -13,55 +16,87 @@ MOST_LISTED = 500
 _MOST_WARNINGS = 10
 
 
-class Change(NamedTuple):
+class Listed(NamedTuple):
+    """A response that a person should see."""
+
     id: Any
-    before: float
-    after: float
-    now_right: list[str]
-    now_wrong: list[str]
+    name: str
+    question: str
+    response: str
+    words: str
+    points: float | None = None
+
+
+class Changed(NamedTuple):
+    id: Any
+    name: str
+    change: Change
+    # Whether the student keeps the earlier mark.
     kept: bool
 
 
 @dataclass
 class Summary:
     counts: Counter[str] = field(default_factory=Counter)
-    review: list[tuple[Any, str]] = field(default_factory=list)
-    gains: list[Change] = field(default_factory=list)
-    losses: list[Change] = field(default_factory=list)
-
+    review: list[Listed] = field(default_factory=list)
+    decisions: list[Listed] = field(default_factory=list)
+    gains: list[Changed] = field(default_factory=list)
+    losses: list[Changed] = field(default_factory=list)
+    # By the remark's code: how many, and the first few.
+    unreadable: Counter[str] = field(default_factory=Counter)
+    unreadable_examples: dict[str, list[Listed]] = field(default_factory=dict)
     # What went wrong with feedback cases, and in how many rows.
     warnings: Counter[str] = field(default_factory=Counter)
 
-    def add(self, line: Json) -> None:
-        for warning in line.get("result", {}).get("warnings", ()):
-            text = f"Case {warning['case']}: {warning['message']}"
-            if text in self.warnings or len(self.warnings) < _MOST_WARNINGS:
-                self.warnings[text] += 1
-        mark = mark_of(line)
-        if mark is not None:
-            outcome = "correct" if line["result"]["is_correct"] else "incorrect"
-        else:
-            outcome = next((key for key in ("error", "skipped") if key in line), "undecided")
-            if outcome != "skipped" and len(self.review) < MOST_LISTED:
-                self.review.append((line["id"], why_unmarked(line)))
+    def count(self, outcome: str) -> None:
         self.counts[outcome] += 1
         self.counts["rows"] += 1
 
-    def compare(self, line: Json, earlier: Json | None, kept: bool) -> None:
-        """Note how a row's new result differs from its earlier one."""
-        after, before = mark_of(line), mark_of(earlier) if earlier else None
-        if earlier is None or after is None or before is None:
-            self.counts["uncompared"] += after is not None
-            return
-        kind = "gain" if after > before else "loss" if after < before else "same"
-        self.counts[kind] += 1
-        listed = self.gains if kind == "gain" else self.losses
-        if kind != "same" and len(listed) < MOST_LISTED:
-            old = dict(verdicts(earlier["result"].get("detailed_feedback")))
-            turned = [
-                (cell["is_correct"], messages.place(path) or "The answer")
-                for path, cell in verdicts(line["result"]["detailed_feedback"])
-                if path in old and old[path].get("is_correct") != cell["is_correct"]
-            ]
-            right, wrong = ([p for now, p in turned if now is wanted] for wanted in (True, False))
-            listed.append(Change(line["id"], before, after, right, wrong, kept))
+    def add(
+        self, row: Row, replies: Mapping[str, Json], marks: Marks, points: Mapping[str, float]
+    ) -> None:
+        for name, mark in marks.items():
+            for warning in replies[name].get("result", {}).get("warnings", ()):
+                text = (
+                    f"Question {name}: " * (len(points) > 1)
+                    + f"Case {warning['case']}: {warning['message']}"
+                )
+                if text in self.warnings or len(self.warnings) < _MOST_WARNINGS:
+                    self.warnings[text] += 1
+            if mark.share is None:
+                listing, most = self.review, MOST_LISTED
+                self.counts["responses to review"] += 1
+            elif mark.is_decision:
+                listing, most = self.decisions, MOST_LISTED
+                self.counts["decisions"] += 1
+            elif cause := mark.unreadable:
+                self.unreadable[cause] += 1
+                listing, most = self.unreadable_examples.setdefault(cause, []), 10
+            else:
+                continue
+            if len(listing) < most:
+                response = typed(row.parts[name]) if name in row.parts else ""
+                earned = None if mark.share is None else mark.share * points[name]
+                listing.append(Listed(row.id, _name(row), name, response[:300], mark.words, earned))
+        self.count(_outcome(marks))
+
+    def add_change(self, row: Row, change: Change | None, kept: bool) -> None:
+        self.counts[change.kind if change else "uncompared"] += 1
+        if change and change.kind != "same":
+            listing = self.gains if change.kind == "gain" else self.losses
+            if len(listing) < MOST_LISTED:
+                listing.append(Changed(row.id, _name(row), change, kept))
+
+
+def _name(row: Row) -> str:
+    return row.student.name if row.student else ""
+
+
+def _outcome(marks: Marks) -> str:
+    if not marks:
+        return "skipped"
+    if any(mark.error for mark in marks.values()):
+        return "error"
+    if any(mark.share is None for mark in marks.values()):
+        return "undecided"
+    return "correct" if all(mark.is_correct for mark in marks.values()) else "incorrect"

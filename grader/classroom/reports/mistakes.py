@@ -1,124 +1,119 @@
-"""A question's wrong responses, grouped by mathematical equivalence."""
+"""A question's wrong responses, grouped by mathematical equivalence.
 
-from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass, field
-from typing import Any
+Cells are alike if they have the same values at two points. That proves nothing, and marks nothing,
+but its cost is only that of reading them.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from flint import acb
 
-from grader.cells import expressions as cells
-from grader.classroom.quizzes.check import marked_against
-from grader.errors import GraderError
-from grader.marking.comparisons import is_cell_by_cell
+from grader.classroom.quizzes.marks import Mark
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.domains import Point
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION, sample
+from grader.errors import GraderError, ResponseError
+from grader.question.answers import Answer
 from grader.question.compiler import Question
-from grader.question.params import NO_TOLERANCE, overlaid
-from grader.question.reading import Reading
-from grader.syntax import jsonio
+from grader.question.responses import split_response
+from grader.syntax import tree
+from grader.syntax.cell import Parsed
 from grader.syntax.printing import as_text
-from grader.syntax.shapes import fill, flatten
+from grader.syntax.shapes import Shape, entry_ranges, fill, flatten
+from grader.syntax.tree import Node
 
-_MOST_RIVALS = 20
-_MOST_MERGED = 40
+# Of the commonest responses to one question, so many characters are read.
+_MOST_CHARACTERS = 60_000
+
+
+class WrongResponse(NamedTuple):
+    question: Question
+    response: Any
+    mark: Mark
+    times: int
 
 
 @dataclass
 class Mistake:
     # The commonest spelling, as read.
-    readings: list[Reading]
-    # The same as an array of plain text, which a case can use.
-    answer: Any
-    wrong: list[bool]
+    cells: Sequence[Node]
+    shape: Shape
+    wrong: Sequence[bool]
     matched_case: int | None
     count: int = 0
     spellings: int = 0
 
-
-@dataclass
-class Responses:
-    """Wrong responses as typed, with how often each came and one result for it."""
-
-    counts: Counter[bytes] = field(default_factory=Counter)
-    results: dict[bytes, tuple[list[bool], int | None]] = field(default_factory=dict)
+    @property
+    def answer(self) -> Any:
+        """As an array of plain text, which a case can use."""
+        return fill(self.shape, map(as_text, self.cells))
 
 
-class _Classes:
-    """Gives equal cells the same number. Only cells with similar samples need to be compared."""
-
-    def __init__(self, question: Question) -> None:
-        params = overlaid(_params(question), NO_TOLERANCE | {"multiple_answers_criteria": "all"})
-        self.options = question.compiler.scheme(params)
-        self.buckets: dict[Hashable, list[Reading]] = {}
-        self.known: dict[Hashable, Hashable] = {}
-
-    def of(self, reading: Reading) -> Hashable:
-        if reading.branches not in self.known:
-            bucket = None
-            if reading.sample is not None and not self.options.leeway.variables:
-                value = complex(acb(reading.sample))
-                bucket = tuple(
-                    f"{x:.7g}" if abs(x) > 1e-12 else "0" for x in (value.real, value.imag)
-                )
-            rivals = self.buckets.setdefault(bucket, [])
-            same = (r for r in rivals if cells.compare(reading, r, self.options).level)
-            leader = next(same, reading)
-            if leader is reading and len(rivals) < _MOST_RIVALS:
-                rivals.append(reading)
-            self.known[reading.branches] = len(self.known) if leader is reading else self.of(leader)
-        return self.known[reading.branches]
+def read_cells(response: Any, answer: Answer) -> tuple[list[Node | None], Shape]:
+    """A response's trees, with nothing worked out. Raises GraderError if it is no array."""
+    texts = flatten(response, answer.cells[0].reader.limits, "response", ResponseError)
+    (cells, shape), is_latex = split_response(texts, answer)
+    against = answer.cells if len(cells) == len(answer.cells) else [answer.cells[0]] * len(cells)
+    parsed = (
+        a.reader.parsed(text, is_latex or a.scheme.params.is_latex)
+        for text, a in zip(cells, against, strict=True)
+    )
+    return [each.tree if isinstance(each, Parsed) else None for each in parsed], shape
 
 
-def _params(question: Question) -> Any:
-    return jsonio.loads(question.source)[1]
-
-
-def commonest(responses: Responses, question: Question, most: int) -> list[Mistake]:
-    classes = _Classes(question)
+def commonest(responses: Iterable[WrongResponse], most: int) -> list[Mistake]:
+    """The responses must come commonest first."""
     groups: dict[Hashable, Mistake] = {}
-    for typed, count in responses.counts.most_common():
-        response, is_latex = jsonio.loads(typed)
-        given = flatten(response, question.compiler.limits, "response", GraderError)
-        answer = question.answer().cells
-        pairs_of = zip(given.cells, answer, strict=True)
-        readings = [cell.reader.read(text, is_latex) for text, cell in pairs_of]
-        if not all(reading.branches for reading in readings):
-            continue
-        wrong, matched_case = responses.results[typed]
-        # Cell by cell, all correct cells are alike, which saves proving it again.
-        pairs = zip(readings, wrong, strict=True)
-        key = tuple(
-            classes.of(r) if is_wrong or not is_cell_by_cell(question, given) else None
-            for r, is_wrong in pairs
-        )
-        if key not in groups:
-            # The teacher's spelling of the correct cells makes the mistake stand out.
-            cells_of = zip(key, readings, answer, strict=True)
-            readings = [a.reading if k is None else r for k, r, a in cells_of]
-            texts = (as_text(reading.tree or ()) for reading in readings)
-            groups[key] = Mistake(readings, fill(given.shape, texts), wrong, matched_case)
-        groups[key].count += count
-        groups[key].spellings += 1
-    ranked = sorted(groups.values(), key=lambda mistake: -mistake.count)
-    if question.scheme.params.match != "entries":
-        ranked = _merged(ranked[:_MOST_MERGED], question)
-    return ranked[:most]
-
-
-def _merged(ranked: list[Mistake], question: Question) -> list[Mistake]:
-    """Responses that the question's `match` cannot tell apart are one mistake."""
-    params, limits = {**_params(question), "weights": None}, question.compiler.limits
-
-    def alike(first: Mistake, second: Mistake) -> bool:
+    characters = 0
+    for question, response, mark, times in responses:
+        if (characters := characters + len(str(response))) > _MOST_CHARACTERS:
+            break
         try:
-            return bool(marked_against(first.answer, second.answer, params, limits)["is_correct"])
+            answer = question.answer()
+            read, shape = read_cells(response, answer)
         except GraderError:
-            return False
+            continue
+        cells = [node for node in read if node]
+        wrong = [not cell.is_correct for cell in mark.cells]
+        if not len(cells) == len(read) == len(wrong) == len(answer.cells):
+            continue
+        if question.scheme.params.match == "entries":
+            # The teacher's spelling of the correct cells makes the mistake stand out.
+            pairs = zip(cells, wrong, answer.cells, strict=True)
+            cells = [
+                node if is_wrong else own.reading.tree or node for node, is_wrong, own in pairs
+            ]
+        key = (question.source, _likeness(cells, shape, question))
+        group = groups.setdefault(key, Mistake(cells, shape, wrong, mark.matched_case))
+        group.count += times
+        group.spellings += 1
+    return sorted(groups.values(), key=lambda mistake: -mistake.count)[:most]
 
-    kept: list[Mistake] = []
-    for mistake in ranked:
-        if leader := next((other for other in kept if alike(mistake, other)), None):
-            leader.count += mistake.count
-            leader.spellings += mistake.spellings
-        else:
-            kept.append(mistake)
-    return sorted(kept, key=lambda mistake: -mistake.count)
+
+def _likeness(cells: Sequence[Node], shape: Shape, question: Question) -> Hashable:
+    assumptions, match = question.scheme.language.assumptions, question.scheme.params.match
+    points = (assumptions.first_point, Point(assumptions, 1, on_real_axis=True))
+    columns = []
+    with Precision(SAMPLE_PRECISION):
+        for point in points:
+            values = [None if tree.has(node, "sum") else sample(node, point) for node in cells]
+            numbers = [None if value is None else complex(acb(value)) for value in values]
+            scale = (
+                next((n for n in numbers if n and abs(n) > 1e-12), 1)
+                if match == "scalar_multiple"
+                else 1
+            )
+            columns.append([None if n is None else _rounded(n / scale) for n in numbers])
+    keys = [
+        repr(node) if None in pair else repr(pair)
+        for node, *pair in zip(cells, *columns, strict=True)
+    ]
+    if match == "unordered":
+        return tuple(sorted(tuple(keys[k] for k in entry) for entry in entry_ranges(shape)))
+    return tuple(keys)
+
+
+def _rounded(value: complex) -> tuple[str, ...]:
+    return tuple(f"{x:.9g}" if abs(x) > 1e-12 else "0" for x in (value.real, value.imag))

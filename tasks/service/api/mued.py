@@ -1,12 +1,14 @@
 """The µEd protocol, version 0.1.0."""
 
+import asyncio
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from grader.classroom.regrade.results import mark_of
+from grader.classroom.quizzes.marks import Mark
 from grader.syntax.jsonio import Json
+from grader.syntax.printing import latex_matrix
 from tasks.service.api import schemas
 from tasks.service.backend import backend_of
 from tasks.service.wire import MUED_VERSION, RefusalError, mued_headers, read_json, reply, validated
@@ -17,6 +19,7 @@ router = APIRouter(tags=["µEd"])
 open_router = APIRouter(tags=["µEd"])
 
 _CONTENT_KEYS = {"MATH": "expression", "TEXT": "text", "CODE": "code", "MODEL": "model"}
+_PLAIN_FORMATS = ("", "plain", "text", "sympy", "json", "matrix", "array")
 _CAPABILITIES = {
     "supportsEvaluate": True,
     "supportsPreSubmissionFeedback": True,
@@ -42,7 +45,7 @@ async def evaluate(request: Request, version: Version = MUED_VERSION) -> Respons
     kind = body.submission.type
     marking = {
         "response": _content(body.submission.content, kind, "submission.content"),
-        "params": body.configuration and body.configuration.params,
+        "params": _params(body),
     }
     if body.preview and body.preview.enabled:
         item = {
@@ -51,7 +54,12 @@ async def evaluate(request: Request, version: Version = MUED_VERSION) -> Respons
     else:
         reference = (body.task and body.task.reference) or {}
         marking["answer"] = _content(reference, kind, "task.referenceSolution")
-        item = _feedback(await backend.result(request, marking))
+        shown = asyncio.create_task(_previewed(request, marking))
+        try:
+            item = _feedback(await backend.result(request, marking))
+        finally:
+            latex = await shown
+        item["responseLatex"] = item["responseLatex"] or latex
     return reply([item], headers=mued_headers(request))
 
 
@@ -77,6 +85,41 @@ def _check(version: str) -> None:
         )
 
 
+def _params(body: schemas.MuedRequest) -> Json:
+    configuration = body.configuration or schemas.MuedConfiguration()
+    params = dict(configuration.params or {})
+    if own := configuration.extensions and configuration.extensions.lambda_feedback:
+        symbols = own.symbols
+        if isinstance(symbols, list):
+            symbols = {
+                str(e.get("code") or ""): {**e, "latex": e.get("latex") or e.get("symbol")}
+                for e in symbols
+            }
+        params |= own.params or {}
+        params |= {
+            key: value for key, value in (("cases", own.cases), ("symbols", symbols)) if value
+        }
+    written = (body.submission.format or "").strip().lower()
+    if written in ("latex", "tex"):
+        return params | {"is_latex": True}
+    if written not in _PLAIN_FORMATS:
+        message = f"`submission.format` must be latex, or one of {', '.join(_PLAIN_FORMATS[1:])}."
+        raise RefusalError(400, "unsupported_format", message)
+    return params
+
+
+async def _previewed(request: Request, marking: Json) -> str | None:
+    """The response as one piece of LaTeX, or None if it is unreadable."""
+    try:
+        return _as_latex((await backend_of(request).result(request, marking, PREVIEW))["preview"])
+    except RefusalError:
+        return None
+
+
+def _as_latex(shown: Any) -> str:
+    return latex_matrix(shown, _as_latex) if isinstance(shown, list) else str(shown["latex"])
+
+
 def _content(content: Json, kind: str, name: str) -> Any:
     keys = dict.fromkeys([_CONTENT_KEYS.get(kind, "value"), "value"])
     for key in [*keys, *_CONTENT_KEYS.values()]:
@@ -91,7 +134,7 @@ def _feedback(result: Json) -> Json:
         "feedbackId": new_id(),
         "message": result.get("feedback", ""),
         # Null when undecided, which must not be taken for zero.
-        "awardedPoints": mark_of({"result": result}),
+        "awardedPoints": Mark.of({"result": result}).share,
         "matchedCase": result.get("matched_case"),
         "responseLatex": cell.get("response_latex"),
         "responseSimplified": cell.get("response_simplified"),

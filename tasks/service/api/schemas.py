@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 
+from grader.question.params import PARAMETERS
 from grader.syntax.jsonio import Json
 
 
@@ -24,6 +25,15 @@ Cells = Annotated[
 ]
 
 
+# They are described here, and validated by the grader, which names the cause.
+_DESCRIBED = {
+    name: {"description": f"{each.help} ({each.type.label})."}
+    for each in PARAMETERS.values()
+    for name in each.names
+}
+Params = Annotated[Json, WithJsonSchema({"type": "object", "properties": _DESCRIBED})]
+
+
 class _Closed(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -34,7 +44,7 @@ class _Open(BaseModel):
 
 class PreviewRequest(_Closed):
     response: Cells
-    params: Json | None = None
+    params: Params | None = None
 
 
 class EvalRequest(PreviewRequest):
@@ -46,7 +56,7 @@ class ShimmyRequest(_Closed):
 
     response: Cells = ""
     answer: Cells = ""
-    params: Json | None = None
+    params: Params | None = None
 
 
 class LtiTarget(_Closed):
@@ -64,14 +74,26 @@ class JobRequest(EvalRequest):
 class MuedSubmission(_Open):
     type: Literal["TEXT", "CODE", "MODEL", "MATH", "OTHER"]
     content: Json
+    format: str | None = None
 
 
 class MuedTask(_Open):
     reference: Json | None = Field(default=None, alias="referenceSolution")
 
 
+class LambdaFeedback(_Open):
+    params: Params | None = Field(default=None, alias="gradeParams")
+    cases: list[Any] | None = None
+    symbols: Json | list[Json] | None = None
+
+
+class VendorExtensions(_Open):
+    lambda_feedback: LambdaFeedback | None = Field(default=None, alias="x-lf")
+
+
 class MuedConfiguration(_Open):
-    params: Json | None = None
+    params: Params | None = None
+    extensions: VendorExtensions | None = Field(default=None, alias="vendorExtensions")
 
 
 class MuedPreview(_Open):

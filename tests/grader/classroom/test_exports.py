@@ -5,11 +5,11 @@ import json
 
 import openpyxl
 import pytest
+from grader.classroom.quizzes.notation import as_response
 
 from grader.classroom.exports.layouts import Columns
 from grader.classroom.exports.submissions import read_submissions
 from grader.classroom.quizzes.files import Question, load_question
-from grader.classroom.quizzes.notation import as_response
 from grader.classroom.regrade.results import verdicts
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS

@@ -1,0 +1,42 @@
+"""The layouts of sheets. Each is one file and one line here. A sheet is never guessed at."""
+
+from pathlib import Path
+
+from grader.classroom.exports.layouts.base import Headings, Layout
+from grader.classroom.exports.layouts.brightspace import Brightspace
+from grader.classroom.exports.layouts.canvas import CanvasClassic
+from grader.classroom.exports.layouts.gradescope import Gradescope
+from grader.classroom.exports.layouts.moodle import Moodle
+from grader.classroom.exports.layouts.new_quizzes import CanvasNewQuizzes
+from grader.classroom.exports.layouts.plain import Plain
+from grader.classroom.exports.rows import Columns
+from grader.classroom.exports.sheets import Cells, read_sheet
+from grader.classroom.quizzes.quiz import Quiz
+
+# The first that matches is used.
+LAYOUTS: tuple[type[Layout], ...] = (
+    Brightspace,
+    Gradescope,
+    CanvasNewQuizzes,
+    CanvasClassic,
+    Moodle,
+    Plain,
+)
+
+
+def open_export(path: Path, columns: Columns, quiz: Quiz | None) -> Layout:
+    placed = (
+        (name for question in quiz.questions for name in question.placement.columns) if quiz else ()
+    )
+    named = [*columns.responses, *placed]
+
+    def looks_like_header(cells: Cells) -> int:
+        headings = Headings(cells)
+        known = max(len(layout.places(headings)) for layout in LAYOUTS)
+        found = sum(bool(headings.named(name)) for name in named)
+        found += any(layout.matches(headings) for layout in LAYOUTS)
+        return 100 * found + known if found or known > 1 else 0
+
+    sheet = read_sheet(path, looks_like_header)
+    headings = Headings(sheet.header)
+    return next((layout for layout in LAYOUTS if layout.matches(headings)), Plain)(sheet, columns)

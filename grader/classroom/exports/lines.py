@@ -1,0 +1,91 @@
+"""Submissions as JSON records."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from grader.classroom.exports.fields import shaped
+from grader.classroom.exports.records import read_records
+from grader.classroom.exports.rows import Columns, Part, Row, student_with_id
+from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.draws import draw
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz
+from grader.errors import FileError, GraderError
+from grader.limits import Limits
+from grader.marking.plans import refuse_deliveries
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
+
+_KEYS = ("id", "response", "answer", "params")
+
+
+def read_rows(path: Path, quiz: Quiz | None, columns: Columns, limits: Limits) -> Iterator[Row]:
+    id_key = columns.id or "id"
+    for number, record, text in read_records(path):
+        if not isinstance(record, dict):
+            if not isinstance(record, GraderError):
+                record = GraderError("invalid_request", "A request must be a JSON object.")
+            yield Row(number, reply={"error": record.as_json()})
+            continue
+        if "response" not in record:
+            record |= {
+                k.strip().lower(): v for k, v in record.items() if k.strip().lower() in _KEYS
+            }
+            text = b""
+        identifier = record.get(id_key)
+        student = None if identifier is None else student_with_id(str(identifier))
+        identifier = number if identifier is None else identifier
+        if quiz is None:
+            yield Row(identifier, {"": Part(text or jsonio.dumps(record))}, None, student)
+            continue
+        try:
+            row = row_of_record(record, identifier, quiz, columns.responses, limits)
+        except GraderError as error:
+            row = Row(identifier, reply={"error": error.as_json()})
+        yield row._replace(student=student)
+
+
+def row_of_record(
+    record: Json, identifier: Any, quiz: Quiz, keys: Sequence[str], limits: Limits
+) -> Row:
+    """The quiz's answers and parameters replace any that the record has. Raises GraderError."""
+    refuse_deliveries(record)
+    for key in keys or ["response"]:
+        if key not in record:
+            raise GraderError("invalid_request", f"The request has no `{key}`.")
+    values = _draw(record, quiz, limits)
+    responses = record[keys[0] if keys else "response"]
+    if quiz.is_single:
+        question = quiz.questions[0]
+        if keys[1:] or not isinstance(responses, list):
+            fields = ["" if record[key] is None else record[key] for key in keys or ["response"]]
+            shape = compiled(quiz.request(question, values, {}), limits).answer().shape
+            responses = shaped(fields, shape, limits)
+        responses = {question.name: responses}
+    elif not isinstance(responses, dict) or not responses.keys() <= quiz.points.keys():
+        names = ", ".join(quiz.points)
+        raise GraderError("invalid_request", f"`response` must be an object with the keys {names}.")
+    parts = {}
+    for each in quiz.questions:
+        request = jsonio.dumps(quiz.request(each, values, responses))
+        numbers = repr([values.get(name) for name in each.uses]) if each.uses else ""
+        parts[each.name] = Part(request, numbers=numbers)
+    return Row(identifier, parts)
+
+
+def _draw(record: Json, quiz: Quiz, limits: Limits) -> Draw:
+    given = record.get("variables") or {}
+    if not isinstance(given, dict) or not given.keys() <= {RIGHT_ANSWER, *quiz.variables}:
+        raise GraderError(
+            "invalid_request", "`variables` must give values to the quiz's variables."
+        )
+    if record.get("seed") is not None:
+        try:
+            given = draw(quiz, record["seed"], limits, given)
+        except FileError as error:
+            raise GraderError("invalid_request", str(error)) from None
+    for name in (name for question in quiz.questions for name in question.uses):
+        if name not in given and (name == RIGHT_ANSWER or quiz.variables[name].varies):
+            message = f"`variables` has no `{name}`, so the student's numbers are not known."
+            raise GraderError("invalid_request", message)
+    return given

@@ -1,0 +1,190 @@
+"""An export's attempts as rows to mark."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, cast
+
+from grader.classroom.exports import fields, placing
+from grader.classroom.exports.layouts.base import ExportQuestion, Layout
+from grader.classroom.exports.reading import QuestionReader, rounding_of
+from grader.classroom.exports.rows import Columns, Part, Row, Source
+from grader.classroom.exports.sheets import Cells, Damaged
+from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion
+from grader.errors import FileError, GraderError
+from grader.limits import Limits
+from grader.marking.plans import refuse_deliveries
+from grader.syntax import jsonio
+from grader.syntax.shapes import paths
+
+_NO_KEYS = (
+    "The export has no right answers, so it cannot show whether students had different numbers or "
+    "questions. If they did, download it again with the question text and the right answers."
+)
+
+
+def read_export(layout: Layout, quiz: Quiz | None, columns: Columns, limits: Limits) -> Source:
+    notes: list[str] = []
+    if quiz is None and "answer" in layout.at:
+        places = [placing.named(layout, name, "--column") for name in columns.responses]
+        if not places and len(places := layout.questions()) != 1:
+            raise FileError(
+                f"Name the column of responses with --column:{layout.headings.listed()}"
+            )
+        fill = partial(_with_own_answer, layout, places, limits)
+    else:
+        if quiz is None:
+            quiz, columns = (
+                placing.quiz_of_right_answers(layout, columns.responses, limits),
+                Columns(),
+            )
+        readers = _readers(layout, quiz, columns, limits)
+        if layout.lms == "moodle" and any(
+            not r.variety.right_answers and not r.variety.texts and not quiz.varies(r.question)
+            for r in readers
+        ):
+            notes.append(_NO_KEYS)
+        fill = partial(_with_responses, layout, quiz, readers, layout.questions())
+    rows = _rows(layout, fill)
+    return Source(
+        rows, quiz, layout.lms, layout.newest_first, layout.out_of(), notes, layout.sheet.estimate
+    )
+
+
+def _readers(layout: Layout, quiz: Quiz, columns: Columns, limits: Limits) -> list[QuestionReader]:
+    cells = 0
+    if quiz.is_single and not quiz.varies(first := quiz.questions[0]):
+        cells = len(paths(compiled(quiz.request(first, {}, {}), limits).answer().shape))
+        if len(columns.responses) > cells:
+            raise FileError(f"There are more --column options than the answer's {cells} cells.")
+    places = placing.sources(layout, quiz, columns.responses, cells)
+    readers = [
+        QuestionReader(each, quiz, places[each.name], layout, limits) for each in quiz.questions
+    ]
+    for _, row, skipped in layout.attempts():
+        for reader in readers if not skipped else ():
+            reader.observe(row)
+    for reader in readers:
+        reader.check_variety()
+        where, placement = f"Question {reader.question.name}: ", reader.question.placement
+        wanted, shown = placement.input, placement.shown
+        if wanted and wanted not in reader.variety.inputs:
+            raise FileError(f"{where}no row has the `input` {wanted}.")
+        if shown and not any(reader.given(row) for _, row, _ in layout.attempts()):
+            raise FileError(
+                f"{where}no question's text has what `shown` says. Does the export have the texts?"
+            )
+    return readers
+
+
+def _rows(layout: Layout, fill: Callable[[Row, Cells], Row]) -> Iterator[Row]:
+    deliveries = {key: layout.headings.named(key) for key in ("lti", "callback_url")}
+    for number, cells, skipped in layout.attempts():
+        student = layout.student(cells)
+        identifier = layout.identifier(cells, student)
+        row = Row(identifier or number, student=student)
+        if skipped:
+            yield row._replace(reply={"skipped": skipped})
+            continue
+        row = row._replace(when=layout.when(cells), lms_total=layout.total(cells))
+        try:
+            if fault := _fault(cells, layout, identifier):
+                raise GraderError("damaged_row", f"Row {number} {fault}.")
+            refuse_deliveries({key: cells[found[0]] for key, found in deliveries.items() if found})
+            yield fill(row, cells)
+        except GraderError as error:
+            yield row._replace(reply={"error": error.as_json()})
+
+
+def _fault(cells: Cells, layout: Layout, identifier: str) -> str | None:
+    if any(map(str.strip, cells[len(layout.sheet.header) :])):
+        return "has more fields than the header. A response with a separator in it needs quotes"
+    spoilt = any(isinstance(cell, Damaged) and cell.strip() == identifier for cell in cells)
+    if spoilt or re.fullmatch(r"\d[.,]\d+E\+\d+", identifier):
+        return "has an id that a spreadsheet has changed"
+    return None
+
+
+def _with_responses(
+    layout: Layout,
+    quiz: Quiz,
+    readers: Sequence[QuestionReader],
+    all_questions: Sequence[ExportQuestion],
+    row: Row,
+    cells: Cells,
+) -> Row:
+    given = [(reader, places) for reader in readers if (places := reader.given(cells))]
+    marks = {q.name: layout.lms_mark(q, cells) for q in all_questions if layout.is_given(q, cells)}
+    if not given:
+        return row._replace(
+            reply={"skipped": "The student was not given this question."}, lms_marks=marks
+        )
+    responses: dict[str, Any] = {}
+    values: dict[str, Any] = {}
+    unmarked: dict[str, set[str | int]] = {}
+    parts: dict[str, Part] = {}
+    for reader, places in given:
+        question = reader.question
+        request: bytes | GraderError
+        try:
+            values |= (draw := reader.draw(cells))
+            left_out = reader.leaves_out(cells, draw)
+            unmarked[places[0].name] = unmarked.get(places[0].name, left_out) & left_out
+            responses[question.name] = reader.response(cells, draw)
+            request = _request(quiz, question, values, responses, parts)
+        except GraderError as error:
+            request = error
+        typed = " | ".join(cells[place.response].strip() for place in places)
+        sources = tuple(place.name for place in places)
+        parts[question.name] = Part(request, typed, sources, reader.version(cells))
+    shared = frozenset(name for name, left_out in unmarked.items() if left_out)
+    return row._replace(parts=parts, lms_marks=marks, shared_sources=shared)
+
+
+def _request(
+    quiz: Quiz,
+    question: QuizQuestion,
+    values: Draw,
+    responses: Mapping[str, Any],
+    earlier: Mapping[str, Part],
+) -> bytes:
+    for name in question.follows:
+        if name in earlier and isinstance(error := earlier[name].request, GraderError):
+            raise GraderError(error.code, f"It follows from question {name}, which needs review.")
+    if not earlier.keys() >= set(question.follows):
+        raise GraderError("different_question", "It follows from a question that was not given.")
+    request = quiz.request(question, values, responses)
+    for name in question.follows:
+        if RIGHT_ANSWER in quiz.question(name).uses:
+            request["params"]["earlier_responses"][name] = jsonio.loads(
+                cast(bytes, earlier[name].request)
+            )
+    if question.params is placing.RELAXED:
+        request["params"] = request["params"] | rounding_of(values[RIGHT_ANSWER])
+    return jsonio.dumps(request)
+
+
+def _with_own_answer(
+    layout: Layout, places: Sequence[ExportQuestion], limits: Limits, row: Row, cells: Cells
+) -> Row:
+    answer: Any = layout.get(cells, "answer")
+    if answer.startswith("[") and '"' in answer:
+        answer = jsonio.loads(answer.encode())
+    request = {
+        "answer": answer,
+        "params": jsonio.loads((layout.get(cells, "params") or "{}").encode()),
+    }
+    shape = compiled(request, limits).answer().shape
+    boxes: list[str] = []
+    for place in places:
+        field = layout.field(fields.undamaged(cells[place.response], layout.sheet.is_unicode), None)
+        boxes += (
+            [field]
+            if isinstance(field, str)
+            else field
+            if isinstance(field, list)
+            else field.values()
+        )
+    request["response"] = fields.shaped(boxes or [""], shape, limits)
+    return row._replace(parts={"": Part(jsonio.dumps(request), numbers=str(answer))})

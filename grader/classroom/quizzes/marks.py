@@ -1,0 +1,96 @@
+"""A question's reply as a mark, and the replies of a quiz's questions as one."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from grader.syntax.jsonio import Json
+from grader.syntax.shapes import Path
+
+# Remarks on a cell that was typed, but could not be read.
+UNREADABLE = frozenset(
+    "not_text too_long too_deep unknown_character unknown_command unclosed_bracket "
+    "unopened_bracket unpaired_bars missing_operand missing_star caret round_brackets "
+    "decimal_comma unexpected_comma mixed_number ambiguous_exponent function_brackets "
+    "function_arguments repeated_factorial "
+    "misplaced_equals inequality unequal unknown_unit joined_units unlike_units".split()
+)
+
+
+class CellMark(NamedTuple):
+    path: Path
+    is_correct: bool
+    # Its remark's, or "".
+    code: str
+
+
+class Mark(NamedTuple):
+    # Of the question's points. None while it has no mark that can be trusted.
+    share: float | None
+    # The feedback, or why there is no mark.
+    words: str = ""
+    cells: tuple[CellMark, ...] = ()
+    matched_case: int | None = None
+    error: str = ""
+    is_correct: bool = False
+    # Whether a person gave the mark.
+    is_decision: bool = False
+
+    @classmethod
+    def of(cls, reply: Json) -> "Mark":
+        if (result := reply.get("result")) is None:
+            return cls(None, str(reply["error"]["message"]), error=str(reply["error"].get("code")))
+        cells = tuple(cell_marks(result.get("detailed_feedback")))
+        if result.get("needs_review"):
+            has_word = any(cell.code == "words" for cell in cells)
+            why = "seems to hold a word" if has_word else "could not be decided within the limits"
+            return cls(None, f"The response {why}.", cells)
+        share, words = float(result.get("score", result["is_correct"])), result.get("feedback", "")
+        case, is_decision = result.get("matched_case"), "decision" in result
+        return cls(share, words, cells, case, "", result["is_correct"], is_decision)
+
+    @property
+    def unreadable(self) -> str | None:
+        """The cause, if a cell that is not blank could not be read."""
+        return next((cell.code for cell in self.cells if cell.code in UNREADABLE), None)
+
+
+# By question. One that the student was not given is absent.
+Marks = Mapping[str, Mark]
+
+
+def cell_marks(detail: Any, path: Path = ()) -> Iterator[CellMark]:
+    if isinstance(detail, list):
+        for index, entry in enumerate(detail):
+            yield from cell_marks(entry, (*path, index))
+    elif isinstance(detail, dict):
+        yield CellMark(path, bool(detail.get("is_correct")), detail.get("code", ""))
+
+
+def total(marks: Marks, points: Mapping[str, float]) -> float | None:
+    """None while any question is under review."""
+    if any(mark.share is None for mark in marks.values()):
+        return None
+    return round(sum((mark.share or 0) * points[name] for name, mark in marks.items()), 9)
+
+
+def quiz_result(replies: Mapping[str, Json], points: Mapping[str, float]) -> Json:
+    marks = {name: Mark.of(reply) for name, reply in replies.items()}
+    settled = {name: mark for name, mark in marks.items() if mark.share is not None}
+    result: Json = {
+        "points": _plain(total(settled, points) or 0),
+        "out_of": _plain(sum(points[name] for name in replies)),
+        "questions": replies,
+    }
+    return result if len(settled) == len(marks) else result | {"needs_review": True}
+
+
+def decided(reply: Json, share: float, comment: str) -> Json:
+    """The reply with a person's mark in place of ours, which it keeps under `decision`."""
+    result: Json = {"is_correct": share == 1, "score": share, "decision": {"instead_of": reply}}
+    if "result" in reply and "detailed_feedback" in reply["result"]:
+        result["detailed_feedback"] = reply["result"]["detailed_feedback"]
+    return {"result": result | {"feedback": f"Marked by your teacher. {comment}".strip()}}
+
+
+def _plain(number: float) -> float:
+    return int(number) if number == int(number) else number

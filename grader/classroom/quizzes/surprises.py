@@ -1,0 +1,48 @@
+"""Ways in which an answer is read that its teacher may not expect."""
+
+from collections.abc import Iterator
+
+from grader.compare.numeric.domains import COMPLEX
+from grader.question.compiler import Question
+from grader.syntax import plain, tree
+from grader.syntax.tree import Node
+from grader.syntax.vocabulary import Vocabulary
+
+_BRANCHED = {"sqrt": "root", "cbrt": "root", "root": "root", "log": "logarithm", "Abs": "modulus"}
+
+
+def in_question(question: Question) -> Iterator[str]:
+    answer = question.answer()
+    context = answer.context._replace(array_functions=True)
+    for reading, scheme, _, _ in answer.cells:
+        language, node = scheme.language, reading.tree or tree.ZERO
+        yield from _in_text(reading.text or "", language.reader(context).vocabulary)
+        for part in tree.walk(node) if node[0] not in tree.INEQUALITIES else ():
+            for name in sorted(tree.symbols(part[2])) if (kind := _branched(part)) else ():
+                if language.assumptions.of(name) == COMPLEX:
+                    yield (
+                        f"`{name}` is inside a {kind} and has no assumption, so it ranges over the "
+                        "complex numbers. Set `assume` to real or positive, or give it one in "
+                        "`symbol_assumptions`."
+                    )
+    used = tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
+    for name in sorted(set(question.scheme.language.variables) - used):
+        yield f"`up_to_constant` names `{name}`, not in the answer."
+
+
+def _in_text(text: str, vocabulary: Vocabulary) -> Iterator[str]:
+    for run, tokens in plain.runs(text, vocabulary):
+        pieces = [t for t in tokens if t[0] in ("name", "num") and t[3] not in vocabulary.declared]
+        if len(tokens) > 1 and pieces and tokens[1][0] != "base":
+            parts = " ".join(token[3] for token in tokens)
+            yield f"`{run}` is split into {parts}. If it is one name, add it to `symbols`."
+        if any(token[1] == tree.EULER and token[3] == "E" for token in tokens):
+            yield "`E` is read as Euler's number. If it is a symbol, add it to `symbols`."
+
+
+def _branched(node: Node) -> str | None:
+    if node[0] == "pow" and not tree.symbols(node[3]):
+        parts = tree.walk(node[3])
+        fractional = any(n[0] == "inv" or (n[0] == "num" and n[1] % n[2]) for n in parts)
+        return "root" if fractional else None
+    return _BRANCHED.get(node[1]) if node[0] == "call" else None

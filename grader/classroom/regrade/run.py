@@ -1,0 +1,148 @@
+"""One regrade of a file: each row's line meets earlier marks and decisions, and is then counted."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.classroom.exports.rows import Row, Source
+from grader.classroom.quizzes.marks import Mark, Marks, total
+from grader.classroom.regrade.changes import Change, compare, never_lower
+from grader.classroom.regrade.gradebook import Gradebook
+from grader.classroom.regrade.results import by_question, joined
+from grader.classroom.regrade.review import Review
+from grader.classroom.regrade.summary import Summary
+from grader.classroom.regrade.totals import Total, lms_shares, quiz_total
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
+
+# A line with none of these keys is simply correct or incorrect.
+_NOTABLE = re.compile(rb'"(?:error|skipped|needs_review|warnings|questions)":')
+
+
+@dataclass
+class Regrade:
+    source: Source
+    # What the whole quiz is marked out of in the gradebook.
+    out_of: float | None = None
+    # Gives a row's earlier line. With `against_lms`, the LMS's own marks are the earlier ones.
+    earlier: Callable[[Row], Json | None] | None = None
+    against_lms: bool = False
+    never_lower: bool = False
+    review: Review | None = None
+    gradebook: Gradebook | None = None
+    # Is told of each row's marks, and of what they were before `never_lower`.
+    observer: Callable[[Row, Marks, Marks], None] | None = None
+    summary: Summary = field(default_factory=Summary)
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        return self.source.quiz.points if self.source.quiz else {"": 1.0}
+
+    @property
+    def compares(self) -> bool:
+        return bool(self.earlier or self.against_lms)
+
+    @cached_property
+    def _only_counts(self) -> bool:
+        return not (self.compares or self.review or self.gradebook or self.observer)
+
+    def notes(self, has_no_file: bool) -> Iterator[str]:
+        """What the lecturer should know, once every row is added."""
+        yield from self.source.notes
+        for text, count in self.summary.warnings.items():
+            yield f"{text} ({count:,} rows)"
+        if count := self.summary.counts["below full"]:
+            yield f"{count:,} attempts had full marks in the LMS, and do not now. Check the key."
+        if has_no_file and len(self.points) > 1 and not self.summary.counts["weighted"]:
+            yield "Each question was given the same worth. For Moodle's weights, add --grades."
+        for students in self.review.unused() if self.review else ():
+            yield f"The review file's decision for {students} met no response, and is kept."
+
+    def add(self, row: Row, text: bytes) -> bytes:
+        """The row's final line of results."""
+        if self._only_counts and row.lms_total is None and not _NOTABLE.search(text):
+            self.summary.count("correct" if b'"result":{"is_correct":true' in text else "incorrect")
+            return text
+        line = jsonio.loads_own(text)
+        replies = first = by_question(line, self.source.quiz)
+        if self.review:
+            replies = {name: self.review.apply(row, name, reply) for name, reply in replies.items()}
+        marks = regraded = {name: Mark.of(reply) for name, reply in replies.items()}
+        whole = self._total(row, marks)
+        if self.compares:
+            earlier = self._earlier_replies(row)
+            if self.never_lower:
+                replies = {
+                    name: reply
+                    if marks[name].is_decision
+                    else never_lower(reply, earlier.get(name))
+                    for name, reply in replies.items()
+                }
+                marks = {name: Mark.of(reply) for name, reply in replies.items()}
+            whole = self._compared(row, earlier, regraded, marks, whole)
+        elif row.lms_total and row.lms_total == self.source.out_of:
+            self.summary.counts["below full"] += any(
+                m.share is not None and m.share < 1 for m in marks.values()
+            )
+        self.summary.counts["weighted"] += any(mark.out_of for mark in row.lms_marks.values())
+        self.summary.add(row, replies, marks, self.points)
+        if self.observer:
+            self.observer(row, marks, regraded)
+        if self.gradebook and (marks or row.lms_marks):
+            self.gradebook.add(row, marks, whole, None if self.source.quiz else _answer_key(row))
+        if all(replies[name] is first[name] for name in first):
+            return text
+        return jsonio.dumps({"id": row.id, **joined(replies, self.source.quiz)}) + b"\n"
+
+    def _total(self, row: Row, marks: Marks) -> Total:
+        if not row.parts and marks:
+            return Total(self.out_of is not None)  # The whole row is in error.
+        return quiz_total(row, marks, self.points, self.source.out_of, self.out_of)
+
+    def _earlier_replies(self, row: Row) -> dict[str, Json]:
+        if self.earlier:
+            line = self.earlier(row)
+            return by_question(line, self.source.quiz) if line else {}
+        shares = lms_shares(row)
+        if (
+            len(row.parts) == len(row.lms_marks) == 1
+            and row.lms_total is not None
+            and self.source.out_of
+            and not row.shared_sources
+        ):
+            shares = dict.fromkeys(row.parts, row.lms_total / self.source.out_of)
+        return {
+            name: {"result": {"is_correct": share >= 1, "score": share}}
+            for name, share in shares.items()
+        }
+
+    def _compared(
+        self, row: Row, earlier: dict[str, Json], regraded: Marks, final: Marks, whole: Total
+    ) -> Total:
+        """Note the row's change, and give its final total."""
+        change = compare(
+            {name: Mark.of(reply) for name, reply in earlier.items()}, regraded, self.points
+        )
+        kept = self._total(row, final)
+        if (
+            self.against_lms
+            and whole.value is not None
+            and row.lms_total is not None
+            and self.out_of
+            and self.source.out_of
+        ):
+            # What students have seen is the quiz's total.
+            seen = row.lms_total * self.out_of / self.source.out_of
+            change = (change or Change(0, 0))._replace(before=seen, after=round(whole.value, 2))
+            if self.never_lower and not any(mark.is_decision for mark in final.values()):
+                kept = Total(True, max(kept.value or 0, seen))
+        if regraded and total(regraded, self.points) is not None:
+            self.summary.add_change(row, change, final != regraded or kept != whole)
+        return kept
+
+
+def _answer_key(row: Row) -> int | None:
+    request = jsonio.loads_own(requests[0]) if (requests := row.requests()) else None
+    return zlib.crc32(jsonio.dumps(request.get("answer"))) if isinstance(request, dict) else None

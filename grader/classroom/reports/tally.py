@@ -1,0 +1,133 @@
+"""What a class's responses to one question show. The report and the teacher's pages both use it."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.marks import Mark
+from grader.classroom.reports.mistakes import Mistake, WrongResponse, commonest
+from grader.limits import Limits
+from grader.messages import place
+from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
+from grader.syntax.mathml import as_mathml
+from grader.syntax.shapes import Path, Shape, paths
+from grader.syntax.tree import Node
+
+_MOST_TRACKED = 20_000
+_MISTAKES_SHOWN = 8
+_CELLS_SHOWN = 400
+# This share of a class giving one wrong answer suggests that the key is wrong.
+_AGREEMENT = 0.2
+_ADVICE = "Say what went wrong here."
+
+
+class GridCell(NamedTuple):
+    math: Markup
+    # How often it was wrong, or whether it is.
+    value: float
+    place: str
+
+
+Grid = list[list[GridCell]]
+
+
+class ShownMistake(NamedTuple):
+    mistake: Mistake
+    grid: Grid
+
+    @property
+    def toml(self) -> str:
+        answer = json.dumps(self.mistake.answer, ensure_ascii=False)
+        return f'[[params.cases]]\nanswer = {answer}\nfeedback = "{_ADVICE}"'
+
+    @property
+    def json(self) -> str:
+        return json.dumps({"answer": self.mistake.answer, "feedback": _ADVICE}, ensure_ascii=False)
+
+
+class Findings(NamedTuple):
+    heat: Grid
+    mistakes: list[ShownMistake]
+    # Each case's number, its feedback and how often it matched.
+    cases: list[tuple[int, str, int]]
+    # How many agree on one wrong answer, if that casts doubt on the key.
+    agreed: int
+
+
+@dataclass
+class Tally:
+    name: str
+    # Whether students had different numbers.
+    varies: bool = False
+    marked: int = 0
+    correct: int = 0
+    earned: float = 0
+    example: bytes = b""
+    seen: Counter[Path] = field(default_factory=Counter)
+    errors: Counter[Path] = field(default_factory=Counter)
+    cases: Counter[int] = field(default_factory=Counter)
+    wrong: Counter[bytes] = field(default_factory=Counter)
+    wrong_marks: dict[bytes, Mark] = field(default_factory=dict)
+
+    def add(self, request: bytes, mark: Mark, times: int = 1, room: bool = True) -> None:
+        """`request` must hold nothing that names the student."""
+        if mark.share is None:
+            return
+        self.example = self.example or (request if mark.cells else b"")
+        self.marked += times
+        self.correct += mark.is_correct * times
+        self.earned += mark.share * times
+        for cell in mark.cells:
+            self.seen[cell.path] += times
+            if not cell.is_correct:
+                self.errors[cell.path] += times
+        if mark.matched_case is not None:
+            self.cases[mark.matched_case] += times
+        has_room = request in self.wrong or (room and len(self.wrong) < _MOST_TRACKED)
+        if not mark.is_correct and mark.cells and has_room:
+            self.wrong[request] += times
+            self.wrong_marks.setdefault(request, mark)
+
+    def findings(self, limits: Limits) -> Findings:
+        if not self.example:
+            return Findings([], [], [], 0)
+        example: Json = {"params": None} | jsonio.loads(self.example)
+        answer = compiled(example, limits).answer()
+        rates = [self.errors[path] / (self.seen[path] or 1) for path in paths(answer.shape)]
+        heat = grid(answer.shape, [cell.reading.tree for cell in answer.cells], rates)
+        # With numbers of their own, only those who agree with somebody are worth showing.
+        counted = [pair for pair in self.wrong.most_common() if pair[1] > 1 or not self.varies]
+        mistakes = commonest((self._wrong(*pair, limits) for pair in counted), _MISTAKES_SHOWN)
+        top = mistakes[0].count if mistakes else 0
+        written = (example["params"] or {}).get("cases") or ()
+        return Findings(
+            heat,
+            [ShownMistake(each, grid(each.shape, each.cells, each.wrong)) for each in mistakes],
+            [(k, _feedback_of(case), self.cases[k]) for k, case in enumerate(written)],
+            top if top >= max(3, _AGREEMENT * self.marked) else 0,
+        )
+
+    def _wrong(self, source: bytes, times: int, limits: Limits) -> WrongResponse:
+        request = {"params": None} | jsonio.loads(source)
+        return WrongResponse(
+            compiled(request, limits), request["response"], self.wrong_marks[source], times
+        )
+
+
+def _feedback_of(case: Any) -> str:
+    return str(case.get("feedback") or "") if isinstance(case, dict) else ""
+
+
+def grid(shape: Shape, cells: Sequence[Node | None], values: Sequence[float]) -> Grid:
+    """Cells in rows, as the answer has them. Any deeper array has a row for each innermost list."""
+    rows: dict[Path, list[GridCell]] = {}
+    for path, node, value in list(zip(paths(shape), cells, values, strict=True))[:_CELLS_SHOWN]:
+        typeset = Markup(as_mathml(node) if node else "")
+        rows.setdefault(path[:-1], []).append(GridCell(typeset, value, place(path)))
+    return list(rows.values())
