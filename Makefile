@@ -6,8 +6,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 demo: .venv/installed
 	@mkdir -p demo-output
-	$(BIN)/grader batch examples/class.csv --question examples/jacobian.toml \
-		--before examples/jacobian-old.toml -o demo-output/results.jsonl \
+	$(BIN)/grader batch examples/quiz-export.csv --question examples/jacobian-quiz.toml \
+		--before examples/quiz-export.csv -o demo-output/results.jsonl \
+		--review demo-output/review.csv \
 		--report demo-output/report.html --gradebook demo-output/marks.csv
 
 test: .venv/installed

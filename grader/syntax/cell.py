@@ -62,7 +62,7 @@ def parse(
     parser_class: Callable[..., "CellParser"] | None = None,
 ) -> Parsed:
     """The tree of one cell. Raises UnreadableError."""
-    if len(text) > limits.cell_characters:
+    if len(text.strip()) > limits.cell_characters:
         raise UnreadableError("too_long", limit=f"{limits.cell_characters:,}")
     try:
         is_inequality = _INEQUALITY.search(text) is not None

@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import grader
-from grader.classroom.exports.rows import Row
+from grader.classroom.exports.rows import Part, Row
 from grader.syntax import jsonio
 from tasks.queue.feeder import Feeder
 from tests.conftest import library_reply
@@ -118,9 +118,10 @@ def test_the_queue_and_the_library_agree(queue, drawn):
         }
         for (left, right), other, match in drawn
     ]
-    marked = Feeder(queue.dispatcher, "bulk").mark(Row(k, r) for k, r in enumerate(requests))
-    lines = [jsonio.loads(line) for lines in marked for line in lines]
-    assert lines == [{"id": k, **library_reply(request)} for k, request in enumerate(requests)]
+    rows = (Row(k, {"": Part(jsonio.dumps(r))}) for k, r in enumerate(requests))
+    marked = Feeder(queue.dispatcher, "bulk").mark(rows)
+    replies = [jsonio.loads(reply) for rows in marked for _, [reply] in rows]
+    assert replies == list(map(library_reply, requests))
 
 
 def test_results_do_not_depend_on_the_hash_seed():

@@ -36,14 +36,14 @@ def test_moodle_round_trip(regrade, tmp_path):
     assert "skipped" in read_lines(tmp_path / "out.jsonl")[-1]
 
 
-@pytest.mark.parametrize(("attempt", "mark"), [("best", "4"), ("first", "3"), ("last", "4")])
+@pytest.mark.parametrize(("attempt", "mark"), [("best", "1"), ("first", "0.75"), ("last", "1")])
 def test_canvas_round_trip(regrade, attempt, mark):
     said, marks = regrade(
         DATA / "canvas-student-analysis.csv", "--column", "4101", "--attempt", attempt
     )
     assert marks[:3] == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Jacobian"],
-        ["Points Possible", "", "", "", "", "4"],
+        ["Points Possible", "", "", "", "", "2"],
         ["Chloé Cedar", "1003", "s003", "", "Group A", mark],
     ]
     assert "s008" not in str(marks)
@@ -113,3 +113,42 @@ def test_broken_cases_and_mixed_questions_are_reported(queue, tmp_path):
     said = queue.run("batch", source, "--gradebook", tmp_path / "marks.csv").stderr
     assert "Note: Case 0: The answer cannot be used" in said
     assert "s1: The rows answer different questions" in said
+
+
+QUIZ, EXPORT = ROOT / "examples/jacobian-quiz.toml", ROOT / "examples/quiz-export.csv"
+REAL = DATA / "real-moodle"
+
+
+def test_a_quiz_with_own_numbers_against_the_marks_that_students_saw(regrade):
+    said, marks = regrade(EXPORT, "--before", EXPORT, question=QUIZ)
+    with EXPORT.open() as file:
+        seen = {row[2]: (float(row[4]), row[6]) for row in list(csv.reader(file))[1:]}
+    assert len(marks) == 201 and " 0 lose" in said
+    for email, mark, *_ in marks[1:]:
+        assert round(float(mark), 2) >= seen[email][0]
+        assert float(mark) == 10 or "-sin x" not in seen[email][1]
+
+
+def test_questions_that_we_do_not_mark_keep_the_marks_of_the_lms(regrade):
+    options = ["--column", "Response 1", "--grades", REAL / "grades.csv"]
+    _, marks = regrade(REAL / "responses.csv", *options)
+    totals = {row[0].partition("@")[0]: float(row[1]) for row in marks[1:]}
+    assert totals["ada"] == 10 and totals["ben"] == 5.71 and "zoe" not in totals
+    said, marks = regrade(REAL / "responses.csv", "--column", "Response 1")
+    assert marks[1][1] == "4" and "grade item" in said
+
+
+def test_decisions_in_the_review_file_outrank_the_marking(regrade, tmp_path):
+    source = REAL / "responses-full.csv"
+    run = lambda: regrade(source, "--column", "Response 1", "--review", "review.csv")[1]  # noqa: E731
+    assert "zoe" not in str(run())
+    with (tmp_path / "review.csv").open(encoding="utf-8-sig") as file:
+        header, doubt = list(csv.reader(file))
+    doubt[1], doubt[4] = "2-Jan", "2,5"
+    appeal = [doubt[0], "", "", "Fay@example.org", "1", "On appeal"]
+    with (tmp_path / "review.csv").open("w", encoding="utf-16") as file:
+        csv.writer(file, delimiter=";").writerows([header, doubt, appeal])
+    for _ in range(2):
+        marks = {row[0][:3]: row[1:] for row in run()}
+        assert marks["zoe"][0] == "2.5"
+        assert marks["fay"][0] == "1" and "On appeal" in marks["fay"][-1]

@@ -189,6 +189,8 @@ class QuestionReader:
     def _boxes(self, field: Field, count: int | None) -> list[str]:
         if isinstance(field, dict):
             boxes = [field.get(name, "") for name in self._inputs(count)]
+            if boxes[1:] and all(box.startswith(("[", "matrix(")) for box in boxes):
+                boxes = [cell for box in boxes for cell in fields.cells_in(box, self.limits)]
             return boxes if any(boxes) else [""]
         boxes = field if isinstance(field, list) else [field]
         if not (parts := self.question.placement.parts) or boxes == [""]:

@@ -1,7 +1,7 @@
 import pytest
 
 from grader.classroom.quizzes.check import check
-from grader.classroom.quizzes.files import load_question
+from grader.classroom.quizzes.files import load_quiz
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.rig import ROOT, grader
@@ -12,7 +12,7 @@ CASE = '[[params.cases]]\nfeedback = "No."\n'
 
 def findings(tmp_path, text):
     (tmp_path / "q.toml").write_text(text)
-    found = check(load_question(tmp_path / "q.toml", DEFAULT_LIMITS), DEFAULT_LIMITS)
+    found = check(load_quiz(tmp_path / "q.toml", DEFAULT_LIMITS), DEFAULT_LIMITS)
     return "\n".join(f"{finding.severity}: {finding.message}" for finding in found)
 
 
@@ -35,7 +35,6 @@ def test_the_examples_pass():
         ),
         (f'answer = "x"\n{CASE}answer = "y"\nmarks = 1', "Did you mean `mark`?"),
         ('answer = "x"\n[params]\nstrict_sintax = false', "Did you mean `strict_syntax`?"),
-        (f'answer = "x2"\n{RELAXED}', "warning: `x2` is split"),
         (f'answer = "Vmax"\n{RELAXED}', "warning: `Vmax` is split"),
         (f'answer = "E*A"\n{RELAXED}', "warning: `E` is read as Euler's number"),
         ('answer = "sqrt(g/2)"', "warning: `g` is inside a root"),

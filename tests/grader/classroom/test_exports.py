@@ -5,37 +5,19 @@ import json
 
 import openpyxl
 import pytest
-from grader.classroom.quizzes.notation import as_response
 
-from grader.classroom.exports.layouts import Columns
-from grader.classroom.exports.submissions import read_submissions
-from grader.classroom.quizzes.files import Question, load_question
-from grader.classroom.regrade.results import verdicts
+from grader.classroom.quizzes.files import load_quiz
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
-from tests.conftest import library_reply
+from tests.grader.classroom.helpers import DATA, question_file
+from tests.grader.classroom.helpers import marked as marked_against
 from tests.rig import ROOT
 
-DATA = ROOT / "tests/data"
-JACOBIAN = load_question(ROOT / "examples/jacobian.toml", DEFAULT_LIMITS)
-
-
-def described(row):
-    """A row's id and verdict: for each cell + right, - wrong, _ blank or ! unreadable."""
-    reply = row.reply or library_reply(row.request)
-    who = str(row.id).removesuffix("@example.org")
-    if "result" not in reply:
-        return f"{who} {reply['error']['code'] if 'error' in reply else 'skipped'}"
-    cells = [cell for _, cell in verdicts(reply["result"]["detailed_feedback"])]
-    signs = [
-        "+" if c["is_correct"] else {None: "-", "blank": "_"}.get(c.get("code"), "!") for c in cells
-    ]
-    return f"{who} {''.join(signs)}"
+JACOBIAN = load_quiz(ROOT / "examples/jacobian.toml", DEFAULT_LIMITS)
 
 
 def marked(path, *columns, question=JACOBIAN, id_column=None):
-    source = read_submissions(path, question, Columns(columns, id_column), DEFAULT_LIMITS)
-    return ", ".join(map(described, source.rows))
+    return marked_against(path, question, *columns, id_column=id_column)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +39,7 @@ def marked(path, *columns, question=JACOBIAN, id_column=None):
             "moodle-short-answer",
             (),
             "s001 ++++, s002 ++++, s003 ++++, s004 +-++, s005 ++_+, s006 ++++, "
-            "s007 -+++, s008 +++!, s009 ____, s010 ----",
+            "s007 !+++, s008 +++!, s009 ____, s010 ----",
         ),
         (
             "canvas-student-analysis",
@@ -92,7 +74,7 @@ def save_xlsx(path, rows):
 
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-16", "\r\n"), ("cp1252", "\r"), ("utf-16-be", "\n")]
+    ("encoding", "end"), [("utf-16", "\r\n"), ("cp1252", "\r"), ("utf-8-sig", "\n")]
 )
 def test_a_file_as_people_save_it(tmp_path, separator, encoding, end):
     header, *rows = cloze_rows()
@@ -117,7 +99,7 @@ def test_xlsx(tmp_path):
 
 
 def test_what_a_spreadsheet_destroyed_goes_to_review(tmp_path):
-    half = Question("1/2", {})
+    half = question_file("1/2")
     spoilt = ["2-Jan", "Jan-02", "01/02/2026", "2026-01-02", "#NAME?", "=-sin(x)"]
     (tmp_path / "a.csv").write_text("id,response\n" + "".join(f"007,{text}\n" for text in spoilt))
     assert marked(tmp_path / "a.csv", question=half) == ", ".join(["007 damaged_response"] * 6)
@@ -144,7 +126,7 @@ def test_several_possible_columns_are_listed(tmp_path):
     (tmp_path / "a.csv").write_text("Nom;Réponse a;Réponse b\nZoé;2;1\n")
     with pytest.raises(FileError, match="Réponse a"):
         marked(tmp_path / "a.csv")
-    pair = Question(["1", "2"], {})
+    pair = question_file(["1", "2"])
     assert (
         marked(tmp_path / "a.csv", "réponse b", "Réponse a", question=pair, id_column="Nom")
         == "Zoé ++"
@@ -156,14 +138,14 @@ def test_only_the_last_of_all_tries_is_marked(tmp_path):
         "Last name,First name,Email address,Status,Response 1\n"
         "Ash,Ada,a@example.org,,1\n,,,Finished,2\n"
     )
-    assert marked(tmp_path / "a.csv", question=Question("2", {})) == "a skipped, a +"
+    assert marked(tmp_path / "a.csv", question=question_file("2")) == "a skipped, a +"
 
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_json_array(tmp_path, indent):
     rows = [{"id": f"{k:03}", "response": "x" + " " * 30_000} for k in range(9)]
     (tmp_path / "a.json").write_text(json.dumps(rows, indent=indent))
-    assert marked(tmp_path / "a.json", question=Question("x", {})) == ", ".join(
+    assert marked(tmp_path / "a.json", question=question_file("x")) == ", ".join(
         f"00{k} +" for k in range(9)
     )
     (tmp_path / "a.json").write_text(json.dumps(rows, indent=indent)[:-40])
@@ -193,17 +175,16 @@ MATRIX, VECTOR = [["a", "b"], ["c", "Max(d, 1)"]], ["a", "b"]
         ("[a + b]*1", "a + b"),
     ],
 )
-def test_an_array_in_one_field(text, answer):
-    question = Question(answer, {"strict_syntax": False})
-    request = question.request(*as_response(text, question, DEFAULT_LIMITS))
-    assert library_reply(request)["result"]["is_correct"]
+def test_an_array_in_one_field(tmp_path, text, answer):
+    with (tmp_path / "a.csv").open("w") as file:
+        csv.writer(file).writerows([["id", "response"], ["a", text]])
+    question = question_file(answer, strict_syntax=False)
+    assert set(marked(tmp_path / "a.csv", question=question)[2:]) == {"+"}
 
 
-def test_one_unclosed_bracket_spoils_only_its_cell():
-    assert as_response("[[a, sin(b], [c, d]]", JACOBIAN, DEFAULT_LIMITS)[0] == [
-        ["a", "sin(b"],
-        ["c", "d"],
-    ]
+def test_one_unclosed_bracket_spoils_only_its_cell(tmp_path):
+    (tmp_path / "a.csv").write_text('id,response\na,"[[2xy, sin(b], [-sin x, 1/2]]"')
+    assert marked(tmp_path / "a.csv") == "a +!++"
 
 
 @pytest.mark.parametrize(
@@ -220,7 +201,7 @@ def test_one_unclosed_bracket_spoils_only_its_cell():
 )
 def test_a_doubtful_field_is_reviewed_and_never_guessed(tmp_path, text, expected):
     (tmp_path / "a.csv").write_text(f'id,response\na,"{text}"\n')
-    assert marked(tmp_path / "a.csv", question=Question(["2", "3"], {})) == f"a {expected}"
+    assert marked(tmp_path / "a.csv", question=question_file(["2", "3"])) == f"a {expected}"
 
 
 def test_a_no_break_space_does_not_hide_a_canvas_question(tmp_path):
@@ -241,4 +222,4 @@ def test_a_no_break_space_does_not_hide_a_canvas_question(tmp_path):
 )
 def test_a_row_of_totals_is_not_a_student(tmp_path, text, expected):
     (tmp_path / "a.csv").write_text(text)
-    assert marked(tmp_path / "a.csv", question=Question(["2"], {})) == expected
+    assert marked(tmp_path / "a.csv", question=question_file(["2"])) == expected

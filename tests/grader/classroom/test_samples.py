@@ -1,0 +1,93 @@
+"""Exports from a running Moodle, and samples of other layouts, with their right marks."""
+
+import pytest
+
+from grader.classroom.quizzes.files import load_quiz
+from grader.errors import FileError
+from grader.limits import DEFAULT_LIMITS
+from tests.grader.classroom.helpers import DATA, marked, quiz_from
+
+MORE, REAL = DATA / "more", DATA / "real-moodle"
+OTHER, DAMAGED = "different_question", "damaged_response"
+TRIES = "++++, ++++, ++++, +++-, ____, +--+, ++++"
+WEEK_1 = """
+[params]
+strict_syntax = false
+elementary_functions = true
+[[questions]]
+name = "jacobian"
+answer = [["2*x*y", "x^2"], ["-sin(x)", "1/2"]]
+[[questions]]
+name = "derivative"
+answer = "-2*sin(2*x)"
+"""
+RESPONSES = f"++++ +, ++++ +, ++-+ -, +--+ -, +_++ _, ____ _, {DAMAGED} +, ++++ +"
+LAST_TRIES = "++++ +, ++-+ -, ++++ +, ++++ +"
+
+
+def verdicts(path, quiz, *columns):
+    rows = [row.partition(" ")[2] for row in marked(path, quiz, *columns).split(", ")]
+    return ", ".join(row for row in rows if row != "skipped")
+
+
+@pytest.mark.parametrize(
+    ("name", "question", "column", "expected"),
+    [
+        ("moodle-all-tries", "jacobian", "Response 1", TRIES),
+        ("moodle-all-tries-de", "jacobian", "Antwort 1", TRIES),
+        ("moodle-random", "inverse", "", f"++++, {OTHER}, ++-+, {OTHER}, {OTHER}, ____, ++++"),
+        ("moodle-random", "", "", "++++, ++++, ++-+, ++++, ----, ____, ++++"),
+        (
+            "moodle-stack-seeds",
+            "inverse",
+            "",
+            f"++++, {OTHER}, {OTHER}, {OTHER}, +-++, ____, {OTHER}",
+        ),
+        ("moodle-stack-seeds", "determinant", "", f"+, {OTHER}, {OTHER}, {OTHER}, +, +, {OTHER}"),
+        ("moodle-stack-seeds", "", "", "++++ +, ++++ +, ++++ -, ---- -, +-++ +, ____ +, +_++ _"),
+        ("moodle-formulas", "inverse", "Response 1", "++++, ++++, -+++, +_++, +++_, +!++, ____"),
+        ("moodle-formulas", "solution", "Response 2", "++, ++, +-, _+, +_, --, __"),
+        ("canvas-group", "jacobian", "4201", "++++, +++-, ____, ++-+"),
+        ("canvas-group", "inverse", "4202", "++++, ++++, ____, ----"),
+        ("canvas-new-quizzes", "jacobian", "7302", "++++, ++++, +++-, ++++, ____, +--+, ++++"),
+        ("gradescope-online", "jacobian", "1.1", "++++, ++++, +++-, ____, +--+"),
+        ("gradescope-online", "inverse", "1.2", "++++, ++++, +--+, +_++, ____"),
+        ("brightspace-attempts", "jacobian", "2", "++++, ++++, +++-, ____, +--+, ++++"),
+        ("brightspace-attempts", "inverse", "3", "++++, ----, ++++, ++-+, ____, ____"),
+    ],
+)
+def test_other_layouts(name, question, column, expected):
+    quiz = load_quiz(MORE / f"{question}.toml", DEFAULT_LIMITS) if question else None
+    assert verdicts(MORE / f"{name}.csv", quiz, *filter(None, [column])) == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("responses.*", RESPONSES),
+        ("responses-[efi]*", RESPONSES),
+        ("responses-4.5.csv", f"{RESPONSES}, ++++ +"),
+        ("tries-[al]*", LAST_TRIES),
+        ("tries-first.csv", "++++ +, ++++ +, ++-+ -, ++-+ +"),
+    ],
+)
+def test_a_running_moodle(pattern, expected):
+    assert {verdicts(path, quiz_from(WEEK_1)) for path in REAL.glob(pattern)} == {expected}
+
+
+@pytest.mark.parametrize(("kind", "formula"), [("csv", "+"), ("xlsx", DAMAGED)])
+def test_right_answers_make_a_quiz(kind, formula):
+    assert verdicts(REAL / f"responses-full.{kind}", None) == (
+        "++++ + + +, ++++ + + +, ++-+ - - -, +--+ - + +, +_++ _ _ +, ____ _ _ _, "
+        f"{DAMAGED} + + {formula}, ++++ + + +"
+    )
+
+
+def test_an_essay_that_moodle_flattened_goes_to_review():
+    quiz = quiz_from(WEEK_1.rpartition("[[questions]]")[0])
+    assert verdicts(REAL / "essay.csv", quiz) == f"++++, ++++, {DAMAGED}, {DAMAGED}, ++++, ++-+"
+
+
+def test_a_file_with_no_responses_is_refused_with_what_it_has():
+    with pytest.raises(FileError, match="Grade/10"):
+        marked(REAL / "grades.csv", quiz_from(WEEK_1))
