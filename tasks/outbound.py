@@ -1,20 +1,28 @@
 """Requests that leave the grader: where they may go, and what their replies mean."""
 
+import json
 import os
 import re
+import socket
+import threading
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import requests
-from urllib3.exceptions import LocationParseError
+from requests.adapters import HTTPAdapter
+from urllib3.exceptions import HTTPError, LocationParseError
 from urllib3.util import parse_url
 
-# To connect and to read. Two requests, for a token and a score, fit in a delivery's lease.
-_TIMEOUT = (4, 15)
-_LONGEST_REPLY = 65536
+from tasks.settings import is_loopback
+
+NETWORK_ERRORS = (requests.RequestException, HTTPError)
+_CONNECT_SECONDS = 4
+# From connecting to the reply's last byte. A token and a score fit in a delivery's lease.
+_TOTAL_SECONDS = 15
+_LONGEST_REPLY = 1 << 18
 _PLAIN_URL = re.compile(r"https?://[!-\[\]-~]{1,2000}", re.IGNORECASE)
 
 
@@ -29,6 +37,13 @@ class Reply(NamedTuple):
     status: int
     body: bytes
     retry_after: float
+    reason: str
+
+    def json(self) -> Any:
+        """None if it is not JSON. Moodle labels some of its JSON as HTML."""
+        with suppress(ValueError, RecursionError):
+            return json.loads(self.body)
+        return None
 
     @property
     def ok(self) -> bool:
@@ -53,25 +68,69 @@ def is_allowed(url: str, hosts: Iterable[str]) -> bool:
     return not listed.isdisjoint({parts.host.lower(), f"{parts.host.lower()}:{port}"})
 
 
-def post(url: str, headers: Mapping[str, str], data: bytes | dict[str, str]) -> Reply:
-    """Raises requests.RequestException. A redirect is a reply like any other, and not followed."""
-    with requests.Session() as session:
-        # No proxy, and no credentials from ~/.netrc.
-        session.trust_env = False
-        session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
-        request = session.prepare_request(requests.Request("POST", url, dict(headers), data=data))
-        # The adapter itself, since a session reads the whole body of a redirect.
-        adapter = session.get_adapter(url)
-        with adapter.send(request, stream=True, timeout=_TIMEOUT, verify=session.verify) as reply:
-            retry_after = _seconds(reply.headers.get("Retry-After", ""))
-            return Reply(reply.status_code, _start(reply), retry_after)
+def origin(url: str) -> str:
+    """As a browser names it."""
+    parts = parse_url(url)
+    is_usual = parts.port in (None, 443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{parts.host}" + ("" if is_usual else f":{parts.port}")
+
+
+def is_secure(url: str) -> bool:
+    """Whether it is a plain URL with HTTPS, or with HTTP that stays on this machine."""
+    try:
+        parts = parse_url(url)
+    except LocationParseError:
+        return False
+    host = parts.host or ""
+    return is_allowed(url, [host]) and (parts.scheme == "https" or is_loopback(host.strip("[]")))
+
+
+def request(
+    url: str, headers: Mapping[str, str], data: bytes | dict[str, str] | None = None
+) -> Reply:
+    """A POST, or with no data a GET. Raises NETWORK_ERRORS. A redirect is not followed."""
+    method, verify = "POST" if data else "GET", os.environ.get("REQUESTS_CA_BUNDLE") or True
+    headers = {"User-Agent": "grader", **headers}
+    prepared = requests.Request(method, url, headers, data=data).prepare()
+    with ExitStack() as stack:
+        # Not a session, which uses proxies and ~/.netrc, and reads the whole body of a redirect.
+        adapter = HTTPAdapter()
+        stack.callback(adapter.close)
+        _hang_up_in_time(adapter.get_connection_with_tls_context(prepared, verify), stack)
+        timeout, started = (_CONNECT_SECONDS, _TOTAL_SECONDS), time.monotonic()
+        with adapter.send(prepared, stream=True, timeout=timeout, verify=verify) as reply:
+            body = _start(reply)
+        if time.monotonic() - started > _TOTAL_SECONDS:
+            raise requests.Timeout
+        retry_after = _seconds(reply.headers.get("Retry-After", ""))
+        return Reply(reply.status_code, body, retry_after, reply.reason or "")
+
+
+def _hang_up_in_time(pool: Any, stack: ExitStack) -> None:
+    """A timeout is for each read, so it never ends a reply that comes a byte at a time."""
+
+    def hang_up(connected: socket.socket) -> None:
+        with suppress(OSError):
+            connected.shutdown(socket.SHUT_RDWR)
+
+    class Connection(pool.ConnectionCls):  # type: ignore[misc]
+        def _new_conn(self) -> Any:
+            connected = super()._new_conn()
+            # A copy, since TLS takes the original over.
+            timer = threading.Timer(_TOTAL_SECONDS, hang_up, [stack.enter_context(connected.dup())])
+            timer.daemon = True
+            stack.callback(timer.cancel)
+            timer.start()
+            return connected
+
+    pool.ConnectionCls = Connection
 
 
 def _start(reply: requests.Response) -> bytes:
-    body, deadline = b"", time.monotonic() + _TIMEOUT[1]
+    body = b""
     for chunk in reply.iter_content(_LONGEST_REPLY):
         body += chunk
-        if len(body) >= _LONGEST_REPLY or time.monotonic() > deadline:
+        if len(body) >= _LONGEST_REPLY:
             break
     return body
 

@@ -44,6 +44,17 @@ class Settings(BaseSettings):
     delivery_hours: PositiveFloat = 24
     lti_config: Path | None = None
     flower_login: SecretStr | None = None
+    public_url: str | None = None
+    database_url: SecretStr | None = None
+
+    @field_validator("public_url")
+    @classmethod
+    def _reachable_safely(cls, url: str | None) -> str | None:
+        parts = urlsplit(url := (url or "").strip().rstrip("/"))
+        is_local = parts.scheme == "http" and is_loopback(parts.hostname or "")
+        if url and not (is_local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError("it must start with https://, or be http:// on loopback")
+        return url or None
 
     @field_validator("redis_url")
     @classmethod

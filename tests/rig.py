@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -109,7 +110,9 @@ class Rig:
         return worker
 
     def start_service(self, **settings):
-        self.service = self.start(GRADER, "serve", "--port", self.port, **settings)
+        self.service = self.start(
+            GRADER, "serve", "--port", self.port, "--data-dir", self.folder / "data", **settings
+        )
         until(lambda: requests.get(f"{self.http}/health").ok)
 
     def run(self, *arguments, **options):
@@ -122,6 +125,44 @@ class Rig:
         for process in reversed(self.processes):
             kill_tree(process)
         self.client.close()
+        self._folder.cleanup()
+
+
+class Postgres:
+    """A server of its own, on loopback."""
+
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
+
+    def __init__(self):
+        self._folder = tempfile.TemporaryDirectory(prefix="pg-", dir="/tmp")
+        self.folder, self.port = Path(self._folder.name), free_port()
+        # It refuses to run as root.
+        self._as = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+        if self._as:
+            shutil.chown(self.folder, "postgres")
+        make = [self.programs / "initdb", "-NA", "trust", "-U", "grader", "-E", "UTF8", self.folder]
+        subprocess.run(make, check=True, capture_output=True, **self._as)
+        self.url = f"postgresql://grader@127.0.0.1:{self.port}/postgres"
+        self.start()
+
+    def start(self):
+        flags = ["-D", self.folder, "-k", self.folder, "-h", "127.0.0.1", "-p", str(self.port)]
+        ready = [self.programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(self.port)]
+        self.process = psutil.Popen(
+            [self.programs / "postgres", *flags], stderr=subprocess.DEVNULL, **self._as
+        )
+        until(lambda: subprocess.run(ready, check=False).returncode == 0)
+
+    def stop(self):
+        """At once, as in a crash."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
         self._folder.cleanup()
 
 
@@ -147,18 +188,20 @@ class Receiver:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                length = int(self.headers["content-length"])
+                length = int(self.headers["content-length"] or 0)
                 if len(body := self.rfile.read(length)) < length:
                     return
                 request = (self.path, {k.lower(): v for k, v in self.headers.items()}, body)
                 receiver.received.append(request)
                 status, headers, reply = receiver.answer(*request)
                 with suppress(OSError):
-                    self.send_response(status)
+                    self.send_response(*status if isinstance(status, tuple) else [status])
                     for header in {**headers, "content-length": len(reply)}.items():
                         self.send_header(*header)
                     self.end_headers()
                     self.wfile.write(reply)
+
+            do_GET = do_POST  # noqa: N815
 
             def log_message(self, *_):
                 pass

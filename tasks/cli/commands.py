@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from tasks.cli import course_commands
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -14,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.add_typer(course_commands.lti, name="lti")
+app.add_typer(course_commands.record)
 
 
 class Layout(StrEnum):
@@ -68,7 +72,9 @@ def root(
       grader eval request.json
       grader batch export.csv --question jacobian.toml -o results.jsonl
       grader check jacobian.toml
+      grader try quiz.toml
       grader serve --port 8080
+      grader lti invite https://moodle.example.edu
       grader worker
       grader status
       grader deliveries
@@ -181,11 +187,24 @@ def check(
     raise typer.Exit(check_files(questions, strict))
 
 
+@app.command("try")
+def try_quiz(quiz: Path, port: Port = 0) -> None:
+    """Show a quiz's pages on this machine, with no LMS. Nothing is kept.
+
+    \b
+    Example:
+      grader try examples/jacobian-quiz.toml --port 8080
+    """
+    from tasks.cli import trying
+
+    trying.try_quiz(quiz, port)
+
+
 @app.command()
 def serve(
     host: Host = "127.0.0.1",
     port: Port = 8080,
-    data_dir: Annotated[Path, Option(help="For its own Redis's data.")] = Path("grader-data"),
+    data_dir: Annotated[Path, Option(help="For its own Redis and SQLite.")] = Path("grader-data"),
 ) -> None:
     """Run the HTTP service.
 

@@ -44,6 +44,8 @@ def explain(error: Exception) -> bool:
         say(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
     elif isinstance(error, CannotRunError | FileError | GraderError):
         say(f"Error: {error}")
+    elif type(error).__module__ == "sqlalchemy.exc":
+        say(f"Error: The database cannot be used: {getattr(error, 'orig', error)}")
     else:
         return False
     return True

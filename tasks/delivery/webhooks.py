@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 
 from grader.syntax import jsonio
 from tasks.errors import CannotRunError
-from tasks.outbound import Outcome, is_allowed, post
+from tasks.outbound import Outcome, is_allowed, request
 from tasks.settings import Settings
 from tasks.store.jobs import Job
 
@@ -40,8 +40,12 @@ def refusal(url: str, settings: Settings) -> str | None:
     return None
 
 
+def address(job: Job) -> str:
+    return str(job.json(f"target:{CHANNEL}"))
+
+
 def send(job: Job, settings: Settings) -> Outcome:
-    url = job.json(f"target:{CHANNEL}")
+    url = address(job)
     if reason := refusal(url, settings):
         return Outcome("failed", reason)
     finished = datetime.fromtimestamp(float(job.text("finished")), UTC)
@@ -57,5 +61,5 @@ def send(job: Job, settings: Settings) -> Outcome:
             s.sign(message, now, body.decode()) for s in signers(settings)
         ),
     }
-    reply = post(url, headers, body)
+    reply = request(url, headers, body)
     return Outcome("delivered") if reply.ok else reply.unsuccessful(retry=reply.status != 410)

@@ -1,7 +1,5 @@
-"""The LTI platforms that an operator has registered, and the key that signs for the grader."""
+"""GRADER_LTI_CONFIG: the platforms that a job's `lti` can name, and the key that signs for it."""
 
-import base64
-import hashlib
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -10,12 +8,10 @@ from typing import Literal
 
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from jwt.algorithms import RSAAlgorithm
 from pydantic import BaseModel, ConfigDict, HttpUrl, ValidationError
 
-from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from tasks.errors import CannotRunError
+from tasks.lti.keys import SigningKey
 
 
 class Platform(BaseModel):
@@ -43,15 +39,7 @@ class _File(BaseModel):
 @dataclass(frozen=True)
 class Registry:
     platforms: dict[str, Platform]
-    key: RSAPrivateKey
-
-    @property
-    def public_key(self) -> Json:
-        """As a JSON Web Key, named by its RFC 7638 thumbprint."""
-        full = RSAAlgorithm.to_jwk(self.key.public_key(), as_dict=True)
-        core = {name: full[name] for name in ("e", "kty", "n")}
-        name = base64.urlsafe_b64encode(hashlib.sha256(jsonio.dumps(core)).digest()).rstrip(b"=")
-        return {**core, "kid": name.decode(), "alg": "RS256", "use": "sig"}
+    key: SigningKey
 
 
 @cache
@@ -68,4 +56,4 @@ def load_registry(path: Path | None) -> Registry | None:
         raise CannotRunError(f"GRADER_LTI_CONFIG or its key cannot be read: {error}") from None
     if not isinstance(key, RSAPrivateKey) or key.key_size < 2048:
         raise CannotRunError("The LTI `private_key` must be an RSA key of at least 2048 bits.")
-    return Registry(config.platforms, key)
+    return Registry(config.platforms, SigningKey(key))

@@ -5,7 +5,7 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -19,17 +19,23 @@ from starlette.requests import ClientDisconnect
 from grader.errors import internal_error
 from grader.syntax.jsonio import Json
 from tasks import logs
+from tasks.course.database import database_url, open_database, sqlite_in
 from tasks.delivery.webhooks import signers
 from tasks.errors import CannotRunError, FullError
 from tasks.lti.config import load_registry
+from tasks.lti.keys import signing_keys
 from tasks.queue.dispatch import Dispatcher
 from tasks.service.api import batches, jobs, metrics, mued, shimmy
 from tasks.service.api.access import require_key
 from tasks.service.backend import Backend
+from tasks.service.connections import ImpatientProtocol
+from tasks.service.pages import editor, launching, student, teacher
+from tasks.service.pages.site import Site
 from tasks.service.wire import RefusalError, refuse
 from tasks.settings import is_loopback, load_settings, without_login
 from tasks.store.queues import QUEUES
 from tasks.version import VERSION
+from tasks.workers.course_loops import CourseLoops
 from tasks.workers.private import redis_for
 
 log = logging.getLogger(__name__)
@@ -68,14 +74,20 @@ async def _handle(request: Request, error: Exception) -> Response:
     return response
 
 
-def create_app(backend: Backend) -> FastAPI:
+def create_app(backend: Backend, site: Site | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         backend.listen(asyncio.get_running_loop())
+        if site:
+            site.loops.start()
         yield
+        if site:
+            site.loops.stop()
 
     app = FastAPI(title="Grader", version=VERSION, lifespan=lifespan, redoc_url=None)
-    app.state.backend = backend
+    app.state.backend, app.state.site = backend, site
+    for pages in (launching, student, editor, teacher) if site else ():
+        app.include_router(pages.router)
     keyed = [Depends(require_key)] if backend.settings.api_key else []
     for module in (shimmy, mued, jobs, batches, metrics):
         app.include_router(module.router, dependencies=keyed)
@@ -85,15 +97,19 @@ def create_app(backend: Backend) -> FastAPI:
         app.add_exception_handler(kind, _handle)
 
     @app.get(_JWKS, tags=["Operations"])
-    async def public_keys() -> dict[str, list[Json]]:
-        """The key with which LTI platforms check the grader's requests for tokens."""
+    def public_keys() -> dict[str, list[Json]]:
+        """The keys with which LTI platforms check the grader's messages."""
         registry = load_registry(backend.settings.lti_config)
-        return {"keys": [registry.public_key] if registry else []}
+        keys = ([registry.key] if registry else []) + (signing_keys(site.database) if site else [])
+        return {"keys": [key.public for key in keys]}
 
     return app
 
 
-def run_service(host: str, port: int, data: Path) -> None:
+def run_service(
+    host: str, port: int, data: Path, trial: Callable[[Site], None] | None = None
+) -> None:
+    """`trial` is for `grader try`: it fills a database of its own, and no setting redirects it."""
     settings = load_settings()
     if not settings.api_key and not is_loopback(host):
         raise CannotRunError("Set GRADER_API_KEY before listening beyond loopback.")
@@ -110,14 +126,23 @@ def run_service(host: str, port: int, data: Path) -> None:
             listener.bind((host, port))
         except OSError as error:
             raise CannotRunError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
-        with redis_for(settings, QUEUES, data) as started:
-            url = started()
-            app = create_app(Backend(Dispatcher.to(url, settings)))
+        address = f"http://{host}:{listener.getsockname()[1]}"
+        with redis_for(settings, QUEUES, None if trial else data) as started:
+            dispatcher, site = Dispatcher.to(url := started(), settings), None
+            if public_url := address if trial else settings.public_url:
+                database = open_database(sqlite_in(data) if trial else database_url(settings, data))
+                site = Site(database, CourseLoops(database, dispatcher), public_url)
             # No access log: a careless caller may put a key in a query string.
             config = uvicorn.Config(
-                app, log_config=None, access_log=False, timeout_graceful_shutdown=5
+                create_app(Backend(dispatcher), site),
+                http=ImpatientProtocol,
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=5,
             )
             listener.listen(2048)
-            address = f"http://{host}:{listener.getsockname()[1]}"
-            log.info("Listening at %s, with Redis at %s", address, without_login(url))
+            if trial and site:
+                trial(site)
+            else:
+                log.info("Listening at %s, with Redis at %s", address, without_login(url))
             uvicorn.Server(config).run([listener])

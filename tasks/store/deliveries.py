@@ -1,5 +1,7 @@
 """When each webhook or score is next due, and how it has fared."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import redis
@@ -27,7 +29,13 @@ redis.call('HSET', KEYS[1], ARGV[2], now + ARGV[3])
 redis.call('ZADD', 'grader:deliveries', now + ARGV[3], ARGV[1])
 return 1
 """
-# ARGV: the clock's key. Moodle compares whole seconds, so each score is a second after the last.
+# KEYS: the time of the student's newest score, and a lock. ARGV: this one's, a lifetime, the lease.
+_SCORE_TURN = """
+if tonumber(redis.call('GET', KEYS[1]) or '0') > tonumber(ARGV[1]) then return 'outdated' end
+redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
+if redis.call('SET', KEYS[2], 1, 'NX', 'EX', ARGV[3]) then return 'yours' end
+return 'busy'
+"""
 _SCORE_TIME = """
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -98,8 +106,19 @@ class DeliveryStore:
             self.record(job, channel, {"status": "pending", "attempts": 0}, now(self.client))
         return channels
 
+    @contextmanager
+    def score_turn(self, student: str, time: float, ttl: int) -> Iterator[str]:
+        """Gives "yours", "busy", or "outdated" if a later job of the student's has a score."""
+        keys = [f"grader:score-{name}:{student}" for name in ("newest", "sending")]
+        turn = self.client.eval(_SCORE_TURN, 2, *keys, repr(time), ttl, LEASE_SECONDS).decode()
+        try:
+            yield turn
+        finally:
+            if turn == "yours":
+                self.client.delete(keys[1])
+
     def score_time(self, column_and_user: str) -> float:
-        """A timestamp for a score, later than that of any score accepted before it."""
+        """Orders a student's jobs: it is later than that of any accepted before."""
         return int(self.client.eval(_SCORE_TIME, 1, f"grader:score:{column_and_user}")) / 1000
 
 

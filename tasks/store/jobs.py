@@ -168,6 +168,12 @@ class JobStore:
         status = self.client.hget(job_key(job), "status")
         return status.decode() if status else None
 
+    def statuses(self, jobs: Sequence[str]) -> list[str | None]:
+        pipeline = self.client.pipeline(transaction=False)
+        for job in jobs:
+            pipeline.hget(job_key(job), "status")
+        return [status.decode() if status else None for status in pipeline.execute()]
+
     def kind(self, job: str) -> str:
         return str((self.client.hget(job_key(job), "kind") or b"").decode())
 

@@ -1,6 +1,8 @@
-"""A stand-in for Moodle's and Canvas's token and score endpoints."""
+"""A stand-in for the token and score endpoints of Moodle 4.3 and Canvas."""
 
 import json
+import re
+import time
 from datetime import datetime
 from urllib.parse import parse_qs
 
@@ -17,7 +19,7 @@ class Platform(Receiver):
         self.kind = kind
         self.jwks_url = None
         self.tokens, self.seen = [], set()
-        self.grades = {}
+        self.grades, self.arrived = {}, {}
         # Replies to give before the usual ones.
         self.interruptions = []
 
@@ -28,7 +30,7 @@ class Platform(Receiver):
             return self.interruptions.pop(0)
         if headers["authorization"] not in [f"Bearer {token}" for token in self.tokens]:
             return 401, {}, b""
-        assert path == "/items/7/lineitem/scores?type_id=3"
+        assert re.fullmatch(r"/items/\w+/lineitem/scores\?type_id=3", path)
         assert headers["content-type"] == "application/vnd.ims.lis.v1.score+json"
         return self.score(json.loads(body))
 
@@ -45,7 +47,7 @@ class Platform(Receiver):
             issuer="tool",
             subject="tool",
         )
-        assert (form["grant_type"], form["scope"]) == ("client_credentials", SCOPE)
+        assert form["grant_type"] == "client_credentials" and form["scope"].startswith(SCOPE[:-5])
         assert claims["jti"] not in self.seen
         self.seen.add(claims["jti"])
         self.tokens.append(claims["jti"])
@@ -54,14 +56,15 @@ class Platform(Receiver):
     def score(self, score):
         moodle = self.kind == "moodle"
         if score["userId"] == "stranger":
-            return 400 if moodle else 422, {}, b""
+            return ((400, "Incorrect score received"), {}, b"") if moodle else (422, {}, b"No user")
         if earlier := self.grades.get(score["userId"]):
             now, then = (
                 datetime.fromisoformat(s["timestamp"]).timestamp() for s in (score, earlier)
             )
-            if moodle and int(now) <= int(then):
-                return 409, {}, b""
+            # Moodle 4.3 compares with when the last score arrived, not with its timestamp.
+            if moodle and int(now) <= int(self.arrived[score["userId"]]):
+                return (409, "Refusing score with an earlier timestamp"), {}, b""
             if now < then:
                 return 400, {}, b'{"errors": {"message": "before last updated timestamp"}}'
-        self.grades[score["userId"]] = score
+        self.grades[score["userId"]], self.arrived[score["userId"]] = score, time.time()
         return 200, {}, b"" if moodle else b'{"resultUrl": "x"}'

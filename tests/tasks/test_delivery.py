@@ -1,5 +1,6 @@
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from standardwebhooks import Webhook
@@ -141,19 +142,27 @@ def test_nothing_is_posted_without_a_mark(platform):
     assert "ben" not in platform.grades
 
 
-def test_a_later_score_is_left_alone_and_a_stranger_fails(platform):
-    platform.grades["cy"] = later = {"timestamp": "2999-01-01T00:00:00+00:00"}
-    assert platform.passed_back(RIGHT, "cy")["status"] == "delivered"
-    assert platform.grades["cy"] is later
+def test_a_refusal_fails_with_its_reason(platform):
     state = platform.passed_back(RIGHT, "stranger")
     assert (state["status"], state["attempts"]) == ("failed", 1)
+    assert state["detail"].endswith(("Incorrect score received", "No user"))
 
 
-def test_throttling_and_a_revoked_token_are_retried_with_one_timestamp(platform):
+def test_a_retried_score_never_replaces_a_newer_one(platform):
+    platform.interruptions.append((503, {"Retry-After": "3"}, b""))
+    with ThreadPoolExecutor() as pool:
+        older = pool.submit(platform.passed_back, HALF, "cy")
+        until(lambda: not platform.interruptions)
+        assert platform.passed_back(RIGHT, "cy")["status"] == "delivered"
+        assert older.result()["status"] in ("skipped", "delivered")
+    assert platform.grades["cy"]["scoreGiven"] == 4
+
+
+def test_throttling_and_a_revoked_token_are_retried_with_a_new_timestamp(platform):
     platform.passed_back(RIGHT, "warm-up")
     if platform.kind == "canvas":
         platform.interruptions.append((403, {}, b"403 Forbidden (Rate Limit Exceeded)"))
     else:
         platform.tokens.clear()
     assert platform.passed_back(RIGHT, "dev")["attempts"] == 2
-    assert len({body for _, _, body in platform.received if b'"dev"' in body}) == 1
+    assert len({body for _, _, body in platform.received if b'"dev"' in body}) == 2

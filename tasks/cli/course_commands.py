@@ -1,0 +1,172 @@
+"""The commands that look after LMS registrations and the course's record."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from tasks.errors import CannotRunError
+
+if TYPE_CHECKING:
+    from tasks.course.database import Database
+
+lti = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Connect an LMS through LTI 1.3."
+)
+record = typer.Typer(rich_markup_mode=None)
+
+DataDir = Annotated[Path, Option(help="The service's, unless GRADER_DATABASE_URL is set.")]
+DATA = Path("grader-data")
+
+
+class Kind(StrEnum):
+    moodle = "moodle"
+    canvas = "canvas"
+
+
+def _database(data: Path, may_be_new: bool = False) -> "Database":
+    from tasks.course.database import SQLITE_NAME, database_url, open_database
+    from tasks.settings import load_settings
+
+    if not (may_be_new or load_settings().database_url or (data / SQLITE_NAME).exists()):
+        raise CannotRunError(f"{data} has no database. Give the service's --data-dir.")
+    return open_database(database_url(load_settings(), data))
+
+
+def _public_url() -> str:
+    from tasks.settings import load_settings
+
+    if not (url := load_settings().public_url):
+        raise CannotRunError("Set GRADER_PUBLIC_URL to the address at which browsers reach this.")
+    return url
+
+
+def _secure(url: str) -> str:
+    from tasks.outbound import is_secure
+
+    if not is_secure(url):
+        raise CannotRunError(f"{url} must start with https://, or be http:// on loopback.")
+    return url
+
+
+@lti.command()
+def invite(lms_url: str, data_dir: DataDir = DATA) -> None:
+    """Print an address for the LMS's dynamic registration. It works once, within a day."""
+    from tasks.lti import registration
+
+    public_url, lms_url = _public_url(), _secure(lms_url)
+    token = registration.invite(_database(data_dir, may_be_new=True), lms_url)
+    print(f"{public_url}/lti/register?invite={token}")
+
+
+@lti.command()
+def add(
+    lms_url: str,
+    kind: Annotated[Kind, Option()],
+    client_id: Annotated[str, Option()],
+    auth_url: Annotated[str, Option()],
+    token_url: Annotated[str, Option()],
+    jwks_url: Annotated[str, Option()],
+    issuer: Annotated[str, Option(help="[default: LMS_URL]")] = "",
+    audience: Annotated[str, Option(help="[default: the token URL]")] = "",
+    data_dir: DataDir = DATA,
+) -> None:
+    """Register an LMS by hand, and print what to enter there."""
+    from tasks.lti import registration
+
+    public_url, lms_url = _public_url(), _secure(lms_url).rstrip("/")
+    urls = {
+        "auth_url": _secure(auth_url),
+        "token_url": _secure(token_url),
+        "jwks_url": _secure(jwks_url),
+    }
+    names = {"issuer": issuer or lms_url, "client_id": client_id, "audience": audience}
+    database = _database(data_dir, may_be_new=True)
+    registration.register(database, kind=kind.value, url=lms_url, **urls, **names)
+    print(f"Login URL: {public_url}/lti/login")
+    print(f"Tool, redirect and content selection URL: {public_url}/lti/launch")
+    print(f"Public keys: {public_url}/.well-known/jwks.json")
+
+
+@lti.command("list")
+def list_registrations(data_dir: DataDir = DATA) -> None:
+    """List each LMS and its courses, with their numbers."""
+    from sqlalchemy import select
+
+    from tasks.course.tables import Course, Registration
+
+    with _database(data_dir).reading() as db:
+        for lms in db.scalars(select(Registration).order_by(Registration.id)):
+            state = ", removed" if lms.is_removed else ""
+            print(f"{lms.id}: {lms.url} ({lms.kind}, client id {lms.client_id!r}{state})")
+            for course in db.scalars(select(Course).filter_by(registration_id=lms.id)):
+                print(f"  course {course.id}: {course.title!r}")
+
+
+@lti.command()
+def remove(number: Annotated[int, Argument(help="From `list`.")], data_dir: DataDir = DATA) -> None:
+    """Refuse an LMS's launches and sessions from now on. Its courses are kept."""
+    from tasks.course.tables import Registration
+
+    with _database(data_dir).writing() as db:
+        if (lms := db.get(Registration, number)) is None:
+            raise CannotRunError(f"There is no LMS {number}. See `grader lti list`.")
+        lms.is_removed = True
+    print(f"Removed {lms.url}.")
+
+
+@lti.command()
+def rotate(data_dir: DataDir = DATA) -> None:
+    """Sign with a new key. The last one stays published until the next rotation."""
+    from tasks.lti import keys
+
+    keys.rotate(_database(data_dir))
+    print("A new key is in use.")
+
+
+@record.command()
+def backup(file: Path, data_dir: DataDir = DATA) -> None:
+    """Copy the database, even while the service runs.
+
+    \b
+    Example:
+      grader backup monday.backup --data-dir /var/lib/grader
+    """
+    from tasks.course.upkeep import back_up
+
+    back_up(_database(data_dir), file)
+    print(f"Wrote {file}.")
+
+
+@record.command()
+def erase(
+    student: Annotated[str | None, Option(help="An email, or the LMS's user id.")] = None,
+    course: Annotated[int | None, Option(help="Its number in `grader lti list`.")] = None,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    data_dir: DataDir = DATA,
+) -> None:
+    """Erase a student, everywhere or in one course, or a whole course.
+
+    \b
+    Example:
+      grader erase --student ada@example.org
+    """
+    from tasks.course import upkeep
+    from tasks.course.tables import Course, Person
+
+    database = _database(data_dir)
+    if student is not None:
+        found = upkeep.find_student(database, student, course)
+        what = ", ".join(f"{person.label!r} in {each.title!r}" for person, each in found)
+        ids = [person.id for person, _ in found]
+    else:
+        with database.reading() as db:
+            if course is None or (whole := db.get(Course, course)) is None:
+                raise CannotRunError("Give --student, or a --course from `grader lti list`.")
+        what, ids = f"the course {whole.title!r}", [course]
+    if not yes:
+        typer.confirm(f"Erase {what}, for good?", abort=True)
+    upkeep.erase(database, Course if student is None else Person, ids)
+    print(f"Erased {what}.")

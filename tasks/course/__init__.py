@@ -1,0 +1,1 @@
+"""A course's record, in SQL: quizzes, students, attempts and marks, which outlive any job."""

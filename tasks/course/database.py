@@ -1,0 +1,114 @@
+"""Opening the database, and its transactions."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import URL, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
+
+from grader.syntax import jsonio
+from tasks.errors import CannotRunError
+from tasks.settings import Settings
+
+SQLITE_NAME = "course.sqlite3"
+_SQLITE_SETUP = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+
+
+class CourseError(Exception):
+    """A refusal, in words for the person who asked."""
+
+    def __init__(self, message: str, status: int = 409) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = create_engine(
+            url,
+            pool_size=10,
+            max_overflow=50,
+            pool_pre_ping=not self.is_sqlite,
+            connect_args={"timeout": 60} if self.is_sqlite else {"connect_timeout": 10},
+            json_serializer=lambda value: jsonio.dumps(value).decode(),
+            json_deserializer=jsonio.loads_own if self.is_sqlite else json.loads,
+            # Or an error's text would put students' work in the log.
+            hide_parameters=True,
+        )
+        # SQLite has one writer, and its own way of waiting is to sleep.
+        self._writer = threading.Lock() if self.is_sqlite else nullcontext()
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _set_up_sqlite)
+
+    def reading(self) -> Session:
+        return Session(self.engine, autoflush=False)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """One transaction, committed if the block ends without an error."""
+        with self._writer, Session(self.engine, expire_on_commit=False) as db, db.begin():
+            if self.is_sqlite:
+                db.execute(text("BEGIN IMMEDIATE"))
+            yield db
+
+    @contextmanager
+    def writing_alone(self) -> Iterator[Session]:
+        """For making rows that may not exist yet, and so cannot be locked."""
+        with self.writing() as db:
+            if not self.is_sqlite:
+                db.execute(text("SELECT pg_advisory_xact_lock(hashtext('grader'))"))
+            yield db
+
+    def migrate(self) -> None:
+        with self.writing_alone() as db:
+            config = Config(attributes={"connection": db.connection()})
+            config.set_main_option("script_location", "tasks.course:migrations")
+            command.upgrade(config, "head")
+
+
+def _set_up_sqlite(connection: Any, _: Any) -> None:
+    connection.isolation_level = None
+    for setting in _SQLITE_SETUP:
+        connection.execute(f"PRAGMA {setting}")
+
+
+def sqlite_in(data: Path) -> URL:
+    data.mkdir(parents=True, exist_ok=True)
+    path = data.resolve() / SQLITE_NAME
+    path.touch(0o600)  # It holds marks and the private key.
+    return URL.create("sqlite", database=str(path))
+
+
+def database_url(settings: Settings, data: Path) -> URL:
+    if settings.database_url is None:
+        return sqlite_in(data)
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        url = URL.create("unreadable")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database:
+        return url
+    raise CannotRunError("GRADER_DATABASE_URL must start with postgresql:// or sqlite:///.")
+
+
+def open_database(url: URL) -> Database:
+    """Brings its tables up to date."""
+    database = Database(url)
+    try:
+        database.migrate()
+    except DBAPIError as error:
+        raise CannotRunError(f"The database cannot be opened: {error.orig}") from None
+    except CommandError:
+        raise CannotRunError("The database is from a later release. Upgrade.") from None
+    return database

@@ -1,0 +1,1 @@
+"""Alembic's migrations, which run whenever the database is opened."""

@@ -1,0 +1,73 @@
+"""What all deliveries share: how a try ends, when the next is due, and each host's threads."""
+
+import random
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from tasks.errors import CannotRunError
+from tasks.lti.scores import RefusedError
+from tasks.outbound import NETWORK_ERRORS, Outcome, origin
+from tasks.settings import Settings
+
+T = TypeVar("T")
+
+THREADS_PER_HOST = 4
+_LONGEST_GAP = 4 * 3600
+# Long enough for a host that answers to free a thread.
+_TURN_SECONDS = 0.05
+
+
+def attempted(send: Callable[[], T]) -> T | Outcome:
+    try:
+        return send()
+    except RefusedError as error:
+        return error.outcome
+    except CannotRunError as error:
+        return Outcome("failed", str(error))
+    except NETWORK_ERRORS as error:
+        # Only its kind: the text has the URL, which may hold a secret.
+        return Outcome("pending", type(error).__name__)
+
+
+def next_try(
+    outcome: Outcome, attempts: int, first: float, now: float, settings: Settings
+) -> tuple[str, float | None]:
+    """The delivery's status, and when to try again."""
+    remaining = first + settings.delivery_hours * 3600 - now
+    if outcome.status != "pending":
+        return outcome.status, None
+    if remaining <= 0:
+        return "failed", None
+    return "pending", now + min(gap(attempts, outcome.retry_after), remaining + 1)
+
+
+def gap(attempts: int, retry_after: float) -> float:
+    """Seconds until the next attempt: 2, 6, 18 and so on, with jitter."""
+    usual = 2.0 * 3 ** min(attempts - 1, 12) * random.uniform(0.85, 1.15)
+    return float(min(max(usual, retry_after), _LONGEST_GAP))
+
+
+class HostShares:
+    """Keeps one slow host from taking every thread."""
+
+    def __init__(self) -> None:
+        self._busy: Counter[str] = Counter()
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def turn(self, url: str) -> Iterator[bool]:
+        host = origin(url)
+        with self._changed:
+            free = self._changed.wait_for(
+                lambda: self._busy[host] < THREADS_PER_HOST, _TURN_SECONDS
+            )
+            self._busy[host] += free
+        try:
+            yield free
+        finally:
+            with self._changed:
+                self._busy[host] -= free
+                self._changed.notify_all()

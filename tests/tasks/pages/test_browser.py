@@ -1,0 +1,188 @@
+"""From registration to the gradebook, in Chromium, inside an LMS's frame."""
+
+import json
+import subprocess
+
+import psutil
+import pytest
+
+from tests.rig import GRADER, ROOT, environment, kill_tree, until
+from tests.tasks.school import MARKUP
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=60_000)
+
+QUIZ = """title = "Gradient"
+# The key is wrong on purpose.
+[params]
+strict_syntax = false
+partial_credit = true
+[[questions]]
+name = "G"
+text = "Differentiate $x^2 y$. <img src=x>"
+answer = ["2*x*y", "2*x"]
+points = 4
+tests = [{response = ["2xy", "0"], score = 0.5}]
+"""
+PASTE = """(field, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text", text);
+  const options = {clipboardData, bubbles: true, cancelable: true};
+  field.dispatchEvent(new ClipboardEvent("paste", options));
+}"""
+
+
+@pytest.fixture
+def enter(campus, window):
+    return lambda user, **hint: window(campus.address(user, **hint)).frame_locator("iframe")
+
+
+def click(tool, name):
+    tool.locator("a, button").get_by_text(name, exact=True).first.click()
+
+
+def test_from_registration_to_a_score(campus, window, enter):
+    school = campus.school
+    expect(window(campus.invitation()).locator("h1")).to_have_text("Done")
+    teacher = enter("teacher", role="Instructor")
+    saved = {"name": "q.toml", "mimeType": "text/plain", "buffer": QUIZ.encode("utf-16")}
+    teacher.get_by_label("Quiz file").set_input_files(saved)
+    click(teacher, "Add to the course")
+    expect(teacher.locator("h1")).to_have_text("Added")
+    assert school.linked["lineItem"]["scoreMaximum"] == 4
+    hint = {"link": "linked", **school.linked["custom"]}
+
+    student = enter("ada", **hint)
+    first, second = (student.get_by_label(f"entry {n}") for n in (1, 2))
+    first.fill("2x(y")
+    expect(student.locator(".unreadable")).to_contain_text("never closed")
+    first.press("ArrowDown")
+    expect(second).to_be_focused()
+    second.evaluate(PASTE, "[2xy; x^3]")
+    expect(first).to_have_value("2xy")
+    expect(student.locator(".reading msup")).to_be_visible()
+    expect(student.get_by_text("Draft saved")).to_be_visible()
+
+    student = enter("ada", **hint)
+    expect(student.get_by_label("entry 2")).to_have_value("x^3")
+    student.get_by_role("button", name="Submit").dblclick()
+    expect(student.locator(".result b")).to_have_text("2 / 4")
+    expect(student.locator(".verdict")).to_have_text(["✓ Correct", "✗ Incorrect"])
+    until(lambda: school.grade("ada") == 2)
+    click(student, "Try again")
+    student.get_by_label("entry 2").fill("x+x")
+    click(student, "Submit attempt 2")
+    until(lambda: school.grade("ada") == 4)
+
+
+def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
+    school, (link, _) = campus.school, campus.activity(QUIZ)
+    given = {"b1": "x^2", "b2": "x*x", "b3": "x²", "b4": MARKUP, "b5": "2x"}
+    for user, text in given.items():
+        campus.enter(user, link=link).submit("2xy", text)
+    until(lambda: [school.grade(user) for user in ("b1", "b2", "b3", "b5")] == [2, 2, 2, 4])
+    teacher = enter("teacher", role="Instructor", link=link)
+    expect(teacher.get_by_text("Check the answer key")).to_be_visible()
+    click(teacher, f"b3 {MARKUP}")
+    teacher.get_by_label("Points").fill("1")
+    teacher.get_by_label("Comment").fill(f"Late {MARKUP}")
+    click(teacher, "Override")
+    until(lambda: school.grade("b3") == 1)
+    expect(enter("b3", link=link).locator(".feedback")).to_contain_text(f"Late {MARKUP}")
+
+    click(teacher, "Class")
+    click(teacher, "Accept as correct")
+    expect(teacher.locator(".tile").first).to_have_text("2 gain")
+    assert school.grade("b1") == 2
+    untouched = school.grades["b5"]
+    click(teacher, "Apply, and send the changed scores")
+    until(lambda: school.grade("b1") == school.grade("b2") == 4)
+    assert school.grade("b3") == 1 and school.grades["b5"] is untouched
+    expect(enter("b1", link=link).locator(".result")).to_contain_text("regraded")
+    click(teacher, "Undo")
+    until(lambda: school.grade("b1") == school.grade("b2") == 2)
+    click(teacher, "History")
+    expect(teacher.locator("tr").first).to_contain_text("Undid the regrade")
+
+
+def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
+    school, (link, _) = campus.school, campus.activity(QUIZ)
+    campus.enter("c1", link=link).submit("2xy", "2x")
+    campus.enter("c2", link=link).submit("2xy", "x^2")
+    until(lambda: (school.grade("c1"), school.grade("c2")) == (4, 2))
+    teacher = enter("teacher", role="Instructor", link=link)
+    click(teacher, "Edit")
+    teacher.get_by_label("Answer, row 2").fill("x^(2")
+    click(teacher, "Save")
+    expect(teacher.locator(".finding").first).to_contain_text("Entry 2")
+    teacher.get_by_label("Answer, row 2").fill("x^2")
+    teacher.locator("[name='q0.text']").fill("Find $\\frac{1}{2}$")
+    expect(teacher.locator(".typeset mfrac")).to_be_visible()
+    click(teacher, "Add a case")
+    teacher.get_by_label("If the response is").fill("[0, 0]")
+    teacher.get_by_label("Say").fill("Not zero.")
+    click(teacher, "Save")
+    expect(teacher.get_by_text("Saved as version 2")).to_be_visible()
+    click(teacher, "Edit as a file")
+    source = teacher.get_by_label("The quiz file").input_value()
+    assert "# The key is wrong" in source and "score = 0.5" in source and "Not zero." in source
+
+    click(teacher, "Try as a student")
+    teacher.get_by_label("entry 1").evaluate(PASTE, "0\n0")
+    click(teacher, "Mark")
+    expect(teacher.locator(".feedback")).to_contain_text("Not zero.")
+    click(teacher, "Regrade")
+    click(teacher, "Preview a regrade")
+    expect(teacher.locator("tr").last).to_contain_text("Entry 2 now right")
+    teacher.get_by_label("Never lower").check()
+    click(teacher, "Apply, and send the changed scores")
+    until(lambda: school.grade("c2") == 4)
+    assert school.grade("c1") == 4
+
+
+def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window, tmp_path):
+    school, (link, _) = campus.school, campus.activity(QUIZ)
+    for user in ("d1", "d2", "stranger"):
+        student = campus.enter(user, link=link)
+        assert "Waiting for your teacher" in student.result(student.submit("2xy", "2x+exp(-10**9)"))
+    page = window(campus.address("teacher", role="Instructor", link=link), width=380)
+    teacher = page.frame_locator("iframe")
+    click(teacher, "Review")
+    teacher.get_by_label("Points").fill("2,5")
+    click(teacher, "Decide")
+    expect(teacher.get_by_text("Nothing waits")).to_be_visible()
+    until(lambda: school.grade("d1") == school.grade("d2") == 2.5)
+    until(
+        lambda: click(teacher, "Class") or teacher.get_by_text("Incorrect score received").count()
+    )
+    tries = len([sent for sent in school.received if b"stranger" in sent[2]])
+    click(teacher, "Send again now")
+    until(lambda: len([sent for sent in school.received if b"stranger" in sent[2]]) > tries)
+
+    with page.expect_download() as download:
+        click(teacher, "Download CSV")
+    download.value.save_as(tmp_path / "marks.csv")
+    (tmp_path / "q.toml").write_text(QUIZ.replace('"2*x"]', '"2*x + exp(-10**9)"]'))
+    lines = campus.run("batch", "marks.csv", "-q", "q.toml", cwd=tmp_path).stdout.splitlines()
+    assert [json.loads(line)["result"]["points"] for line in lines] == [4, 4, 4]
+
+
+def test_with_no_lms(window):
+    command = [GRADER, "try", ROOT / "examples/diagonalisation.toml"]
+    process = psutil.Popen(command, stdout=subprocess.PIPE, text=True, env=environment())
+    try:
+        addresses = dict(process.stdout.readline().split() for _ in range(2))
+        student = window(addresses["Student:"])
+        student.get_by_label("Question P, row 1, column 1").evaluate(PASTE, "1\t1\n-1\t1")
+        click(student, "Submit attempt 1")
+        expect(student.locator(".result b")).to_have_text("3 / 5")
+        student.reload()
+        expect(student.locator(".result b")).to_have_text("3 / 5")
+        assert "#" not in student.url
+        expect(window(addresses["Teacher:"]).locator("tr").last).to_contain_text("3 / 5")
+        process.terminate()
+        assert process.wait(60) == 0
+    finally:
+        kill_tree(process)
+        process.stdout.close()
