@@ -36,6 +36,19 @@ services:
       interval: 5s
       retries: 12
 
+  postgres:
+    image: postgres:15-alpine
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: grader
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-${REDIS_PASSWORD}}
+    volumes:
+      - postgres-data:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, grader]
+      interval: 5s
+      retries: 12
+
   worker:
     <<: *grader
     command: [grader, worker]
@@ -54,6 +67,11 @@ services:
     environment:
       <<: [*redis-url, *delivery]
       GRADER_API_KEY: ${GRADER_API_KEY:?set it in .env}
+      GRADER_PUBLIC_URL: ${GRADER_PUBLIC_URL:-}
+      GRADER_DATABASE_URL: postgresql://grader:${POSTGRES_PASSWORD:-${REDIS_PASSWORD}}@postgres/grader
+    depends_on:
+      redis: {condition: service_healthy}
+      postgres: {condition: service_healthy}
     # On loopback, for a proxy that adds TLS.
     ports: ["127.0.0.1:8080:8080"]
     healthcheck:
@@ -75,3 +93,4 @@ services:
 
 volumes:
   redis-data:
+  postgres-data:

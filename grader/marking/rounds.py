@@ -46,7 +46,7 @@ class Reply(NamedTuple):
         return cls(data, "needs_review" if result.needs_review else outcome)
 
 
-def plan_lines(lines: Iterable[bytes], compiler: Compiler) -> tuple[bytes, int]:
+def plan_lines(lines: Iterable[bytes | GraderError], compiler: Compiler) -> tuple[bytes, int]:
     """The plans of these requests, and how many comparisons their first round has."""
     questions: dict[bytes, int] = {}
     numbers: dict[bytes | Plan, int] = {}
@@ -56,6 +56,8 @@ def plan_lines(lines: Iterable[bytes], compiler: Compiler) -> tuple[bytes, int]:
     rows = []
     for line in lines:
         try:
+            if isinstance(line, GraderError):
+                raise line
             if len(line) > compiler.limits.request_bytes:
                 raise compiler.limits.too_large()
             plan = plan_request(jsonio.loads(line), compiler)

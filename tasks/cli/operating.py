@@ -82,8 +82,13 @@ def run_flower(host: str, port: int) -> None:
     if login and (not all(login.partition(":")) or "," in login):
         raise CannotRunError("GRADER_FLOWER_LOGIN must be user:password, with no comma.")
     Store(_redis_url()).ping()
+    from flower.views.monitor import Metrics
+    from tornado.web import authenticated
+
     from tasks.queue.app import app
 
+    # Flower leaves this one page open to all.
+    Metrics.get = authenticated(Metrics.get)
     # In the environment, not among the arguments, which other users can list.
     os.environ["FLOWER_BASIC_AUTH" if login else "FLOWER_UNAUTHENTICATED_API"] = login or "true"
     # Flower would otherwise run a flowerconfig.py that it finds in the current folder.

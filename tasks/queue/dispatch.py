@@ -49,7 +49,7 @@ class Dispatcher:
         idempotency_key: str = "",
     ) -> Ticket:
         """Record a job and then enqueue it. Safe to repeat with the same id."""
-        self.jobs.check_room(len(fields["payload"]))
+        self.jobs.check_room(4 * len(fields["payload"]), queue)
         ticket = self.jobs.accept(
             job, queue, fields, ttl, self.settings.max_queued, idempotency_key
         )

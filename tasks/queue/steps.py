@@ -2,13 +2,14 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NoReturn
 
 from celery import Task, chord, uuid
 from celery.exceptions import Ignore
 
+from grader.errors import GraderError, internal_error
 from grader.limits import deep_recursion
 from grader.marking import outcomes
 from grader.marking.comparisons import Outcome
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 # The two rounds.
 CELLS, CASES = "cells", "cases"
 _MOST_TRIES = 12
+_MOST_DEATHS = 2
 # One submission has a subtask for each distinct cell, and then for each case, up to this many.
 _MOST_SUBTASKS = 32
 _COMPARISONS_PER_PACK = 3000
@@ -80,6 +82,22 @@ class Step:
         if (payload := self.jobs.payload(self.job)) is None:
             raise Ignore
         return payload
+
+    def lines(self) -> Iterator[bytes | GraderError]:
+        """The requests. Once the step has died, one that keeps killing it is set apart."""
+        lines = self.payload().split(b"\n")
+        if self.input.tries == 1:
+            yield from lines
+            return
+        for number, line in enumerate(lines):
+            deaths = self.jobs.count_suspect(self.job, f"line {number}", 1) - 1
+            if deaths == _MOST_DEATHS:
+                self.jobs.forgive(self.job, self.name)
+            if deaths >= _MOST_DEATHS:
+                yield internal_error()
+            else:
+                yield line
+                self.jobs.count_suspect(self.job, f"line {number}", -1)
 
     def stored(self, name: str) -> bytes:
         return self.jobs.work_field(self.job, name) or self._start_again()

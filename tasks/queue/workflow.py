@@ -17,7 +17,7 @@ from tasks.queue.steps import CASES, CELLS, JobTask, Step
 @app.task(name=EVALUATE, base=JobTask, bind=True)
 def evaluate(self: Task, job: str, sent: float) -> None:
     step = Step(self, job, "evaluate")
-    plans, count = rounds.plan_lines(step.payload().split(b"\n"), step.compiler)
+    plans, count = rounds.plan_lines(step.lines(), step.compiler)
     step.fan_out(compare_cells, CELLS, count, assemble, {"plans": plans})
 
 

@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 import sys
+import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -33,6 +34,7 @@ from tasks.service.pages import editor, launching, student, teacher
 from tasks.service.pages.site import Site
 from tasks.service.wire import RefusalError, refuse
 from tasks.settings import is_loopback, load_settings, without_login
+from tasks.store.connection import trouble
 from tasks.store.queues import QUEUES
 from tasks.version import VERSION
 from tasks.workers.course_loops import CourseLoops
@@ -59,9 +61,7 @@ def _refusal(error: Exception) -> RefusalError:
     if isinstance(error, CannotRunError):
         return RefusalError(503, "unavailable", str(error))
     if isinstance(error, redis.RedisError):
-        cause = (
-            "is out of memory" if isinstance(error, redis.OutOfMemoryError) else "cannot be reached"
-        )
+        cause = trouble(error)
         log.warning("Redis %s (%s)", cause, type(error).__name__)
         return RefusalError(503, "unavailable", f"Redis {cause}. Try again shortly.")
     return RefusalError(500, **internal_error().as_json())
@@ -145,4 +145,13 @@ def run_service(
                 trial(site)
             else:
                 log.info("Listening at %s, with Redis at %s", address, without_login(url))
-            uvicorn.Server(config).run([listener])
+            server = uvicorn.Server(config)
+            threading.Thread(target=_stop_after, args=(started.ended, server), daemon=True).start()
+            server.run([listener])
+            if started.ended.is_set():
+                raise CannotRunError("The service's own Redis and workers died. Start it again.")
+
+
+def _stop_after(ended: threading.Event, server: uvicorn.Server) -> None:
+    ended.wait()
+    server.should_exit = True

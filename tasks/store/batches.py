@@ -14,6 +14,8 @@ from tasks.store.scripts import FORMAT
 
 # The slices of an upload that was never completed.
 _UNCOMMITTED_SECONDS = 3600
+# What a cell's verdict and remark may take in a result.
+_REMARK_BYTES = 400
 _CANCELLED = {"error": {"message": "The batch was cancelled first.", "code": "cancelled"}}
 
 
@@ -22,29 +24,46 @@ class BatchStore:
         self.jobs = jobs
 
     def add_slice(
-        self, batch: str, index: int, ids: Sequence[Any], lines: Sequence[bytes], ttl: int
-    ) -> None:
+        self,
+        batch: str,
+        index: int,
+        ids: Sequence[Any],
+        lines: Sequence[bytes],
+        ttl: int,
+        room: int,
+    ) -> int:
+        """`room` is what the results of the earlier slices may need. Gives that with this one's."""
         payload, key = b"\n".join(lines), job_key(f"{batch}.{index}")
-        self.jobs.check_room(len(payload))
+        # At least half of the commas belong to the answer and the parameters.
+        own = len(payload) + _REMARK_BYTES * (payload.count(b",") // 2 + len(lines))
+        self.jobs.check_room(4 * len(payload) + room + own, BULK)
         fields: dict[Any, Any] = {"format": FORMAT, "kind": SLICE, "queue": BULK, "ttl": ttl}
         fields |= {"status": "queued", "created": now(self.jobs.client), "batch": batch}
-        fields |= {"ids": jsonio.dumps(ids), "payload": payload}
+        fields |= {"ids": jsonio.dumps(ids), "payload": payload, "result_room": own}
         pipeline = self.jobs.client.pipeline().hset(key, mapping=fields)
         pipeline.expire(key, _UNCOMMITTED_SECONDS).execute()
+        return room + own
 
     def discard(self, batch: str, slices: int) -> None:
         for index in range(slices):
             self.jobs.forget(f"{batch}.{index}")
 
-    def commit(self, batch: str, slices: int, total: int, window: int, ttl: int) -> list[Ticket]:
+    def commit(
+        self, batch: str, slices: int, total: int, window: int, ttl: int, room: int
+    ) -> list[Ticket]:
         """Accept the batch. Returns the slices to enqueue."""
-        found = self.jobs.run(scripts.COMMIT_BATCH, batch, ttl, slices, total, window, FORMAT)
+        found = self.jobs.run(scripts.COMMIT_BATCH, batch, ttl, slices, total, window, FORMAT, room)
         if not found:
             raise CannotRunError("Part of the upload was lost before it ended. Send it again.")
         return [Ticket(job.decode(), float(found[0])) for job in found[1:] if job]
 
     def cancel(self, batch: str) -> None:
         self.jobs.run(scripts.CANCEL_BATCH, batch)
+
+    def delete(self, batch: str) -> None:
+        self.cancel(batch)
+        self.discard(batch, int(self.jobs.client.hget(f"grader:batch:{batch}", "slices") or 0))
+        self.jobs.client.delete(f"grader:batch:{batch}")
 
     def progress(self, batch: str) -> Json | None:
         names = ("format", "status", "total", "marked", "errors")

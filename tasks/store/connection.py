@@ -19,3 +19,12 @@ def now(client: redis.Redis) -> float:
     """Redis's clock, the only one that all machines share."""
     seconds, microseconds = client.time()
     return float(seconds + microseconds / 1e6)
+
+
+def trouble(error: redis.RedisError) -> str:
+    """What is wrong with Redis, to follow its name."""
+    if isinstance(error, redis.OutOfMemoryError):
+        return "is out of memory"
+    if "MISCONF" in str(error):
+        return "cannot write to its disk, which may be full"
+    return "cannot be reached"

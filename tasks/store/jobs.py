@@ -16,7 +16,7 @@ from grader.syntax.jsonio import Json
 from tasks.errors import CannotRunError, FullError
 from tasks.store import scripts
 from tasks.store.connection import now
-from tasks.store.queues import QUEUES
+from tasks.store.queues import BULK, QUEUES
 from tasks.store.scripts import FORMAT
 
 # A job's kind: one submission, a slice of a batch with one submission a line, or a preview.
@@ -28,6 +28,8 @@ LATENCY_BUCKETS = ("0.05", "0.1", "0.25", "0.5", "1", "2.5", "5", "15", "60", "3
 FINISHED_CHANNEL = "grader:finished"
 # The rest of Redis's memory is for connections, and for what the estimate of a job leaves out.
 _FULL = 0.8
+# Lower, so that live work always has room.
+_FULL_FOR_BULK = 0.65
 
 
 class Ticket(NamedTuple):
@@ -131,16 +133,17 @@ class JobStore:
         found = self.client.get(f"grader:idempotency:{idempotency_key}")
         return self.get(found.decode()) if found else None
 
-    def has_room(self, size: int = 0) -> bool:
+    def has_room(self, size: int = 0, share: float = _FULL) -> bool:
         """Whether Redis could finish all that it has accepted, and `size` bytes more."""
         memory = self._info("memory")
         if not memory.get("maxmemory"):
             return True
         reserved = sum(int(n or 0) for n in self.client.mget([f"grader:room:{q}" for q in QUEUES]))
-        return bool(memory["used_memory"] + reserved + 4 * size < memory["maxmemory"] * _FULL)
+        reserved += sum(map(int, self.client.hvals("grader:room:batches")))
+        return bool(memory["used_memory"] + reserved + size < memory["maxmemory"] * share)
 
-    def check_room(self, size: int) -> None:
-        if not self.has_room(size):
+    def check_room(self, size: int, queue: str) -> None:
+        if not self.has_room(size, _FULL_FOR_BULK if queue == BULK else _FULL):
             raise FullError("Redis is nearly out of memory, so it takes no new work.")
 
     def settle(self) -> None:

@@ -5,6 +5,7 @@ grader:work:ID       hash: what its tasks have worked out so far
 grader:spent:ID      hash: the CPU seconds that each of its submissions has taken
 grader:open:QUEUE    sorted set: unfinished jobs, by when they last made progress
 grader:room:QUEUE    number: the memory that those jobs may yet need
+grader:room:batches  hash: the memory that each running batch's results may yet need
 grader:batch:ID      hash: a batch, whose slices are the jobs ID.0, ID.1, ...
 grader:deliveries    sorted set: "ID CHANNEL", by when it is next due
 grader:counts        hash: counters for /metrics
@@ -157,6 +158,10 @@ if state[4] and redis.call('EXISTS', 'grader:batch:' .. state[4]) == 1 then
   local finished = redis.call('HINCRBY', batch, 'finished', 1)
   if finished == tonumber(redis.call('HGET', batch, 'slices')) then
     redis.call('HSET', batch, 'status', 'done')
+    redis.call('HDEL', 'grader:room:batches', state[4])
+  elseif redis.call('HEXISTS', 'grader:room:batches', state[4]) == 1 then
+    local room = redis.call('HGET', job, 'result_room')
+    if room then redis.call('HINCRBY', 'grader:room:batches', state[4], '-' .. room) end
   end
   slice = start_next_slice(state[4])
 end
@@ -208,7 +213,7 @@ return redis.call('DEL', job)
 """
 )
 
-# ARGV: the batch's id, ttl, slices, submissions, slices to start, format.
+# ARGV: the batch's id, ttl, slices, submissions, slices to start, format, its results' room.
 COMMIT_BATCH = (
     _COMMON
     + """
@@ -220,6 +225,8 @@ end
 redis.call('HSET', batch, 'format', ARGV[6], 'status', 'running', 'ttl', ARGV[2], 'created', now,
   'slices', ARGV[3], 'total', ARGV[4], 'started', 0, 'finished', 0, 'marked', 0, 'errors', 0)
 redis.call('EXPIRE', batch, ARGV[2])
+redis.call('HSET', 'grader:room:batches', id, ARGV[7])
+outlive('grader:room:batches', ARGV[2])
 for n = 1, tonumber(ARGV[5]) do started[n + 1] = start_next_slice(id) end
 return started
 """
@@ -231,6 +238,7 @@ CANCEL_BATCH = (
     + """
 local batch = 'grader:batch:' .. id
 if redis.call('HGET', batch, 'status') ~= 'running' then return 0 end
+redis.call('HDEL', 'grader:room:batches', id)
 for n = 0, tonumber(redis.call('HGET', batch, 'slices')) - 1 do
   if redis.call('HDEL', job .. '.' .. n, 'payload') == 1 then
     redis.call('HSET', job .. '.' .. n, 'status', 'cancelled')

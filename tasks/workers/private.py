@@ -8,9 +8,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -26,18 +28,27 @@ from tasks.workers.supervisor import python_command
 # What fits in a socket's address on every system, and in a URL.
 _USABLE_SOCKET = re.compile(r"[\w./-]{1,100}", re.ASCII)
 _START_SECONDS = 90
+_LEAST_DISK_BYTES = 1 << 20
+
+
+@dataclass
+class Starting:
+    # Waits for Redis and the workers to start, and gives the URL.
+    url: Callable[[], str]
+    # Set if the process that looks after them dies.
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def __call__(self) -> str:
+        return self.url()
 
 
 @contextmanager
 def redis_for(
     settings: Settings, queues: Sequence[str], data: Path | None = None
-) -> Iterator[Callable[[], str]]:
-    """The configured Redis, or a private one whose workers take `queues`.
-
-    Gives a function that waits for them to start, and returns the URL.
-    """
+) -> Iterator[Starting]:
+    """The configured Redis, or a private one whose workers take `queues`."""
     if url := settings.redis_url:
-        yield lambda: url
+        yield Starting(lambda: url)
         return
     defaults = {}
     if (program := redis_program()) is None:
@@ -53,7 +64,11 @@ def redis_for(
             data = data.resolve() / "redis"
             data.mkdir(parents=True, exist_ok=True)
             data.chmod(0o700)
-            locks.append(_lock(stack.enter_context((data / "lock").open("w")), data.parent))
+            # Ours goes when we do. The keeper's is worth waiting for, as its Redis is stopping.
+            _lock(stack.enter_context((data / "service-lock").open("w")), data.parent, 1)
+            locks.append(_lock(stack.enter_context((data / "lock").open("w")), data.parent, 25))
+            if shutil.disk_usage(data).free < _LEAST_DISK_BYTES:
+                raise CannotRunError(f"The disk that holds {data.parent} is full.")
             if _USABLE_SOCKET.fullmatch(str(data / socket.name)):
                 socket = data / socket.name
         else:
@@ -81,7 +96,16 @@ def redis_for(
             start_new_session=True,
         )
         stack.callback(keeper.communicate)
-        yield lambda: _await_start(f"unix://{socket}", queues, keeper, scratch / "log")
+        starting = Starting(
+            lambda: _await_start(f"unix://{socket}", queues, keeper, scratch / "log")
+        )
+        threading.Thread(target=_watch, args=(keeper, starting.ended), daemon=True).start()
+        yield starting
+
+
+def _watch(keeper: subprocess.Popen[bytes], ended: threading.Event) -> None:
+    keeper.wait()
+    ended.set()
 
 
 def _private_folder() -> Path:
@@ -90,9 +114,9 @@ def _private_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="grader-", dir=usual if fits else "/tmp"))
 
 
-def _lock(file: IO[str], data: Path) -> int:
-    """The keeper holds this until its Redis has stopped, so two never share the same files."""
-    for _ in range(250):
+def _lock(file: IO[str], data: Path, seconds: int) -> int:
+    """So that two services never share the same files."""
+    for _ in range(10 * seconds):
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return file.fileno()

@@ -186,3 +186,9 @@ def test_a_remark_is_the_same_under_every_match():
             ["1", "2", "Sin x"], ["1", "2", "sin(x)"], RELAXED | {"match": match}
         )
         assert result["detailed_feedback"][2]["code"] == "function_case"
+
+
+def test_beta_is_zero_where_its_divisor_has_a_pole(mark):
+    params = {"specialFunctions": True}
+    assert mark("beta(1/2, -1/2)", "0", **params)["result"]["is_correct"]
+    assert not mark("beta(1, -1)", "0", **params)["result"]["is_correct"]

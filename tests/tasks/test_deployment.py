@@ -24,7 +24,7 @@ SOURCE = (ROOT / "docker-compose.yml").read_text()
 def test_secrets_have_no_default_and_redis_is_not_published():
     assert set(re.findall(r"\$\{(\w+):\?", SOURCE)) == set(SECRETS)
     services = yaml.safe_load(SOURCE)["services"]
-    assert "ports" not in services["redis"]
+    assert "ports" not in services["redis"] and "ports" not in services["postgres"]
     assert all({"healthcheck", "restart"} <= set(service) for service in services.values())
 
 
@@ -46,7 +46,9 @@ def test_the_services_work_together_and_flower_shows_no_students_work(real_redis
 
     with Rig() as rig:
         rig.settings = {"PATH": path}
-        for service in yaml.safe_load(text)["services"].values():
+        services = yaml.safe_load(text)["services"]
+        del services["postgres"]  # Only the pages use it, and they have their own tests.
+        for service in services.values():
             rig.start(*service["command"], **service["environment"])
             check, env = service["healthcheck"]["test"][1:], service["environment"]
             until(lambda check=check, env=env: rig.start(*check, **env).wait() == 0)
@@ -72,5 +74,7 @@ def test_the_services_work_together_and_flower_shows_no_students_work(real_redis
         assert "grader.evaluate_case" in shown
         for hidden in ("studentsword", "teachersword", SECRETS["REDIS_PASSWORD"]):
             assert hidden not in shown
-        assert requests.get(f"{flower}/api/tasks").status_code == 401
+        for page in ("/api/tasks", "/metrics"):
+            assert requests.get(flower + page).status_code == 401
+            assert requests.get(flower + page, auth=login).ok
         assert not requests.post(f"{flower}/api/task/send-task/grader.evaluate", auth=login).ok

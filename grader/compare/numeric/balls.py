@@ -213,7 +213,10 @@ def _special(name: str, arguments: list[Value]) -> Value:
         return _binomial(*arguments)
     if name == "beta":
         y = arguments[1]
-        return divide(apply("gamma", [x]) * apply("gamma", [y]), apply("gamma", [x + y]))
+        product, total = apply("gamma", [x]) * apply("gamma", [y]), _integer(x + y)
+        if total is not None and total <= 0:
+            return product * 0  # The divisor has a pole.
+        return divide(product, apply("gamma", [x + y]))
     if name == "factorial":
         name, x = "gamma", x + 1
     n = _integer(x)

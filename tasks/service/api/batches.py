@@ -38,7 +38,7 @@ class _Upload:
 
     def __init__(self, backend: Backend) -> None:
         self.backend, self.id = backend, new_id()
-        self.slices = self.total = self.line = self.size = 0
+        self.slices = self.total = self.line = self.size = self.room = 0
         self.ids: list[Any] = []
         self.requests: list[bytes] = []
         self.unfinished = b""
@@ -68,7 +68,9 @@ class _Upload:
 
     def _store(self) -> None:
         if self.ids:
-            self.backend.batches.add_slice(self.id, self.slices, self.ids, self.requests, self.ttl)
+            self.room = self.backend.batches.add_slice(
+                self.id, self.slices, self.ids, self.requests, self.ttl, self.room
+            )
             self.slices, self.total = self.slices + 1, self.total + len(self.ids)
             self.ids, self.requests, self.size = [], [], 0
 
@@ -79,7 +81,7 @@ class _Upload:
             raise RefusalError(422, "invalid_request", "The batch has no lines.")
         dispatcher = self.backend.dispatcher
         for ticket in self.backend.batches.commit(
-            self.id, self.slices, self.total, dispatcher.window(), self.ttl
+            self.id, self.slices, self.total, dispatcher.window(), self.ttl, self.room
         ):
             dispatcher.start(ticket, BULK)
         self.backend.jobs.settle()
@@ -136,20 +138,34 @@ def cancel_batch(request: Request, id: str) -> Response:
     return reply(_progress(backend, id))
 
 
+@router.delete("/{id}/results", status_code=204, responses=_REFUSALS)
+def delete_batch(request: Request, id: str) -> Response:
+    """Stop a batch and delete all of it, which frees its memory."""
+    backend = backend_of(request)
+    _progress(backend, id)
+    backend.batches.delete(id)
+    return Response(status_code=204)
+
+
 @router.get(
     "/{id}/results", response_class=Response, responses={200: {"content": _LINES}} | _REFUSALS
 )
 async def get_results(request: Request, id: str) -> Response:
     """One line for each submission, in order, streamed as they are marked."""
     backend = backend_of(request)
-    await run_in_threadpool(_progress, backend, id)
+    total = (await run_in_threadpool(_progress, backend, id))["total"]
 
     async def lines() -> AsyncIterator[bytes]:
+        sent = 0
         for index in count():
             while await backend.wait(f"{id}.{index}", 30) in OPEN:
                 pass
             if (found := await run_in_threadpool(backend.batches.results, id, index)) is None:
-                return
+                break
+            sent += found.count(b"\n")
             yield found
+        if sent < total:
+            # The status has gone out, so only a broken connection can tell the client.
+            raise ConnectionAbortedError(f"Batch {id} was lost while its results were read.")
 
     return StreamingResponse(lines(), media_type=_JSON_LINES)

@@ -25,6 +25,7 @@ answer = ["2*x*y", "2*x"]
 points = 4
 tests = [{response = ["2xy", "0"], score = 0.5}]
 """
+UNDECIDED = "2x + sin(x + exp(-10**9)) - sin(x)"
 PASTE = """(field, text) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text", text);
@@ -85,6 +86,7 @@ def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     teacher = enter("teacher", role="Instructor", link=link)
     expect(teacher.get_by_text("Check the answer key")).to_be_visible()
     click(teacher, f"b3 {MARKUP}")
+    expect(teacher.locator("h1")).to_have_text(f"b3 {MARKUP}")
     teacher.get_by_label("Points").fill("1")
     teacher.get_by_label("Comment").fill(f"Late {MARKUP}")
     click(teacher, "Override")
@@ -145,10 +147,11 @@ def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window
     school, (link, _) = campus.school, campus.activity(QUIZ)
     for user in ("d1", "d2", "stranger"):
         student = campus.enter(user, link=link)
-        assert "Waiting for your teacher" in student.result(student.submit("2xy", "2x+exp(-10**9)"))
+        assert "Waiting for your teacher" in student.result(student.submit("2xy", UNDECIDED))
     page = window(campus.address("teacher", role="Instructor", link=link), width=380)
     teacher = page.frame_locator("iframe")
     click(teacher, "Review")
+    expect(teacher.locator("h1")).to_have_text("Review")
     teacher.get_by_label("Points").fill("2,5")
     click(teacher, "Decide")
     expect(teacher.get_by_text("Nothing waits")).to_be_visible()
@@ -163,7 +166,7 @@ def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window
     with page.expect_download() as download:
         click(teacher, "Download CSV")
     download.value.save_as(tmp_path / "marks.csv")
-    (tmp_path / "q.toml").write_text(QUIZ.replace('"2*x"]', '"2*x + exp(-10**9)"]'))
+    (tmp_path / "q.toml").write_text(QUIZ.replace('"2*x"]', f'"{UNDECIDED}"]'))
     lines = campus.run("batch", "marks.csv", "-q", "q.toml", cwd=tmp_path).stdout.splitlines()
     assert [json.loads(line)["result"]["points"] for line in lines] == [4, 4, 4]
 

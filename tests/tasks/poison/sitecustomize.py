@@ -7,6 +7,7 @@ import time
 
 if "tasks.workers.main" in sys.orig_argv:
     from grader.cells import route
+    from grader.marking import rounds
 
     mark = route._mark
     FAULTS = {
@@ -31,3 +32,11 @@ if "tasks.workers.main" in sys.orig_argv:
         return mark(answer.reading, answer)
 
     route._mark = poisoned
+    plan_request = rounds.plan_request
+
+    def poisoned_plan(request, compiler):
+        if request.get("response") == "crash when planned":
+            FAULTS["crash"]()
+        return plan_request(request, compiler)
+
+    rounds.plan_request = poisoned_plan

@@ -1,0 +1,158 @@
+"""One submission, receiver, connection or batch never holds up the others."""
+
+import json
+import signal
+import socket
+import threading
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pytest
+import redis
+import requests
+
+from tasks.store.connection import trouble
+from tests.conftest import library_reply
+from tests.rig import GRADER, SECRET, Receiver, Rig, free_port, read_lines, until, write_lines
+
+PLAIN = {"response": ["x + x"], "answer": ["2*x"]}
+SLOW = "sum(sum(binomial(k*{},j*x),(j,1,200)),(k,1,200))"
+POISON = Path(__file__).with_name("poison")
+
+
+@pytest.fixture(scope="module")
+def rig():
+    with Receiver() as receiver, socket.create_server(("127.0.0.1", 0), backlog=100) as dripper:
+        dripping = f"127.0.0.1:{dripper.getsockname()[1]}"
+        hosts = {"callback_hosts": f"{receiver.host},{dripping}", "webhook_secret": SECRET}
+        with Rig(PYTHONPATH=POISON, stall_seconds=2, **hosts) as rig:
+            rig.start_worker()
+            rig.start_service()
+            rig.receiver, rig.dripper, rig.dripping = receiver, dripper, f"http://{dripping}"
+            rig.idle = [socket.create_connection(("127.0.0.1", rig.port), 100) for _ in range(3)]
+            rig.idle[1].sendall(b"POST /v1/jobs HTTP/1.1\r\nHost:")
+            rig.idle[2].sendall(b"POST /v1/jobs HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{")
+            yield rig
+
+
+def submit(rig, body):
+    return rig.http + requests.post(f"{rig.http}/v1/jobs", json=body).headers["Location"]
+
+
+def job(address, wait=0):
+    return requests.get(address, params={"wait": wait}).json()
+
+
+def test_a_dripping_receiver_gets_a_share_and_a_deadline(rig):
+    def drip(connection):
+        with connection, suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nSlow: ")
+            while True:
+                connection.sendall(b"a")
+                time.sleep(0.5)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=drip, args=rig.dripper.accept()[:1], daemon=True).start()
+
+    def tries():
+        return sum(job(each)["deliveries"]["webhook"]["attempts"] for each in dripping)
+
+    threading.Thread(target=accept, daemon=True).start()
+    dripping = [submit(rig, PLAIN | {"callback_url": rig.dripping}) for _ in range(24)]
+    submit(rig, PLAIN | {"callback_url": rig.receiver.url})
+    until(lambda: rig.receiver.received)
+    assert tries() < 16
+    until(tries)
+
+
+def test_a_plain_submission_overtakes_slow_ones(rig):
+    params = {"strict_syntax": False, "elementary_functions": True}
+    slow = [{"response": SLOW.format(999 - k), "answer": "x", "params": params} for k in range(8)]
+    waiting = [submit(rig, body) for body in slow]
+    assert job(submit(rig, PLAIN), 60)["result"]["is_correct"]
+    assert sum(job(each)["status"] == "done" for each in waiting) < 6
+    for key in rig.client.zrange("grader:open:slow", 0, -1):
+        rig.client.delete(b"grader:job:" + key)
+
+
+def test_a_huge_or_fatal_row_spoils_no_neighbour(rig, tmp_path):
+    cases = [{"answer": [str(k)] * 95, "feedback": ""} for k in range(200)]
+    huge = {"response": ["x" * 19000] * 95, "answer": ["x"] * 95, "params": {"cases": cases}}
+    rows = [PLAIN, huge, {"response": "crash when planned", "answer": "x"}, PLAIN]
+    rig.run(
+        "batch", write_lines(tmp_path / "in.jsonl", rows), "-o", tmp_path / "out", stall_seconds=30
+    )
+    first, second, third, last = read_lines(tmp_path / "out")
+    assert first["result"] == last["result"] == library_reply(PLAIN)["result"]
+    assert "result" in second and third["error"]["code"] == "internal_error"
+
+
+def test_a_paused_worker_gives_the_same_verdict(rig):
+    note = rig.folder / "note"
+    address = submit(rig, {"response": f"hold {note}", "answer": "x"})
+    until(lambda: note.exists() and note.read_text())
+    note.with_suffix(".done").touch()
+    family = [rig.worker, *rig.worker.children(recursive=True)]
+    for number, seconds in ((signal.SIGSTOP, 17), (signal.SIGCONT, 0)):
+        for process in family:
+            process.send_signal(number)
+        time.sleep(seconds)
+    note.unlink()
+    assert job(address, 60)["result"]["is_correct"]
+
+
+def test_connections_with_no_whole_request_are_closed(rig):
+    for connection in rig.idle:
+        with connection:
+            assert connection.recv(100) == b""
+
+
+def test_a_batch_that_cannot_fit_is_refused_and_a_lost_one_breaks_its_stream(real_redis):
+    grid = [["2x"] * 3] * 3
+    rows = [
+        json.dumps({"id": k, "response": grid, "answer": [["x"] * 3] * 3}) for k in range(12_000)
+    ]
+    with Rig() as rig:
+        rig.client.config_set("maxmemory", 16_000_000)
+        rig.start_service()
+        batches = f"{rig.http}/v1/batches"
+        assert requests.post(batches, "\n".join(rows)).status_code == 429
+        accepted = []
+        while (reply := requests.post(batches, "\n".join(rows[:500]))).ok:
+            accepted.append(f"{rig.http}{reply.headers['Location']}/results")
+        live = submit(rig, PLAIN)
+        with requests.get(lost := accepted.pop(), stream=True) as stream:
+            assert requests.delete(lost).status_code == 204
+            with pytest.raises(requests.exceptions.ChunkedEncodingError):
+                list(stream.iter_lines())
+        rig.start_worker("live", "bulk")
+        assert {requests.get(each).text.count('"result"') for each in accepted} == {500}
+        assert job(live, 60)["result"]["is_correct"]
+        assert not rig.client.exists("grader:room:batches")
+
+
+def test_a_second_service_is_refused_and_one_without_its_workers_exits(real_redis, tmp_path):
+    with ExitStack() as stack:
+        rig, port = stack.enter_context(Rig()), free_port()
+        service = rig.start(GRADER, "serve", "--port", port, "--data-dir", tmp_path, redis_url="")
+        until(lambda: requests.get(f"http://127.0.0.1:{port}/health").ok)
+        second = rig.run("serve", "--port", 0, "--data-dir", tmp_path, redis_url="")
+        assert "Another service" in second.stderr
+        service.children()[0].kill()
+        assert service.wait(60) == 2
+
+
+def test_a_full_disk_is_named():
+    said = "MISCONF Errors writing to the AOF file: No space left on device"
+    assert "disk" in trouble(redis.ResponseError(said))
+
+
+def test_spawned_workers_and_a_url_with_a_query_keep_to_their_own_keys(real_redis):
+    with Rig(PYTHONPATH=Path(__file__).with_name("spawn")) as rig:
+        rig.settings["redis_url"] += "?db=0&socket_timeout=20"
+        rig.start_worker("live")
+        assert json.loads(rig.run("eval", stdin=json.dumps(PLAIN)).stdout) == library_reply(PLAIN)
+        assert all(key.startswith(b"grader:") for key in rig.client.scan_iter())
