@@ -16,7 +16,7 @@ _RULES = (
 )
 
 
-def _parsed(text: str, evaluate: bool = True) -> Any:
+def parsed(text: str, evaluate: bool = True) -> Any:
     return sympy_parser.parse_expr(text, {"e": sympy.E}, _RULES, evaluate=evaluate)
 
 
@@ -33,13 +33,13 @@ def _verdict(request: Json, equal: Callable[[str, str], bool]) -> Json:
 
 
 def plain_loop(request: Json) -> Json:
-    return _verdict(request, lambda r, a: bool(sympy.simplify(_parsed(r) - _parsed(a)) == 0))
+    return _verdict(request, lambda r, a: bool(sympy.simplify(parsed(r) - parsed(a)) == 0))
 
 
 @cache
 def as_latex(text: str) -> str:
     """math-verify reads symbols only in LaTeX. Call this first, so that it is not timed."""
-    return f"${sympy.latex(_parsed(text, evaluate=False), ln_notation=True)}$"
+    return f"${sympy.latex(parsed(text, evaluate=False), ln_notation=True)}$"
 
 
 def math_verify(request: Json) -> Json:

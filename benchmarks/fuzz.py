@@ -1,32 +1,42 @@
-"""Fuzzes a parser: python -m benchmarks.fuzz plain|latex [libFuzzer's options]. Needs atheris.
+"""Fuzzes a grammar: python -m benchmarks.fuzz plain|latex|arrays [libFuzzer's options].
 
-Any text must give a tree or a typed error, and a tree must print.
+Any text must give a tree or a typed error, and a tree must print. It needs atheris.
 """
 
+import json
 import sys
 import tempfile
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import atheris
 
 with atheris.instrument_imports(include=["grader.syntax"]):
-    from grader.limits import DEFAULT_LIMITS
-    from grader.question.params import options_from
+    from grader.errors import GraderError
+    from grader.limits import DEFAULT_LIMITS, deep_recursion
+    from grader.question.compiler import compiler_for
+    from grader.syntax.array_expressions import parse_arrays
+    from grader.syntax.arrays import Expectation, read_array
     from grader.syntax.cell import parse
     from grader.syntax.printing import as_latex, as_text
+    from grader.syntax.shapes import paths
     from grader.syntax.tokens import UnreadableError
 
 SYMBOLS = {"qd": {"latex": r"\dot{q}", "aliases": ["q'"]}, "V_m": {"latex": "V_{max}"}}
 VOCABULARIES = [
-    options_from(params, DEFAULT_LIMITS).language.vocabulary
+    compiler_for(DEFAULT_LIMITS).scheme(params).language.vocabulary
     for params in (
         {},
         {"strict_syntax": False},
         {"strict_syntax": False, "elementary_functions": True, "symbols": SYMBOLS},
         {"strict_syntax": False, "convention": "implicit_higher_precedence", "plus_minus": "+-"},
         {"complexNumbers": True, "specialFunctions": True, "symbols": SYMBOLS},
+        {"strict_syntax": False, "physical_quantity": True},
     )
 ]
+SHAPES = (None, (None, None), ((None, None), (None, None)), ((None,), (None,), (None,)))
+TESTS = Path(__file__).parent.parent / "tests"
 
 
 def read(data: bytes, is_latex: bool) -> None:
@@ -40,13 +50,26 @@ def read(data: bytes, is_latex: bool) -> None:
             assert as_text(node) and as_latex(node, vocabulary.latex)
 
 
+def read_arrays(data: bytes) -> None:
+    text = data.decode(errors="replace")
+    for shape in SHAPES:
+        with suppress(GraderError):
+            found = read_array(text, Expectation(shape), DEFAULT_LIMITS, lambda *_: True)
+            assert found is None or len(found.texts.cells) == len(paths(found.texts.shape))
+    with suppress(GraderError, UnreadableError):
+        parse_arrays(text, VOCABULARIES[2], DEFAULT_LIMITS, {"A"})
+
+
 def main() -> None:
-    is_latex = sys.argv[1] == "latex"
-    table = (Path(__file__).parent.parent / "tests/grader/verdicts.txt").read_text().splitlines()
-    with tempfile.TemporaryDirectory() as corpus:
-        for number, line in enumerate(table):
-            Path(corpus, str(number)).write_text(line.split(" ; ")[0])
-        atheris.Setup([sys.argv[0], corpus, *sys.argv[2:]], lambda data: read(data, is_latex))
+    grammar = sys.argv[1]
+    target = read_arrays if grammar == "arrays" else partial(read, is_latex=grammar == "latex")
+    table, typed = (TESTS / "grader/verdicts.txt", TESTS / "data/typed.jsonl")
+    seeds = [line.split(" ; ")[0] for line in table.read_text().splitlines()]
+    seeds += [str(json.loads(line)["response"]) for line in typed.read_text().splitlines()]
+    with tempfile.TemporaryDirectory() as corpus, deep_recursion:
+        for number, seed in enumerate(seeds):
+            Path(corpus, str(number)).write_text(seed)
+        atheris.Setup([sys.argv[0], corpus, *sys.argv[2:]], target)
         atheris.Fuzz()
 
 

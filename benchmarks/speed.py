@@ -1,41 +1,36 @@
-"""`make bench`: our speed and memory against two baselines, with every verdict checked."""
+"""`make bench`: our speed and memory beside other ways to mark, with every verdict checked."""
 
 import argparse
 import json
 import os
 import platform
-import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
-import psutil
 import requests
 
-from benchmarks import arrays, baselines, conformance
+from benchmarks import baselines, maxima
 from benchmarks.baselines import Json
 from benchmarks.make_cohort import cohort, jacobian
+from benchmarks.runs import TURNS, Run, batch, median
 from tasks.workers.private_host import redis_program
-from tests.rig import GRADER, Rig, environment, until
+from tests.rig import GRADER, ROOT, Rig, until
 
 SEED = 11
-TURNS = 5
+SIZES = {True: 20_000, False: 100_000}
+KINDS = {True: "own numbers", False: "shared numbers"}
 
 
-@dataclass
-class Run:
-    seconds: float
-    cpu_each: float
-    # The largest resident size of any one process in each role, in MB.
-    memory: Counter[str]
+def show(label: str, value: float, target: str = "") -> None:
+    print(f"{label:<52}{value:>9.2f}   {target}", flush=True)
 
 
 def as_expected(result: Json) -> Json:
@@ -57,67 +52,72 @@ def write_cohort(folder: Path, size: int, own_numbers: bool) -> Path:
     return path
 
 
-def ours(folder: Path, size: int, own_numbers: bool, cores: int = 2) -> Run:
-    """One `grader batch` with a private Redis. Every process is waited for, so its CPU counts."""
-    source, output = write_cohort(folder, size, own_numbers), folder / "results.jsonl"
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    memory: Counter[str] = Counter()
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    command = psutil.Popen(
-        [GRADER, "batch", source, "-o", output],
-        env=environment(),
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    )
-    while command.poll() is None:
-        with suppress(psutil.Error):
-            for process in [command, *command.children(recursive=True)]:
-                role = (
-                    "command"
-                    if process is command
-                    else "redis"
-                    if "server" in process.name()
-                    else "worker"
-                )
-                memory[role] = max(memory[role], process.memory_info().rss // 2**20)
-            command.wait(0.5)
-    seconds, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def regrade(
+    folder: Path, size: int, own_numbers: bool, *flags: object, program: str = GRADER
+) -> Run:
+    output = folder / "results.jsonl"
+    run = batch(write_cohort(folder, size, own_numbers), "-o", output, *flags, program=program)
     with output.open() as lines:
-        for line, (_, expected) in zip(
-            map(json.loads, lines), cohort(size, own_numbers, SEED), strict=True
-        ):
-            assert {"id": line["id"], **as_expected(line["result"])} == expected, line
-    run = Run(seconds, cpu / size, memory)
-    kind = "own numbers" if own_numbers else "shared numbers"
-    print(f"  {size:,} with {kind} on {cores} cores: {seconds:.1f} s,", end=" ")
-    print(f"{1000 * run.cpu_each:.3f} ms CPU each,", end=" ")
-    print(f"all verdicts right, peak MB {dict(memory)}", flush=True)
+        for line, (_, expected) in zip(lines, cohort(size, own_numbers, SEED), strict=True):
+            found = json.loads(line)
+            assert {"id": found["id"], **as_expected(found["result"])} == expected, line
+    whose = "ours" if program == GRADER else "the other release"
+    print(f"  {whose}, {size:,} with {KINDS[own_numbers]}: {run.seconds:.1f} s,", end=" ")
+    print(f"{1000 * run.cpu / size:.3f} ms CPU each, peak MB {dict(run.memory)}", flush=True)
     return run
 
 
-def on_two_cores_and_one(folder: Path, size: int, own_numbers: bool) -> tuple[Run, Run]:
-    """The median run of each. They take turns, since a shared machine's speed drifts."""
-    turns = [[ours(folder, size, own_numbers, cores) for cores in (2, 1)] for _ in range(TURNS)]
-    two, one = (sorted(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
-    return two[TURNS // 2], one[TURNS // 2]
+def warm_maxima(size: int) -> float:
+    pairs = list(cohort(size, True, SEED))
+    each, verdicts = maxima.mark([request for request, _ in pairs])
+    wrong = sum({"id": e["id"], **v} != e for (_, e), v in zip(pairs, verdicts, strict=True))
+    print(f"  Maxima, own numbers: {1000 * each:.2f} ms CPU each, {wrong} of {size:,} wrong")
+    return each
 
 
-def machine_speed_up() -> float:
-    """What a second core gives to processes that share nothing, as a control."""
-    marking = (
-        "import grader; from benchmarks.make_cohort import cohort\n"
-        "for r, _ in cohort(4000, True, 1): "
-        "grader.evaluate(r['response'], r['answer'], r['params'])"
+def regrades(folder: Path, own_numbers: bool, other: str | None) -> None:
+    size, kind = SIZES[own_numbers], KINDS[own_numbers]
+    has_maxima = own_numbers and shutil.which("maxima")
+    if own_numbers and not has_maxima:
+        print("Maxima is left out, since it is not installed.")
+    ours, theirs, maxima_each = [], [], []
+    for _ in range(TURNS):
+        ours.append(regrade(folder, size, own_numbers))
+        theirs += [regrade(folder, size, own_numbers, program=other)] if other else []
+        maxima_each += [warm_maxima(2000)] if has_maxima else []
+    each = median(ours).cpu / size
+    show(f"Our ms of CPU each, {kind}", 1000 * each)
+    show(f"Cores kept busy, {kind}", median(ours).cpu / median(ours).seconds)
+    if theirs:
+        show(f"The other release's CPU / ours, {kind}", median(theirs).cpu / size / each)
+    if maxima_each:
+        show("Warm Maxima's CPU / ours, own numbers", statistics.median(maxima_each) / each)
+    show(
+        f"Plain loop's CPU / ours, {kind}", baseline(baselines.plain_loop, 160, own_numbers) / each
     )
+    if own_numbers:
+        show("math-verify's CPU / ours", baseline(baselines.math_verify, 40, True) / each)
 
-    def seconds(count: int) -> float:
-        started = time.monotonic()
-        for process in [subprocess.Popen([sys.executable, "-c", marking]) for _ in range(count)]:
-            assert process.wait() == 0
-        return time.monotonic() - started
 
-    return statistics.median(2 * seconds(1) / seconds(2) for _ in range(TURNS))
+def scaling(folder: Path) -> None:
+    flags = ("--report", folder / "report.html", "--gradebook", folder / "marks.csv")
+    for own_numbers in (True, False):
+        small, large = (regrade(folder, n, own_numbers, *flags) for n in (20_000, 200_000))
+        show(f"Time for ten times the rows, {KINDS[own_numbers]}", large.seconds / small.seconds)
+        show("Largest process then, MB", max(large.memory.values()))
+
+
+def small_class(folder: Path, other: str | None) -> None:
+    examples = ROOT / "examples"
+    flags = [examples / "class.csv", "--question", examples / "jacobian.toml"]
+    flags += ["--before", examples / "jacobian-old.toml", "-o", folder / "results.jsonl"]
+    flags += ["--report", folder / "report.html", "--gradebook", folder / "marks.csv"]
+    programs = [GRADER, other] if other else [GRADER]
+    turns = [[batch(*flags, program=each).seconds for each in programs] for _ in range(2 * TURNS)]
+    times = [statistics.median(each) for each in zip(*turns, strict=True)]
+    show("600 rows with a report, seconds", times[0])
+    if other:
+        show("That / the other release's", times[0] / times[1])
 
 
 def baseline(mark: Callable[[Json], Json], size: int, own_numbers: bool) -> float:
@@ -138,11 +138,7 @@ def baseline(mark: Callable[[Json], Json], size: int, own_numbers: bool) -> floa
         {"id": request["id"], **mark(request)} != expected for request, expected in pairs[8:]
     )
     each = (time.process_time() - started) / size
-    kind = "own numbers" if own_numbers else "shared numbers"
-    print(
-        f"  {mark.__name__}, {kind}: {1000 * each:.0f} ms CPU each, {wrong} of {size} wrong",
-        flush=True,
-    )
+    print(f"  {mark.__name__}: {1000 * each:.0f} ms CPU each, {wrong} of {size} wrong", flush=True)
     return each
 
 
@@ -154,83 +150,50 @@ def wrong_matrices() -> Iterator[tuple[Json, Json]]:
             yield request, expected
 
 
-def latencies(folder: Path) -> tuple[float, float, float]:
-    """The plain loop's median, our idle median, and our 95th percentile during a regrade."""
-    matrices = wrong_matrices()
+def latencies(folder: Path, other: str | None) -> None:
+    matrices, source = wrong_matrices(), write_cohort(folder, 200_000, True)
 
-    def timed(mark: Callable[[Json], Json], count: int) -> list[float]:
-        times = []
-        for request, expected in islice(matrices, count):
-            started = time.perf_counter()
-            assert mark(request) == expected
-            times.append(time.perf_counter() - started)
-            time.sleep(0.02)
-        return times
-
-    plain = statistics.median(timed(baselines.plain_loop, 15))
-    source = write_cohort(folder, 100_000, True)
-    with Rig() as rig, requests.Session() as session:
-        rig.start_worker()
-        rig.start_service()
-
-        def over_http(request: Json) -> Json:
-            return as_expected(session.post(rig.http, json=request).json()["result"])
-
-        idle = statistics.median(timed(over_http, 110)[10:])
-        regrade = rig.start(GRADER, "batch", source, "-o", folder / "regrade.jsonl")
-        until(lambda: rig.client.llen("grader:celery:bulk"))
-        busy = statistics.quantiles(timed(over_http, 150), n=20)[-1]
-        assert regrade.poll() is None, "The regrade ended too soon to compete."
-    print(f"  plain loop {plain:.3f} s, idle median {idle:.3f} s, busy p95 {busy:.3f} s")
-    return plain, idle, busy
-
-
-def start_up(*command: str) -> float:
-    def once() -> float:
+    def timed(rig: Rig, request: Json, expected: Json) -> float:
+        time.sleep(0.02)
         started = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        assert as_expected(session.post(rig.http, json=request).json()["result"]) == expected
         return time.perf_counter() - started
 
-    return statistics.median(once() for _ in range(11))
+    with ExitStack() as stack, requests.Session() as session:
+        rigs = []
+        for program in [GRADER, other] if other else [GRADER]:
+            rigs.append(rig := stack.enter_context(Rig()))
+            rig.start(program, "worker")
+            rig.start(program, "serve", "--port", rig.port)
+            until(lambda rig=rig: requests.get(f"{rig.http}/evaluate/health").ok)
+        turns = [[timed(rig, *pair) for rig in rigs] for pair in islice(matrices, 220)]
+        idle = [statistics.median(each) for each in zip(*turns[20:], strict=True)]
+        running = rigs[0].start(GRADER, "batch", source, "-o", folder / "regrade.jsonl")
+        until(lambda: rigs[0].client.llen("grader:celery:bulk"))
+        busy = [timed(rigs[0], *pair) for pair in islice(matrices, 150)]
+        assert running.poll() is None, "The regrade ended too soon to compete."
+    show("One submission when idle, median ms", 1000 * idle[0])
+    show("During a regrade, 95th percentile ms", 1000 * statistics.quantiles(busy, n=20)[-1])
+    if other:
+        show("Idle latency / the other release's", idle[0] / idle[1])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="leave out the million submissions")
-    quick = parser.parse_args().quick
+    parser.add_argument("--against", metavar="GRADER", help="another release's `grader` command")
+    other = parser.parse_args().against
     if redis_program() is None:
         sys.exit("The benchmark needs redis-server or valkey-server.")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        plain = {own: baseline(baselines.plain_loop, 240, own) for own in (True, False)}
-        verify = baseline(baselines.math_verify, 80, True)
-        own, own_one_core = on_two_cores_and_one(folder, 20_000, True)
-        shared, one_core = on_two_cores_and_one(folder, 100_000, False)
-        control = machine_speed_up()
-        million = None if quick else ours(folder, 1_000_000, False)
-        loop, idle, busy = latencies(folder)
-    helping = start_up(GRADER, "--help") / start_up(sys.executable, "-c", "import sympy")
-    rows = [
-        ("Plain loop's CPU / ours, own numbers", plain[True] / own.cpu_each, ">= 100"),
-        ("Plain loop's CPU / ours, shared numbers", plain[False] / shared.cpu_each, ">= 400"),
-        ("math-verify's CPU / ours, own numbers", verify / own.cpu_each, ""),
-        ("Two cores / one, own numbers", own_one_core.seconds / own.seconds, ">= 1.7"),
-        ("Two cores / one, shared numbers", one_core.seconds / shared.seconds, ">= 1.7"),
-        ("Two cores / one, independent processes", control, ""),
-        ("Cores kept busy, own numbers", 20_000 * own.cpu_each / own.seconds, ""),
-        ("Cores kept busy, shared numbers", 100_000 * shared.cpu_each / shared.seconds, ""),
-        ("Idle latency / the plain loop's", idle / loop, "<= 0.4"),
-        ("Busy p95 / idle median", busy / idle, "<= 4"),
-        ("grader --help / import sympy", helping, "<= 0.6"),
-    ]
-    if million:
-        rows.append(("Time for ten times as many", million.seconds / shared.seconds, "<= 11"))
-        rows.append(("Largest process for a million, MB", max(million.memory.values()), "< 300"))
-    for label, value, target in rows:
-        print(f"{label:<44}{value:>9.2f}   {target}", flush=True)
-    for module in (arrays, conformance):
-        subprocess.run([sys.executable, "-m", module.__name__], check=True)
+        for own_numbers in (True, False):
+            regrades(folder, own_numbers, other)
+        small_class(folder, other)
+        scaling(folder)
+        latencies(folder, other)
+    for module in ("arrays", "conformance", "quizzes", "course"):
+        subprocess.run([sys.executable, "-m", f"benchmarks.{module}"], check=True)
 
 
 if __name__ == "__main__":

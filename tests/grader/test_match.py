@@ -5,12 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grader
-from grader.classroom.regrade.results import verdicts
 from grader.match.unordered import best_assignment
 
 
+def verdicts(detail):
+    return [detail] if isinstance(detail, dict) else [c for each in detail for c in verdicts(each)]
+
+
 def pattern(result):
-    cells = (cell for _, cell in verdicts(result["detailed_feedback"]))
+    cells = verdicts(result["detailed_feedback"])
     return "".join("?" if "undecided" in c else "+" if c["is_correct"] else "-" for c in cells)
 
 

@@ -169,7 +169,7 @@ def test_a_run_carries_on_where_it_stopped(queue, long_input, tmp_path, fault):
     assert "Carrying on after" in queue.run("batch", long_input, "-o", output).stderr
     assert [line["id"] for line in read_lines(output)] == [r["id"] for r in read_lines(long_input)]
     for key in queue.client.keys("grader:job:*"):
-        queue.dispatcher.jobs.forget(key.decode().rpartition(":")[2], "bulk")
+        queue.dispatcher.jobs.forget(key.decode().rpartition(":")[2])
 
 
 def test_a_run_starts_afresh_if_the_input_changed(queue, tmp_path):

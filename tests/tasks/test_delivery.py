@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook
 
-from tasks.delivery.sending import gap
+from tasks.delivery.retries import gap
 from tasks.outbound import is_allowed
 from tests.rig import SECRET, until
 

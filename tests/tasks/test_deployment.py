@@ -39,7 +39,7 @@ def test_the_services_work_together_and_flower_shows_no_students_work(real_redis
     if not shutil.which("redis-server"):
         local |= {"redis-server": "valkey-server", "redis-cli": "valkey-cli"}
     text = re.sub("|".join(map(re.escape, local)), lambda match: str(local[match[0]]), SOURCE)
-    text = re.sub(r"\$\{(\w+):[^}]*\}", lambda match: SECRETS.get(match[1], ""), text)
+    text = re.sub(r"\$\{(\w+):[^}]*\}+", lambda match: SECRETS.get(match[1], ""), text)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     api, flower = (f"http://127.0.0.1:{ports[port]}" for port in ("8080", "5555"))
     login = tuple(SECRETS["GRADER_FLOWER_LOGIN"].split(":"))
@@ -49,6 +49,7 @@ def test_the_services_work_together_and_flower_shows_no_students_work(real_redis
         services = yaml.safe_load(text)["services"]
         del services["postgres"]  # Only the pages use it, and they have their own tests.
         for service in services.values():
+            service["environment"] = {k: v or "" for k, v in service["environment"].items()}
             rig.start(*service["command"], **service["environment"])
             check, env = service["healthcheck"]["test"][1:], service["environment"]
             until(lambda check=check, env=env: rig.start(*check, **env).wait() == 0)

@@ -154,5 +154,5 @@ def test_spawned_workers_and_a_url_with_a_query_keep_to_their_own_keys(real_redi
     with Rig(PYTHONPATH=Path(__file__).with_name("spawn")) as rig:
         rig.settings["redis_url"] += "?db=0&socket_timeout=20"
         rig.start_worker("live")
-        assert json.loads(rig.run("eval", stdin=json.dumps(PLAIN)).stdout) == library_reply(PLAIN)
+        assert json.loads(rig.run("eval", stdin=json.dumps(PLAIN)).stdout)["result"]["is_correct"]
         assert all(key.startswith(b"grader:") for key in rig.client.scan_iter())

@@ -20,15 +20,15 @@ RIGHT = {"is_correct": True, "level": "1"}
 
 
 class Faulty(Rig):
-    def __init__(self, **settings):
+    def __init__(self, queue="live", **settings):
         super().__init__(**{"stall_seconds": 2, "PYTHONPATH": POISON} | settings)
         self.dispatcher = Dispatcher.to(self.url, Settings())
-        self.jobs = self.dispatcher.jobs
+        self.jobs, self.queue = self.dispatcher.jobs, queue
 
     def submit(self, *cells):
         request = {"response": cells, "answer": ["x"] * len(cells)}
         fields = {"kind": SUBMISSION, "payload": json.dumps(request)}
-        return self.dispatcher.submit(new_id(), "live", fields).job
+        return self.dispatcher.submit(new_id(), self.queue, fields).job
 
     def held(self):
         """A job caught in the middle of a comparison, and the process that has it."""
@@ -110,8 +110,8 @@ def test_poisonous_cells_are_undecided_and_their_neighbours_are_marked(rig, tmp_
 
 
 def test_a_long_queue_is_not_a_stall_and_sigterm_is_warm():
-    with Faulty(concurrency=1, stall_seconds=1) as rig:
-        rig.start_worker("live")
+    with Faulty("bulk", concurrency=1, stall_seconds=1) as rig:
+        rig.start_worker("bulk")
         first, _ = rig.held()
         waiting = [rig.submit("x") for _ in range(3)]
         started = rig.client.time()[0]
@@ -122,7 +122,7 @@ def test_a_long_queue_is_not_a_stall_and_sigterm_is_warm():
         rig.note.unlink()
         assert rig.worker.wait(60) == 0
         assert rig.jobs.work(first, "outcomes:")
-        rig.start_worker("live")
+        rig.start_worker("bulk")
         assert [rig.cells(job)[0] for job in (first, *waiting)] == [RIGHT] * 4
 
 

@@ -180,7 +180,7 @@ def test_metrics_status_and_logs(served, api):
     for key in [("grader_submissions_total", "incorrect"), ("grader_job_seconds_count", "live")]:
         assert after[key] == before[key] + 1
     assert after["grader_workers", "bulk"] == 1
-    assert len(json.loads(served.run("status", "--json").stdout)["workers"]) == 3
+    assert len(json.loads(served.run("status", "--json").stdout)["workers"]) == 4
     assert "Failed deliveries" in served.run("status", "--healthy").stdout
     until(lambda: served.log.read_text().count(f'"job": "{job}"') == 2)
     assert "studentswork" not in served.log.read_text() and KEY not in served.log.read_text()
@@ -198,7 +198,7 @@ def test_with_no_workers_a_full_queue_and_then_no_redis():
         assert [reply.status_code for reply in replies] == [202, 202, 429]
         assert api.get(replies[0].headers["Location"] + "?wait=0.1").json()["status"] == "queued"
         lasting = {key for key in rig.client.scan_iter() if not 0 < rig.client.ttl(key) <= 86_400}
-        assert all(key.startswith(b"_kombu.binding") for key in lasting)
+        assert all(key.startswith(b"grader:celery:_kombu.binding") for key in lasting)
         rig.redis.kill()
         rig.redis.wait()
         down = api.post("/v1/jobs", json=REQUEST)

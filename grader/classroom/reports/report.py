@@ -11,8 +11,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from grader.classroom.exports.rows import Row
 from grader.classroom.quizzes.marks import Mark, Marks, total
 from grader.classroom.quizzes.quiz import Quiz
-from grader.classroom.regrade.summary import Summary
+from grader.classroom.regrade.review import typed
+from grader.classroom.regrade.summary import MOST_LISTED, Listed, Summary
 from grader.classroom.reports.tally import Tally
+from grader.classroom.reports.unworked import left_undone
 from grader.limits import Limits
 from grader.messages import as_plain_text
 from grader.syntax import jsonio
@@ -51,6 +53,7 @@ class Report:
         for question in quiz.questions if quiz else ():
             self.tallies[question.name] = Tally(question.name, bool(quiz and quiz.varies(question)))
         self.untracked = self._tracked = 0
+        self.unworked: list[Listed] = []
 
     def add(self, row: Row, final: Marks, regraded: Marks) -> None:
         if final and (earned := total(final, self.points)) is not None:
@@ -60,6 +63,12 @@ class Report:
             request = row.parts[name].request if name in row.parts else None
             if not isinstance(request, bytes) or mark.share is None:
                 continue
+            is_wanted = mark.is_correct and len(self.unworked) < MOST_LISTED
+            if is_wanted and (words := left_undone(request, self.limits)):
+                student, response = row.student.name if row.student else "", typed(row.parts[name])
+                self.unworked.append(
+                    Listed(row.id, student, name, response[:300], ", ".join(words))
+                )
             if self.quiz:
                 self.tallies[name].add(request, mark)
             else:
@@ -104,5 +113,6 @@ class Report:
             spread=spread(self.totals, out_of),
             questions=[(tally, tally.findings(self.limits)) for tally in shown],
             unshown=self.untracked,
+            unworked=self.unworked,
         )
         file.write(page)
