@@ -18,9 +18,10 @@ from grader.syntax.tidying import tidy
 
 _SHOWN = r"\{@((?:(?!@\}).)+)@\}"
 _MATHS = re.compile(r"(\$\$.+?\$\$|(?<!\\)\$.+?(?<!\\)\$)", re.DOTALL)
+_COMMAND = r"\\[a-zA-Z]+"
 # A value, with a sign or caret before it, and a look at what comes next.
 _FACTOR = r"\\(?!right|end|cdot|times|div|pm|[lg]eq?\b|neq?\b|q?quad|text|mathrm|to\b|in\b)[a-zA-Z]"
-_IN_MATHS = re.compile(rf"([-+^]?)\s*{_SHOWN}(?=(\s*(?:[A-Za-z(^]|{_FACTOR}))?)")
+_IN_MATHS = re.compile(rf"(?:([-+^])\s*)?{_SHOWN}(?=(\s*(?:[A-Za-z(^]|{_FACTOR}))?)")
 _ATTRIBUTES = frozenset(
     "display mathvariant stretchy fence form accent accentunder linethickness columnalign width "
     "minsize maxsize displaystyle scriptlevel movablelimits lspace rspace".split()
@@ -56,8 +57,10 @@ def as_markdown(text: str, quiz: Quiz, draw: Draw, limits: Limits) -> str:
     def in_maths(match: re.Match[str]) -> str:
         value = value_of(quiz, match[2], draw, limits)
         # A command such as \le is no factor.
-        before = re.sub(r"\\[a-zA-Z]+$", "=", match.string[: match.start()].rstrip())[-1:]
-        return _tidily(match[1], value, before, (match[3] or "").strip())
+        earlier = match.string[: match.start()]
+        before = re.sub(rf"{_COMMAND}$", "=", earlier.rstrip())[-1:]
+        gap = " " if re.search(rf"{_COMMAND}$", earlier) else ""
+        return gap + _tidily(match[1] or "", value, before, (match[3] or "").strip())
 
     text = re.sub(r"\\\((.+?)\\\)", lambda match: f"${match[1].strip()}$", text)
     text = re.sub(r"\\\[(.+?)\\\]", r"$$\1$$", text)

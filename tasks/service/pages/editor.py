@@ -40,13 +40,13 @@ router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=Fa
 
 
 def _starters() -> dict[str, str]:
-    """The template and the examples. A wheel has those beside this file."""
+    """The template and the example quizzes. A wheel has those beside this file."""
     here = files("tasks.service.pages")
     examples = here / "examples"
     folder = examples if examples.is_dir() else Path(__file__).parents[3] / "examples"
     paths = [here / "template.toml", *sorted(folder.iterdir(), key=str)]
-    wanted = (p for p in paths if p.name.endswith(".toml") and not p.name.endswith("-old.toml"))
-    return {path.name: path.read_text("utf-8") for path in wanted}
+    texts = {path.name: path.read_text("utf-8") for path in paths if path.name.endswith(".toml")}
+    return {name: text for name, text in texts.items() if "questions" in parse_document(text)}
 
 
 def findings_in(source: str, most_draws: int = 200) -> list[Finding]:

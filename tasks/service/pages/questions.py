@@ -1,4 +1,4 @@
-"""Questions as a page shows them, and the responses that come back. Neither holds an answer."""
+"""Questions as a page shows them, with no trace of the answer, and the responses that come back."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from grader.classroom.quizzes.check import compiled
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
 from grader.classroom.quizzes.text import as_html, as_markdown
+from grader.classroom.reports.tally import Grid, grid
 from grader.errors import ResponseError
 from grader.messages import as_plain_text, place
 from grader.question.answers import Answer, AnswerCell
@@ -46,6 +47,13 @@ def typeset(text: str, quiz: Quiz, numbers: Draw) -> Markup:
 
 def _answer(quiz: Quiz, question: QuizQuestion, numbers: Draw) -> Answer:
     return compiled(quiz.request(question, numbers, {}), load_settings().limits).answer()
+
+
+def answer_grid(quiz: Quiz, name: str, numbers: Draw) -> Grid:
+    """For a teacher's page only."""
+    answer = _answer(quiz, quiz.question(name), numbers)
+    trees = [cell.reading.tree for cell in answer.cells]
+    return grid(answer.shape, trees, [0] * len(trees))
 
 
 def _reading(cell: AnswerCell, text: str) -> Markup:

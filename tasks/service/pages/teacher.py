@@ -101,14 +101,13 @@ def review_page(visit: Teacher) -> Response:
     with visit.site.database.reading() as db:
         marker = Marker(db, activity := visit.activity(db))
         groups = sorted(marker.waiting().items(), key=lambda group: -len(group[1]))
-        waiting = [
-            (
-                each,
-                next(q for q in _as_shown(marker, each[0]) if q.name == name),
-                db.get_one(Work, each[0].work_id),
-            )
-            for (name, _), each in groups[:_MOST_SHOWN]
-        ]
+        waiting = []
+        for (name, _), group in groups[:_MOST_SHOWN]:
+            first, quiz = group[0], marker.quiz(group[0].version)
+            shown = next(each for each in _as_shown(marker, first) if each.name == name)
+            numbers = attempts.completed(quiz, first.numbers, first.key)
+            answer = questions.answer_grid(quiz, name, numbers)
+            waiting.append((group, shown, answer, db.get_one(Work, first.work_id)))
         return page("review", activity=activity, waiting=waiting, count=len(groups))
 
 

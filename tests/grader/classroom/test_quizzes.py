@@ -104,6 +104,8 @@ def test_text_shows_values_tidily_and_stays_text():
     quiz = quiz_from('[variables]\na = 1\nb = -3\n[[questions]]\nname = "q"\nanswer = "a"')
     text = as_markdown("${@a*x^a + b@}$ <script>x</script>", quiz, {}, DEFAULT_LIMITS)
     assert "{x - 3}" in text
+    spaced = as_markdown(r"$(0,\ {@b@}) \le {@a@}x \le{@a@}y$", quiz, {}, DEFAULT_LIMITS)
+    assert spaced == r"$(0,\ -{3}) \le x \le y$"
     assert "<math" in as_html(text) and "<script" not in as_html(text)
     assert "<script" not in as_html(r"$\text{<script>alert(1)</script>}$")
     assert "javascript:" not in as_html(r"$\href{javascript:alert(1)}{x}$")
