@@ -110,7 +110,7 @@ def large_class(campus: Campus, database: Database) -> None:
     while "would change" not in (preview := teacher.ask("regrade").text):
         time.sleep(1)
     previewed = time.monotonic() - started
-    assert f"<b>{LARGE_CLASS:,}</b> gain" in preview
+    assert "<b>0</b> lose" in preview and "<b>0</b> gain" not in preview
     applied = seconds_for(teacher, "regrade", action="apply", regrade=1)
     print(f"{LARGE_CLASS:,} students with {LARGE_CLASS * ATTEMPTS_EACH:,} attempts:", end=" ")
     print(f"the class page takes {statistics.median(pages):.2f} s ({pages[0]:.2f} s at first),")

@@ -40,7 +40,7 @@ def batch(*arguments: object, program: str = GRADER, cores: int = 2) -> Run:
     code = os.waitstatus_to_exitcode(os.waitpid(command.pid, 0)[1])
     seconds, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     ended.set()
-    assert code in (0, 1), arguments
+    assert code == 0, arguments
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Run(seconds, cpu, memory)
 

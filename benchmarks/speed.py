@@ -55,7 +55,7 @@ def write_cohort(folder: Path, size: int, own_numbers: bool) -> Path:
 def regrade(
     folder: Path, size: int, own_numbers: bool, *flags: object, program: str = GRADER
 ) -> Run:
-    output = folder / "results.jsonl"
+    (output := folder / "results.jsonl").unlink(missing_ok=True)
     run = batch(write_cohort(folder, size, own_numbers), "-o", output, *flags, program=program)
     with output.open() as lines:
         for line, (_, expected) in zip(lines, cohort(size, own_numbers, SEED), strict=True):

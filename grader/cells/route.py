@@ -49,7 +49,7 @@ def _mark(response: Reading, answer: AnswerCell) -> CellResult:
         verdict = kinds.compare(response, answer.reading, scheme)
     result = conclude(verdict, response, answer, remark)
     key = (response, answer.reading, answer.statements)
-    scheme.language.memory.keep(scheme.results, key, result, 0)
+    answer.reader.memory.keep(scheme.results, key, result, 0)
     return result
 
 

@@ -19,7 +19,9 @@ def dumps(outcomes: Iterable[Outcome]) -> bytes:
     distinct: list[Any] = []
     order = []
     for outcome in outcomes:
-        key = outcome if type(outcome) in (CellResult, CaseResult) else object()
+        key: Any = outcome
+        if type(outcome) is MarkedArray:
+            key = tuple(tuple(field) if type(field) is list else field for field in outcome)
         order.append(numbers.setdefault(key, len(numbers)))
         if len(distinct) < len(numbers):
             is_error = isinstance(outcome, GraderError)
@@ -28,6 +30,7 @@ def dumps(outcomes: Iterable[Outcome]) -> bytes:
 
 
 def loads(data: bytes) -> list[Outcome]:
+    """Outcomes that are alike come back as one object."""
     distinct, order = jsonio.loads_own(data)
     outcomes = list(map(_outcome, distinct))
     return [outcomes[number] for number in order]

@@ -30,8 +30,10 @@ class Plan(NamedTuple):
             return [ArrayComparison(question, response)]
         # Answer cells that are alike stand for one another.
         first: dict[str | None, int] = {}
-        alike = [first.setdefault(text, index) for index, text in enumerate(question.texts.cells)]
-        return [CellComparison(question, *pair) for pair in zip(response.cells, alike, strict=True)]
+        return [
+            CellComparison(question, response.cells[index], first.setdefault(text, index))
+            for index, text in enumerate(question.texts.cells)
+        ]
 
 
 def plan_request(request: Any, compiler: Compiler) -> Plan:

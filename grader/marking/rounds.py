@@ -5,7 +5,7 @@ submissions or cases use them, and equal comparisons and equal submissions are n
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from grader.errors import GraderError, as_grader_error
 from grader.limits import Limits
@@ -23,8 +23,9 @@ from grader.marking.plans import Plan, assemble, plan_request
 from grader.marking.previews import preview
 from grader.marking.results import Result
 from grader.question.compiler import Compiler, Question
+from grader.question.scheme import Scheme
 from grader.syntax import jsonio
-from grader.syntax.shapes import Texts
+from grader.syntax.shapes import Shape, Texts
 
 # A comparison, as its plan's number and then a cell's or a case's. WHOLE stands for the whole
 # array in the first round, and for the hint in the second.
@@ -51,6 +52,8 @@ def plan_lines(lines: Iterable[bytes | GraderError], compiler: Compiler) -> tupl
     questions: dict[bytes, int] = {}
     numbers: dict[bytes | Plan, int] = {}
     comparisons: dict[Comparison, int] = {}
+    # Plans that agree in these are assembled and followed up in the same way.
+    models: dict[tuple[Scheme, Shape, int], int] = {}
     plans: list[Any] = []
     steps: list[Step] = []
     rows = []
@@ -73,10 +76,12 @@ def plan_lines(lines: Iterable[bytes | GraderError], compiler: Compiler) -> tupl
             needed.append(index := comparisons.setdefault(comparison, len(steps)))
             if index == len(steps):
                 steps.append((number, cell if type(comparison) is CellComparison else WHOLE))
-        question = questions.setdefault(plan.question.source, len(questions))
+        question, (cells, shape) = plan
+        source = questions.setdefault(question.source, len(questions))
+        own_shape = question.texts.shape
+        model = models.setdefault((question.scheme, own_shape, question.case_count), number)
         # A response's shape is nearly always its answer's, and need not be written again.
-        cells, shape = plan.response
-        plans.append([question, needed, cells, shape == plan.question.texts.shape or [shape]])
+        plans.append([model, needed, source, cells, shape == own_shape or [shape]])
     return b"\n".join([jsonio.dumps([rows, plans, steps]), *questions]), len(steps)
 
 
@@ -105,7 +110,7 @@ class Plans:
 
     def _plan(self, number: int) -> Plan:
         if (plan := self._opened.get(number)) is None:
-            index, _, cells, shape = self._plans[number]
+            _, _, index, cells, shape = self._plans[number]
             question: Question = self._compiler.from_source(self._sources[index])
             shape = question.texts.shape if shape is True else as_tuples(shape[0])
             plan = self._opened[number] = Plan(question, Texts(tuple(cells), shape))
@@ -124,24 +129,35 @@ class Plans:
         return CaseComparison(question, response, step[1])
 
     def assembled(self, outcomes: Sequence[Outcome]) -> list[Result | GraderError]:
-        """Each plan's result before cases."""
+        """Each plan's result before cases. Plans that come out alike share one."""
+        numbers = list(map(id, outcomes))
+        known: dict[tuple[int, ...], Result | GraderError] = {}
         results: list[Result | GraderError] = []
-        for number, stored in enumerate(self._plans):
-            try:
-                if isinstance(stored[0], str):
-                    raise decode_error(stored)
-                results.append(assemble(self._plan(number), [outcomes[k] for k in stored[1]]))
-            except Exception as error:
-                results.append(as_grader_error(error))
+        for stored in self._plans:
+            model, needed = stored[:2]
+            if isinstance(model, str):
+                results.append(decode_error(stored))
+                continue
+            key = (model, *[numbers[k] for k in needed])
+            if key not in known:
+                try:
+                    known[key] = assemble(self._plan(model), [outcomes[k] for k in needed])
+                except Exception as error:
+                    known[key] = as_grader_error(error)
+            results.append(known[key])
         return results
 
     def second_steps(self, results: Sequence[Result | GraderError]) -> list[Step]:
-        return [
-            (number, comparison.case if type(comparison) is CaseComparison else WHOLE)
-            for number, result in enumerate(results)
-            if isinstance(result, Result)
-            for comparison in follow_up(self._plan(number), result)
-        ]
+        known: dict[int, list[int]] = {}
+        steps: list[Step] = []
+        for number, result in enumerate(results):
+            if not isinstance(result, Result):
+                continue
+            if id(result) not in known:
+                needed = follow_up(self._plan(self._plans[number][0]), result)
+                known[id(result)] = [c.case if type(c) is CaseComparison else WHOLE for c in needed]
+            steps += [(number, case) for case in known[id(result)]]
+        return steps
 
     def replies(
         self,
@@ -153,9 +169,12 @@ class Plans:
         followed: dict[int, list[Outcome]] = {}
         for (number, _), outcome in zip(steps, outcomes, strict=True):
             followed.setdefault(number, []).append(outcome)
-        final = list(results)
-        for number, found in followed.items():
-            if isinstance(result := final[number], Result):
-                final[number] = merge(result, found)
-        replies = list(map(Reply.of, final))
+        known: dict[tuple[int, ...], Reply] = {}
+        replies = []
+        for number, result in enumerate(results):
+            found = followed.get(number, ())
+            if (key := (id(result), *map(id, found))) not in known:
+                is_followed = found and isinstance(result, Result)
+                known[key] = Reply.of(merge(cast(Result, result), found) if is_followed else result)
+            replies.append(known[key])
         return [replies[number] for number in self._rows]

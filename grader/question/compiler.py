@@ -13,7 +13,7 @@ from grader.limits import PLAIN_GUARD, Guard, Limits
 from grader.question.answers import Answer, read_answer, unknown_answer
 from grader.question.array_algebra import Value, cells_of, shape_of
 from grader.question.language import Language
-from grader.question.memory import Memory
+from grader.question.memory import Memories, Memory
 from grader.question.params import CELL, QUESTION, READING, REPLY, SCOPES, overlaid, read_params
 from grader.question.responses import response_value
 from grader.question.scheme import Scheme
@@ -24,7 +24,7 @@ from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Texts, flatten
 from grader.syntax.vocabulary import symbol_name
 
-_MEMORY_CHARACTERS = 2_500_000
+_PASSING_CHARACTERS, _LASTING_CHARACTERS = 2_500_000, 1_500_000
 _IN_SCHEME = frozenset(name for name, scope in SCOPES.items() if scope is not QUESTION)
 _NOT_IN_CASES = frozenset(name for name, scope in SCOPES.items() if scope is REPLY) | {"cases"}
 
@@ -145,7 +145,7 @@ def case_params(case: Any, params: Mapping[str, Any]) -> dict[str, Any]:
 class Compiler:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.memory = Memory(_MEMORY_CHARACTERS)
+        self.memories = Memories(Memory(_PASSING_CHARACTERS), Memory(_LASTING_CHARACTERS))
         self._questions: dict[Hashable, Question] = {}
         self._schemes: dict[bytes, Scheme] = {}
         self._languages: dict[bytes, Language] = {}
@@ -158,14 +158,14 @@ class Compiler:
         key = (key, "case") if is_case else key
         if (question := self._questions.get(key)) is None:
             question = Question(self, source, answer, params, is_case)
-            self.memory.keep(self._questions, key, question, len(source))
+            self.memories.passing.keep(self._questions, key, question, len(source))
         return question
 
     def from_source(self, source: bytes) -> Question:
         if (question := self._questions.get(source)) is None:
             question = Question(self, source, *jsonio.loads(source))
             if b"null" not in source:
-                self.memory.keep(self._questions, source, question, len(source))
+                self.memories.passing.keep(self._questions, source, question, len(source))
         return question
 
     def scheme(self, params: Any) -> Scheme:
@@ -178,7 +178,8 @@ class Compiler:
         }
         key = jsonio.dumps(picked)
         if (scheme := self._schemes.get(key)) is None:
-            scheme = self.memory.keep(self._schemes, key, self._scheme(key), len(key) + 200)
+            scheme = self._scheme(key)
+            self.memories.lasting.keep(self._schemes, key, scheme, len(key) + 200)
         return scheme
 
     def _scheme(self, source: bytes) -> Scheme:
@@ -186,8 +187,8 @@ class Compiler:
         params = read_params(given)
         key = jsonio.dumps({name: given[name] for name in given if SCOPES[name] is READING})
         if (language := self._languages.get(key)) is None:
-            language = Language(params, self.limits, self.memory)
-            self.memory.keep(self._languages, key, language, len(key) + 500)
+            language = Language(params, self.limits, self.memories)
+            self.memories.lasting.keep(self._languages, key, language, len(key) + 500)
         scheme = Scheme.of(params, language)
         if params.cell_params is None:
             return scheme

@@ -9,7 +9,7 @@ from grader.compare.numeric.domains import PREDICATES, Assumptions, Domain
 from grader.limits import Limits
 from grader.messages import quote
 from grader.question.declarations import Declaration
-from grader.question.memory import Memory
+from grader.question.memory import Memories
 from grader.question.params import Params
 from grader.question.reading import Reader
 from grader.question.values import invalid
@@ -20,7 +20,7 @@ from grader.syntax.vocabulary import Context, Vocabulary
 
 
 class Language:
-    def __init__(self, params: Params, limits: Limits, memory: Memory) -> None:
+    def __init__(self, params: Params, limits: Limits, memories: Memories) -> None:
         signs = {"plus_minus": params.plus_minus, "minus_plus": params.minus_plus}
         declarations = [*params.symbols, *params.input_symbols]
         declarations += [Declaration(word, (text,)) for word, text in signs.items() if text]
@@ -55,14 +55,14 @@ class Language:
         )
         self.vocabulary = _with_expressions(self.vocabulary, limits)
         self.limits = limits
-        self.memory = memory
+        self.memories = memories
         self._readers: dict[Hashable, Reader] = {}
 
     def reader(self, context: Context) -> Reader:
         if (reader := self._readers.get(context)) is None:
             vocabulary = self.vocabulary.given(context)
-            reader = Reader(vocabulary, self.assumptions, self.limits, self.memory)
-            self.memory.keep(self._readers, context, reader, 500)
+            reader = Reader(vocabulary, self.assumptions, self.limits, self.memories)
+            self.memories.lasting.keep(self._readers, context, reader, 500)
         return reader
 
     def response_reader(self, names: frozenset[str], is_set: bool = False) -> Reader:
@@ -74,7 +74,7 @@ class Language:
             taken = names | self.vocabulary.declared.keys()
             constants = tuple(pair for pair in letters.items() if pair[0] not in taken)
             reader = self.reader(Context(names, False, is_set, constants))
-            self.memory.keep(self._readers, (names, is_set), reader, 0)
+            self.memories.lasting.keep(self._readers, (names, is_set), reader, 0)
         return reader
 
 

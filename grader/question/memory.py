@@ -1,7 +1,7 @@
 """Room for what has been worked out, measured in characters, since cells vary so much in size."""
 
 from collections.abc import Hashable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -24,3 +24,10 @@ class Memory:
             self._tables.append(table)
         table[key] = value
         return value
+
+
+class Memories(NamedTuple):
+    # For what belongs to one draw or one response, of which there is no end.
+    passing: Memory
+    # For what whole classes share.
+    lasting: Memory

@@ -1,23 +1,24 @@
 """A cell's text, made ready to compare: parsed, resolved, and checked to have a value."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.compare.equality import Prover
 from grader.compare.exact.derivatives import derivative
 from grader.compare.numeric.balls import Precision, UndefinedError, Value
 from grader.compare.numeric.domains import Assumptions
-from grader.compare.numeric.evaluation import SAMPLE_PRECISION, sample
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION, Evaluator
 from grader.compare.order import sign_of_constant
 from grader.compare.verdict import TooLargeError
 from grader.limits import Limits
 from grader.messages import Remark
-from grader.question.memory import Memory
+from grader.question.memory import Memories, Memory
 from grader.question.quantities import Quantity, UnlikeError, quantity_of
-from grader.syntax import tree
+from grader.syntax import templates, tree
 from grader.syntax.cell import Parsed, parse
 from grader.syntax.shapes import Cell
+from grader.syntax.templates import Template
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
@@ -57,30 +58,46 @@ class Reading:
 STOPPED = Reading(remark=UNDECIDED_REMARK)
 
 
-@dataclass(frozen=True, eq=False)
+class _Sampler(Evaluator):
+    """For the first point, at the sample precision. The same calls come up in cell after cell."""
+
+    def __init__(self, assumptions: Assumptions, memory: Memory) -> None:
+        super().__init__(assumptions.first_point)
+        self._memory = memory
+        self._calls: dict[Node, Value] = {}
+
+    def called(self, node: Node) -> Value:
+        if (value := self._calls.get(node)) is None:
+            value = self._memory.keep(self._calls, node, super().called(node), 20)
+        return value
+
+
 class Reader:
-    vocabulary: Vocabulary
-    assumptions: Assumptions
-    limits: Limits
-    memory: Memory
-    _known: dict[tuple[Cell, bool], Reading] = field(default_factory=dict)
-    _parsed: dict[tuple[Cell, bool], Parsed | Remark] = field(default_factory=dict)
-    # The same for the teacher's texts that may be arrays.
-    array_texts: dict[Hashable, Any] = field(default_factory=dict)
+    def __init__(
+        self, vocabulary: Vocabulary, assumptions: Assumptions, limits: Limits, memories: Memories
+    ) -> None:
+        self.vocabulary, self.assumptions, self.limits = vocabulary, assumptions, limits
+        self.memory, self._lasting = memories
+        self._sampler = _Sampler(assumptions, self.memory)
+        self._known: dict[tuple[Cell, bool], Reading] = {}
+        self._parsed: dict[tuple[Cell, bool], Parsed | Remark] = {}
+        # The same for the teacher's texts that may be arrays.
+        self.array_texts: dict[Hashable, Any] = {}
+        # By the text around the numbers. True once it has been met, and False if it has none.
+        self._templates: dict[tuple[str, ...], Template | bool] = {}
+        longest = min(templates.LONGEST, limits.cell_characters)
+        self._longest_template = longest if templates.suits(vocabulary) else 0
 
     def read(self, text: Cell, is_latex: bool = False) -> Reading:
         key = (text, is_latex)
         if (reading := self._known.get(key)) is None:
-            reading = self.memory.keep(self._known, key, self._read(*key), 3 * len(text or ""))
+            parsed = self._parse(text, is_latex)
+            if isinstance(parsed, Remark):
+                reading = Reading(text, remark=parsed)
+            else:
+                reading = self.resolve(parsed, text)
+            self.memory.keep(self._known, key, reading, 3 * len(text or ""))
         return reading
-
-    def _read(self, text: Cell, is_latex: bool) -> Reading:
-        parsed = self._parse(text, is_latex)
-        return (
-            Reading(text, remark=parsed)
-            if isinstance(parsed, Remark)
-            else self.resolve(parsed, text)
-        )
 
     def parsed(self, text: Cell, is_latex: bool = False) -> Parsed | Remark:
         """The text's tree with nothing worked out, or why it has none."""
@@ -91,14 +108,29 @@ class Reader:
         return found
 
     def _parse(self, text: Cell, is_latex: bool) -> Parsed | Remark:
+        if text is None:
+            return Remark("not_text")
+        if not is_latex and len(text) <= self._longest_template:
+            pieces = templates.NUMBER.split(text)
+            if len(pieces) > 1 and (template := self._template(tuple(pieces[::2]))):
+                return template.filled(pieces[1::2])
         try:
-            return (
-                Remark("not_text")
-                if text is None
-                else parse(text, self.vocabulary, self.limits, is_latex)
-            )
+            return parse(text, self.vocabulary, self.limits, is_latex)
         except UnreadableError as error:
             return error.remark()
+
+    def _template(self, around: tuple[str, ...]) -> Template | None:
+        """Making one costs more than a parse, so it waits for a second cell that needs it."""
+        known = self._templates.get(around)
+        if type(known) is Template:
+            return known
+        if known is None:
+            self._lasting.keep(self._templates, around, True, sum(map(len, around)))
+        elif known:
+            made = templates.template_of(around, self.vocabulary, self.limits)
+            self._lasting.keep(self._templates, around, made or False, 10 * sum(map(len, around)))
+            return made
+        return None
 
     def resolve(self, parsed: Parsed, text: Cell = None) -> Reading:
         node, value, quantity = parsed.tree, None, None
@@ -108,7 +140,7 @@ class Reader:
                     quantity = quantity_of(node)
                     node = quantity.unit.to_base(quantity.amount)
                 elif not parsed.unresolved and node[0] not in tree.STATEMENTS:
-                    value = sample(node, self.assumptions.first_point)
+                    value = self._sampler.sample(node)
                 branches = (node,) if value is not None else self.branches(node)
             except UnlikeError:
                 return Reading(text, parsed, remark=Remark("unlike_units"))

@@ -8,7 +8,7 @@ from grader.limits import Limits
 from grader.syntax import latex, plain, tree
 from grader.syntax.bars import pair_bars
 from grader.syntax.parser import Parser
-from grader.syntax.tokens import END, Locator, Token, UnreadableError
+from grader.syntax.tokens import END, Token, UnreadableError
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import HAS_EULER, Vocabulary
 
@@ -32,9 +32,8 @@ class Parsed(NamedTuple):
     # Whether there is a ±, derivative, root, sum or infinity to resolve before comparing.
     unresolved: bool = True
     ambiguous_bars: bool = False
-    # Each piece as it was spelt, and from a token's index to its position in the text.
+    # Each piece as it was spelt, except that a whole number may be a template's stand-in.
     tokens: Sequence[Token] = ()
-    locate: Locator = int
 
     @classmethod
     def of(cls, node: Node) -> "Parsed":
@@ -85,9 +84,7 @@ def parse(
         if letter in names and letter not in parser.applied and not _is_variable(letter, node):
             node = tree.substitute(node, {letter: constant})
             names = names - {letter} | {f"#{constant[1]}"}
-    return Parsed(
-        node, frozenset(names), parser.applied, parser.unresolved, ambiguous, tokens, locate
-    )
+    return Parsed(node, frozenset(names), parser.applied, parser.unresolved, ambiguous, tokens)
 
 
 def _is_variable(letter: str, node: Node) -> bool:

@@ -1,7 +1,6 @@
 """JSON in and out, keeping every digit of a number."""
 
 import json
-import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -13,13 +12,13 @@ from grader.limits import Limits
 Json = dict[str, Any]
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789.E", b"0000000000e")
-_LONG_EXPONENT = re.compile(rb"e[-+]?000")
+_MANY_DIGITS, _LONG_EXPONENT = b"0" * 16, b"0e000"
 
 
 def loads(data: bytes) -> Any:
     """Parse JSON. A number that a float would change comes back as its text."""
-    digits = data.translate(_DIGITS_TO_ZERO)
-    if b"0" * 16 not in digits and not _LONG_EXPONENT.search(digits):
+    digits = data.translate(_DIGITS_TO_ZERO, b"+-")
+    if _MANY_DIGITS not in digits and _LONG_EXPONENT not in digits:
         try:
             return orjson.loads(data)
         except orjson.JSONDecodeError:

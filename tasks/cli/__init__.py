@@ -1,10 +1,13 @@
 """The `grader` command."""
 
+import gc
 import io
 import sys
 
 
 def main() -> None:
+    # Importing and marking make many small objects and few cycles.
+    gc.set_threshold(100_000, 20, 100)
     from tasks.cli.commands import app
 
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -17,3 +20,5 @@ def main() -> None:
         if not explain(error):
             raise
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python spends a tenth of a second on garbage as it exits.

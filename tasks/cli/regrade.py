@@ -99,21 +99,21 @@ class _Run:
     def run(self) -> int:
         order, source = self.order, self._source(self.quiz)
         regrade = Regrade(source, never_lower=order.never_lower)
-        self._add_earlier_marks(regrade)
-        is_whole_quiz = source.quiz is not None and not source.quiz.is_single and not source.lms
-        own_scale = sum(regrade.points.values()) if is_whole_quiz else None
-        regrade.out_of = order.out_of or source.out_of or own_scale
         title = self.quiz.title if self.quiz else order.file.stem
         report = None
-        if order.review:
-            regrade.review = Review(order.review, regrade.points)
-        if order.gradebook:
-            regrade.gradebook = Gradebook(title, regrade.points, order.attempt, source.newest_first)
         if order.report:
             from grader.classroom.reports.report import Report
 
             report = Report(title, source.quiz, self.limits)
             regrade.observer = report.add
+        self._add_earlier_marks(regrade)
+        is_whole_quiz = source.quiz is not None and not source.quiz.is_single and not source.lms
+        own_scale = sum(regrade.points.values()) if is_whole_quiz else None
+        regrade.out_of = order.out_of or source.out_of or own_scale
+        if order.review:
+            regrade.review = Review(order.review, regrade.points)
+        if order.gradebook:
+            regrade.gradebook = Gradebook(title, regrade.points, order.attempt, source.newest_first)
         marked = self._mark(source, self._journal(self.quiz, "partial"), "Marking")
         with (
             closing(marked),

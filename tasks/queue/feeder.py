@@ -12,7 +12,7 @@ from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES, Dispatcher
 from tasks.store.connection import OUTAGES
 from tasks.store.jobs import SLICE, SUBMISSION, new_id
-from tasks.store.queues import BULK, LIVE
+from tasks.store.queues import BULK
 
 T = TypeVar("T")
 
@@ -102,7 +102,7 @@ class Feeder:
         return [(row, list(islice(replies, count))) for row, count in piece.rows]
 
     def _collect(self, piece: _Slice) -> list[bytes]:
-        heard = checked = time.monotonic()
+        heard = checked = started = time.monotonic()
         while True:
             status = self._patiently(lambda: self.jobs.status(piece.job))
             if status is None:
@@ -117,7 +117,8 @@ class Feeder:
                     heard = checked
                 elif checked - heard > self.patience:
                     raise self._no_worker()
-            time.sleep(0.005 if self.queue == LIVE else 0.025)
+            # Soon at first, for a small slice.
+            time.sleep(min(0.005 + (time.monotonic() - started) / 10, 0.05))
 
     def _abandon(self, pieces: Iterable[_Slice]) -> None:
         try:

@@ -1,6 +1,8 @@
 """A Redis and workers of a command's own, for when GRADER_REDIS_URL is not set."""
 
 import fcntl
+import gc
+import importlib
 import json
 import os
 import re
@@ -22,6 +24,8 @@ from tasks.errors import CannotRunError
 from tasks.settings import Settings
 from tasks.store.connection import connect
 from tasks.store.workers import WorkerStore
+from tasks.workers import private_host
+from tasks.workers.forking import Forked
 from tasks.workers.private_host import redis_program
 from tasks.workers.supervisor import python_command
 
@@ -29,6 +33,8 @@ from tasks.workers.supervisor import python_command
 _USABLE_SOCKET = re.compile(r"[\w./-]{1,100}", re.ASCII)
 _START_SECONDS = 90
 _LEAST_DISK_BYTES = 1 << 20
+
+Keeper = subprocess.Popen[bytes] | Forked
 
 
 @dataclass
@@ -86,24 +92,53 @@ def redis_for(
             # With nothing kept, there is nothing to shut down gently for.
             "grace_seconds": 10 if data else 0,
         }
-        keeper = subprocess.Popen(
-            python_command("tasks.workers.private_host", json.dumps(order)),
-            env={**defaults, **os.environ, "TMPDIR": str(scratch)},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            pass_fds=locks,
-            start_new_session=True,
-        )
-        stack.callback(keeper.communicate)
-        starting = Starting(
-            lambda: _await_start(f"unix://{socket}", queues, keeper, scratch / "log")
-        )
-        threading.Thread(target=_watch, args=(keeper, starting.ended), daemon=True).start()
-        yield starting
+        environment = {**defaults, **os.environ, "TMPDIR": str(scratch)}
+        theirs, ours = os.pipe()
+        keeper: Keeper
+        if log and _can_fork():
+            keeper = _forked_keeper(json.dumps(order), environment, (theirs, None, log.fileno()))
+        else:
+            keeper = subprocess.Popen(
+                python_command("tasks.workers.private_host", json.dumps(order)),
+                env=environment,
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                pass_fds=locks,
+                start_new_session=True,
+            )
+        os.close(theirs)
+        ended = threading.Event()
+        stack.callback(ended.wait)
+        stack.callback(os.close, ours)
+        threading.Thread(target=_watch, args=(keeper, ended), daemon=True).start()
+        own = f"unix://{socket}"
+        yield Starting(lambda: _await_start(own, queues, keeper.pid, ended, scratch / "log"), ended)
 
 
-def _watch(keeper: subprocess.Popen[bytes], ended: threading.Event) -> None:
+def _can_fork() -> bool:
+    """Not on macOS, nor with threads, nor once Celery has been told of another Redis."""
+    is_alone = threading.active_count() == 1
+    return sys.platform == "linux" and is_alone and "celeryconfig" not in sys.modules
+
+
+def _forked_keeper(
+    orders: str, environment: dict[str, str], streams: Sequence[int | None]
+) -> Forked:
+    # Both sides need these.
+    for module in ("celery.app.base", "celery.canvas", "kombu.transport.redis"):
+        importlib.import_module(module)
+
+    def run() -> None:
+        os.setsid()
+        tempfile.tempdir = None
+        private_host.main(orders, forked=True)
+
+    gc.freeze()
+    return Forked(run, environment, streams)
+
+
+def _watch(keeper: Keeper, ended: threading.Event) -> None:
     keeper.wait()
     ended.set()
 
@@ -126,14 +161,14 @@ def _lock(file: IO[str], data: Path, seconds: int) -> int:
 
 
 def _await_start(
-    url: str, queues: Sequence[str], keeper: subprocess.Popen[bytes], log: Path
+    url: str, queues: Sequence[str], keeper: int, ended: threading.Event, log: Path
 ) -> str:
     deadline = time.monotonic() + _START_SECONDS
     with connect(url) as client:
         workers = WorkerStore(client)
-        while keeper.poll() is None and time.monotonic() < deadline:
+        while not ended.is_set() and time.monotonic() < deadline:
             try:
-                ours = [w for w in workers.listening() if f"-{keeper.pid}@" in w.name]
+                ours = [w for w in workers.listening() if f"-{keeper}@" in w.name]
                 if len(ours) == len(queues):
                     return url
             except redis.RedisError:
@@ -141,7 +176,7 @@ def _await_start(
             said = log.read_text(errors="replace") if log.exists() else ""
             if said.count("is being restarted") >= 3:
                 break
-            time.sleep(0.03)
+            time.sleep(0.01)
     said = log.read_text(errors="replace") if log.exists() else ""
     lines = ["The private Redis and worker did not start.", *said.splitlines()[-6:]]
     raise CannotRunError("\n".join(lines))

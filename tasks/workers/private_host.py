@@ -36,11 +36,11 @@ def _redis(program: str | None, socket: str, data: str | None) -> Child:
     return Child("Redis", [program, *flags])
 
 
-def main() -> None:
-    order = json.loads(sys.argv[1])
+def main(orders: str, forked: bool = False) -> None:
+    order = json.loads(orders)
     logs.configure(order["log_format"])
     server = _redis(order["program"], order["socket"], order["data"])
-    workers = [worker(queue, order["processes"]) for queue in order["queues"]]
+    workers = [worker(queue, order["processes"], forked) for queue in order["queues"]]
     supervisor = Supervisor(
         [server, *workers],
         f"unix://{order['socket']}",
@@ -56,10 +56,10 @@ def main() -> None:
         Path(order["socket"]).unlink(missing_ok=True)
         supervisor.start(server)
         # A worker that finds no Redis waits two seconds before it looks again.
-        for _ in range(500):
+        for _ in range(2500):
             if os.path.exists(order["socket"]):
                 break
-            time.sleep(0.01)
+            time.sleep(0.002)
         threading.Thread(target=await_the_end, daemon=True).start()
         supervisor.run(grace_seconds=order["grace_seconds"])
     finally:
@@ -67,4 +67,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

@@ -9,13 +9,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tasks.store.queues import DELIVERY
+from tasks.workers.forking import Forked
 
 if TYPE_CHECKING:
     from tasks.store.status import Store
@@ -36,13 +37,24 @@ def _prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
+def _set_apart() -> None:
+    """Out of reach of the terminal's Ctrl-C, but never outliving the supervisor.
+
+    Not in its own session, which Linux would give a full share of the CPU whatever its `nice`.
+    """
+    os.setpgid(0, 0)
+    _prctl(_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
 @dataclass
 class Child:
     name: str
     command: Sequence[str]
     # Set for a worker.
     queue: str | None = None
-    process: subprocess.Popen[bytes] | None = None
+    # If set, it is forked to call this, and its command is not run.
+    entry: Callable[[], None] | None = None
+    process: subprocess.Popen[bytes] | Forked | None = None
     started: float = field(default=-1e9)
     # The tasks that it had taken when it was last seen to keep up, and when that was.
     taken: int = -1
@@ -50,15 +62,23 @@ class Child:
 
     def start(self, environment: dict[str, str]) -> None:
         self.started = self.keeping_up = time.monotonic()
+        if entry := self.entry:
+
+            def run() -> None:
+                _set_apart()
+                entry()
+
+            self.process = Forked(run, environment, (None, 2, 2))
+            # Here too, in case it is stopped before it has run at all.
+            with suppress(ProcessLookupError):
+                os.setpgid(self.process.pid, 0)
+            return
         self.process = subprocess.Popen(
             self.command,
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
-            # Out of reach of the terminal's Ctrl-C, but never outliving the supervisor. Not in its
-            # own session, which Linux would give a full share of the CPU whatever its `nice`.
-            process_group=0,
-            preexec_fn=lambda: _prctl(_PARENT_DEATH_SIGNAL, signal.SIGKILL),
+            preexec_fn=_set_apart,
         )
 
     def stop(self, deadline: float = 0) -> None:
@@ -76,10 +96,20 @@ class Child:
         self.process = None
 
 
-def worker(queue: str, processes: int) -> Child:
+def worker(queue: str, processes: int, forked: bool = False) -> Child:
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-    size = _DELIVERY_THREADS if queue == DELIVERY else processes
-    return Child(name, python_command("tasks.workers.main", name, queue, size), queue)
+    size = str(_DELIVERY_THREADS if queue == DELIVERY else processes)
+
+    def entry() -> None:
+        from tasks.settings import load_settings
+
+        load_settings.cache_clear()  # They now name the private Redis.
+        from tasks.workers.main import main
+
+        main(name, queue, size)
+
+    command = python_command("tasks.workers.main", name, queue, size)
+    return Child(name, command, queue, entry if forked else None)
 
 
 class Supervisor:

@@ -54,6 +54,11 @@ class Report:
             self.tallies[question.name] = Tally(question.name, bool(quiz and quiz.varies(question)))
         self.untracked = self._tracked = 0
         self.unworked: list[Listed] = []
+        environment = Environment(
+            loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        )
+        environment.filters |= FILTERS
+        self._page = environment.get_template("report.html")
 
     def add(self, row: Row, final: Marks, regraded: Marks) -> None:
         if final and (earned := total(final, self.points)) is not None:
@@ -96,12 +101,8 @@ class Report:
             tallies.sort(key=lambda tally: -tally.marked)
             shown = tallies[:_QUESTIONS_SHOWN]
             self.untracked += sum(tally.marked for tally in tallies[_QUESTIONS_SHOWN:])
-        environment = Environment(
-            loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True
-        )
-        environment.filters |= FILTERS
         out_of = self.out_of or sum(self.points.values())
-        page = environment.get_template("report.html").render(
+        page = self._page.render(
             title=self.title,
             summary=summary,
             compared=compared,

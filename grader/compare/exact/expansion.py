@@ -42,7 +42,7 @@ class Expansion(Powers):
         if kind == "sym":
             return {(self.named.get(node) or self.symbol(node)).unit: ONE}
         if kind == "num":
-            return {0: fmpq(node[1], node[2])} if node[1] else {}
+            return {0: fmpq(node[1]) if node[2] == 1 else fmpq(*node[1:])} if node[1] else {}
         if kind == "mul":
             product = self.of(node[2])
             for factor in node[3:]:

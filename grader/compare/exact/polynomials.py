@@ -114,6 +114,12 @@ class Ring:
             left, right = right, left
         if not left:
             return {}
+        if len(right) == 1:
+            # Most products are of one term by another, and often only of symbols.
+            [(m, c)], [(n, d)] = left.items(), right.items()
+            if c is ONE or d is ONE:
+                self.budget.spend(1 + (len(self.atoms) >> 4))
+                return {m + n: d if c is ONE else c}
         bits = next(iter(left.values())).height_bits() + next(iter(right.values())).height_bits()
         if bits > 4 * LONGEST_NUMBER:
             raise TooLargeError

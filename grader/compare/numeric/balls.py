@@ -50,10 +50,12 @@ class Precision:
     def __enter__(self) -> None:
         self._lock.acquire()
         self.before = ctx.prec
-        ctx.prec = self.bits
+        if self.before != self.bits:
+            ctx.prec = self.bits
 
     def __exit__(self, *_: object) -> None:
-        ctx.prec = self.before
+        if self.before != self.bits:
+            ctx.prec = self.before
         self._lock.release()
 
 

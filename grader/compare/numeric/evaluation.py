@@ -31,7 +31,7 @@ class Evaluator:
         if kind == "sym":
             return self.point[node[1]]
         if kind == "num":
-            return fmpq(node[1], node[2])
+            return fmpq(node[1]) if node[2] == 1 else fmpq(node[1], node[2])
         if kind == "mul":
             result = self.value(node[2])
             for factor in node[3:]:
@@ -52,12 +52,21 @@ class Evaluator:
         if kind == "neg":
             return -self.value(node[2])
         if kind == "call":
-            return self.call(node[1], [self.value(argument) for argument in node[2:]])
+            return self.called(node)
         if kind == "pow":
             if node[2] == tree.EULER:
-                return self.call("exp", [self.value(node[3])])
+                return self.called(("call", "exp", node[3]))
             return balls.power(self.value(node[2]), self.value(node[3]))
         return self.rarer(node)
+
+    def sample(self, node: Node) -> Value | None:
+        try:
+            return self.value(node)
+        except NoValueError:
+            return None
+
+    def called(self, node: Node) -> Value:
+        return self.call(node[1], [self.value(argument) for argument in node[2:]])
 
     call = staticmethod(balls.apply)
 
@@ -151,10 +160,7 @@ def cost(node: Node) -> int:
 
 def sample(node: Node, point: Point) -> Value | None:
     """The value at a point, or None. Two samples that differ prove that two trees do."""
-    try:
-        return Evaluator(point).value(node)
-    except NoValueError:
-        return None
+    return Evaluator(point).sample(node)
 
 
 def _arbitrary(name: str, orders: tuple[int, ...], arguments: list[Value]) -> Value:
