@@ -6,10 +6,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import requests
-from sqlalchemy import func, insert, select
+from sqlalchemy import insert, select
 
+from tasks.course.activities import quiz_of
 from tasks.course.database import Database, sqlite_in
+from tasks.course.marks import Marker
 from tasks.course.tables import Activity, Attempt, Person, Work
+from tests.conftest import library_reply
 from tests.rig import until
 from tests.tasks.school import Campus, Session
 
@@ -70,10 +73,11 @@ def rush(campus: Campus, database: Database) -> None:
 
 
 def enrol(database: Database, link: str) -> None:
-    """The attempts go straight into the record, unmarked, and the service marks them."""
+    """The attempts go straight into the record, marked by the library."""
     rng = random.Random(2)
     with database.writing() as db:
         activity = db.scalars(select(Activity).filter_by(link_id=link)).one()
+        quiz = quiz_of(db, activity)
         for k in range(LARGE_CLASS):
             person = Person(course_id=activity.course_id, lms_id=f"l{k}", name=f"Student {k}")
             db.add(work := Work(activity_id=activity.id, person=person, attempts=ATTEMPTS_EACH))
@@ -84,8 +88,12 @@ def enrol(database: Database, link: str) -> None:
             for number in range(1, ATTEMPTS_EACH + 1):
                 given, _ = cells(numbers["a"], numbers["b"], rng)
                 response = {"J": [given[:3], given[3:6], given[6:]]}
-                rows.append(row | {"number": number, "responses": response})
+                reply = library_reply(quiz.request(quiz.questions[0], numbers, response))
+                marks = {"replies": {"J": reply}, "points": round(9 * reply["result"]["score"])}
+                marks |= {"out_of": 9, "is_marked": True}
+                rows.append(row | marks | {"number": number, "responses": response})
             db.execute(insert(Attempt), rows)
+        Marker(db, activity).rescore()
 
 
 def seconds_for(teacher: Session, path: str, **form: object) -> float:
@@ -97,12 +105,7 @@ def seconds_for(teacher: Session, path: str, **form: object) -> float:
 def large_class(campus: Campus, database: Database) -> None:
     link, teacher = campus.activity(QUIZ.replace("a*sin(x)", "a*cos(x)"))
     enrol(database, link)
-    for left in (Attempt.is_marked.is_(False), Work.delivery == "pending"):
-        while True:
-            with database.reading() as db:
-                if not db.scalar(select(func.count()).where(left)):
-                    break
-            time.sleep(1)
+    until(lambda: len(campus.school.grades) == STUDENTS + LARGE_CLASS, 600)
     pages = [seconds_for(teacher, "class") for _ in range(5)]
     teacher.save(QUIZ, based_on=1)
     started = time.monotonic()

@@ -17,9 +17,9 @@ from tests.rig import Rig, read_lines, write_lines
 PARAMS = {"strict_syntax": False, "elementary_functions": True}
 QUESTION = """answer = [["a*x^(a-1)*y", "x^a"], ["-c*sin(x)", "b"]]
 [variables]
-a = { from = 2, to = 99 }
-b = { from = 2, to = 99 }
-c = { from = 2, to = 99 }
+a = { from = 2, to = 999 }
+b = { from = 2, to = 999 }
+c = { from = 2, to = 999 }
 [params]
 strict_syntax = false
 elementary_functions = true
@@ -34,7 +34,7 @@ def cpu_ratio(first: list[object], second: list[object]) -> float:
 def draws(folder: Path) -> None:
     rng, drawn, written = random.Random(1), [], []
     for _ in range(ROWS):
-        a, b, c = (rng.randint(2, 99) for _ in range(3))
+        a, b, c = (rng.randint(2, 999) for _ in range(3))
         response = [[f"{a}y x^{a - 1}", f"x^{a}"], [f"{rng.choice('-+')}{c}sin x", f"{b}"]]
         answer = [[f"{a}*x^({a}-1)*y", f"x^{a}"], [f"-{c}*sin(x)", f"{b}"]]
         drawn.append({"response": response, "variables": {"a": a, "b": b, "c": c}})

@@ -14,7 +14,7 @@ import psutil
 from tests.rig import GRADER, environment
 
 # A shared machine's speed drifts, so rivals take turns, and the median is kept.
-TURNS = 5
+TURNS = int(os.environ.get("BENCH_TURNS", 5))
 
 
 @dataclass

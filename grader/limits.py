@@ -38,13 +38,18 @@ class Guard:
         """The result of `work`, or `otherwise` if it had to stop. That leaves a cell undecided."""
         try:
             return work(*arguments)
-        except GraderError:
-            raise
-        except (MemoryError, RecursionError):
-            logging.getLogger("grader").warning("A comparison ran out of memory, and is undecided")
-        except Exception:
-            logging.getLogger("grader").exception("A comparison failed, and is undecided")
+        except Exception as error:
+            self.note(error)
         return otherwise
+
+    def note(self, error: Exception) -> None:
+        """Log why a step stopped. A fault in the input is no failure of ours, and is raised."""
+        if isinstance(error, GraderError):
+            raise error
+        if isinstance(error, MemoryError | RecursionError):
+            logging.getLogger("grader").warning("A comparison ran out of memory, and is undecided")
+        else:
+            logging.getLogger("grader").exception("A comparison failed, and is undecided")
 
 
 PLAIN_GUARD = Guard()

@@ -7,8 +7,6 @@ from grader.cells.explain import explanation
 from grader.cells.remarks import why_wrong
 from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, result_of
 from grader.compare.numeric import balls
-from grader.compare.numeric.balls import Precision
-from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import Verdict
 from grader.limits import Guard
 from grader.messages import Remark
@@ -31,8 +29,7 @@ def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
         return False
     if not given or not expected or given.applied or expected.applied:
         return False
-    with Precision(SAMPLE_PRECISION):
-        return balls.differ(response.sample, answer.reading.sample)
+    return balls.differ(response.sample, answer.reading.sample)
 
 
 def mark_cell(response: Reading, answer: AnswerCell, guard: Guard) -> CellResult:

@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 
 
 def plan_request(request: Any, compiler: Compiler) -> Plan:
-    if not isinstance(request, dict | Mapping):
+    if type(request) is not dict and not isinstance(request, Mapping):
         raise GraderError("invalid_request", "A request must be a JSON object.")
     for key in ("response", "answer"):
         if key not in request:

@@ -48,8 +48,8 @@ class AnswerCell(NamedTuple):
     statements: tuple[Statement, ...] = ()
 
     def read(self, text: Cell, is_latex: bool, guard: Guard) -> Reading:
-        is_latex = is_latex or self.scheme.params.is_latex
-        return guard.run(STOPPED, self.reader.read, text, is_latex)
+        is_latex, reader = is_latex or self.scheme.params.is_latex, self.reader
+        return reader.known.get((text, is_latex)) or guard.run(STOPPED, reader.read, text, is_latex)
 
 
 class Answer(NamedTuple):
@@ -119,10 +119,21 @@ def _read(
 def _entry(text: Cell, reader: Reader, variables: Variables) -> Any:
     """A cell's reading, or the readings of the array that it stands for."""
     found = variables.understand(text, reader)
+    if isinstance(found, Parsed) and not variables.arrays:
+        # Draws that agree in the variables of this cell share it.
+        key = (text, None, *[variables.values.get(name.rstrip("'")) for name in found.names])
+        if (entry := reader.array_texts.get(key)) is None:
+            entry = _worked_out(text, found, reader, variables)
+            reader.memory.keep(reader.array_texts, key, entry, 5 * len(text or ""))
+        return entry
     if isinstance(found, Remark):
         return Reading(text, remark=found)
     if isinstance(found, Texts):
         return fill(found.shape, (_entry(cell, reader, variables) for cell in found.cells))
+    return _worked_out(text, found, reader, variables)
+
+
+def _worked_out(text: Cell, found: Parsed, reader: Reader, variables: Variables) -> Any:
     if found is reader.parsed(text) and found.names.isdisjoint(variables.names):
         return reader.read(text)
     try:

@@ -11,7 +11,7 @@ from grader.messages import quote
 from grader.question.declarations import Declaration
 from grader.question.memory import Memories
 from grader.question.params import Params
-from grader.question.reading import Reader
+from grader.question.reading import Reader, Sampler
 from grader.question.values import invalid
 from grader.syntax import tree
 from grader.syntax.cell import parse
@@ -56,12 +56,13 @@ class Language:
         self.vocabulary = _with_expressions(self.vocabulary, limits)
         self.limits = limits
         self.memories = memories
+        self._sampler = Sampler(self.assumptions, memories.passing)
         self._readers: dict[Hashable, Reader] = {}
 
     def reader(self, context: Context) -> Reader:
         if (reader := self._readers.get(context)) is None:
             vocabulary = self.vocabulary.given(context)
-            reader = Reader(vocabulary, self.assumptions, self.limits, self.memories)
+            reader = Reader(vocabulary, self._sampler, self.limits, self.memories)
             self.memories.lasting.keep(self._readers, context, reader, 500)
         return reader
 

@@ -58,11 +58,12 @@ class Reading:
 STOPPED = Reading(remark=UNDECIDED_REMARK)
 
 
-class _Sampler(Evaluator):
+class Sampler(Evaluator):
     """For the first point, at the sample precision. The same calls come up in cell after cell."""
 
     def __init__(self, assumptions: Assumptions, memory: Memory) -> None:
         super().__init__(assumptions.first_point)
+        self.assumptions = assumptions
         self._memory = memory
         self._calls: dict[Node, Value] = {}
 
@@ -74,12 +75,12 @@ class _Sampler(Evaluator):
 
 class Reader:
     def __init__(
-        self, vocabulary: Vocabulary, assumptions: Assumptions, limits: Limits, memories: Memories
+        self, vocabulary: Vocabulary, sampler: Sampler, limits: Limits, memories: Memories
     ) -> None:
-        self.vocabulary, self.assumptions, self.limits = vocabulary, assumptions, limits
+        self.vocabulary, self.assumptions, self.limits = vocabulary, sampler.assumptions, limits
         self.memory, self._lasting = memories
-        self._sampler = _Sampler(assumptions, self.memory)
-        self._known: dict[tuple[Cell, bool], Reading] = {}
+        self._sampler = sampler
+        self.known: dict[tuple[Cell, bool], Reading] = {}
         self._parsed: dict[tuple[Cell, bool], Parsed | Remark] = {}
         # The same for the teacher's texts that may be arrays.
         self.array_texts: dict[Hashable, Any] = {}
@@ -90,13 +91,13 @@ class Reader:
 
     def read(self, text: Cell, is_latex: bool = False) -> Reading:
         key = (text, is_latex)
-        if (reading := self._known.get(key)) is None:
+        if (reading := self.known.get(key)) is None:
             parsed = self._parse(text, is_latex)
             if isinstance(parsed, Remark):
                 reading = Reading(text, remark=parsed)
             else:
                 reading = self.resolve(parsed, text)
-            self.memory.keep(self._known, key, reading, 3 * len(text or ""))
+            self.memory.keep(self.known, key, reading, 3 * len(text or ""))
         return reading
 
     def parsed(self, text: Cell, is_latex: bool = False) -> Parsed | Remark:

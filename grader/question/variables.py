@@ -23,7 +23,7 @@ from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed
 from grader.syntax.functions import ARRAY_FUNCTIONS
 from grader.syntax.shapes import Cell, Texts, fill, flatten
-from grader.syntax.tidying import tidy
+from grader.syntax.tidying import tidy, tidy_with
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import Context, symbol_name
@@ -93,7 +93,7 @@ class Variables:
             raise NotGivenError("not_given", "An earlier response is blank or unreadable.")
         over_arrays = any(isinstance(value, list) for value in used.values())
         if not over_arrays and not has_arrays(parsed):
-            return tidy(tree.substitute(parsed.tree, used)) if used else parsed.tree
+            return tidy_with(parsed.tree, used) if used else parsed.tree
         prover = Prover(reader.assumptions, reader.limits.steps)
         with Precision(SAMPLE_PRECISION):
             value = Algebra(used, prover, reader.vocabulary.strict).value(parsed.tree)
@@ -115,7 +115,10 @@ NO_VARIABLES = Variables()
 
 
 def has_arrays(parsed: Parsed) -> bool:
-    return any(token[1] == "[" or token[3] in ARRAY_FUNCTIONS for token in parsed.tokens)
+    for _, value, _, spelling in parsed.tokens:
+        if value == "[" or spelling in ARRAY_FUNCTIONS:
+            return True
+    return False
 
 
 def _written_out(text: str, reader: Reader) -> Texts | None:

@@ -20,6 +20,7 @@ _JOINING_WORD = re.compile(
     re.IGNORECASE,
 )
 _UNRESOLVED_KINDS = frozenset({"pm", "diff", "sum", "int", "antiderivative"})
+_ARITHMETIC = frozenset({"num", "add", "mul", "neg", "inv", "pow"})
 _DEPTHS = {"(": 1, ")": -1}
 
 
@@ -40,7 +41,9 @@ class Parsed(NamedTuple):
         """For a tree that was worked out, and never typed."""
         names, applied, unresolved = set(), set(), False
         for part in tree.walk(node):
-            kind, name = part[:2]
+            if (kind := part[0]) in _ARITHMETIC:
+                continue
+            name = part[1]
             if kind == "sym":
                 names.add(name)
             elif kind == "const" or name == "exp":

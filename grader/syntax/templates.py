@@ -32,12 +32,12 @@ def suits(vocabulary: Vocabulary) -> bool:
 class Template:
     def __init__(self, parsed: Parsed, count: int) -> None:
         self._rest = parsed[1:]
-        # The numbers' nodes come first, then what never changes, and then each node as it is built.
-        self._fixed: list[Any] = []
+        # Room for the numbers comes first, then what never changes, then each node as it is built.
+        self._fixed: list[Any] = [None] * count
         self._places = {("num", _FIRST_STAND_IN + k, 1): k for k in range(count)}
         self._recipes: list[list[int]] = []
         self._place_of(parsed.tree)
-        built = count + len(self._fixed)
+        built = len(self._fixed)
         self._builders: list[Callable[[list[Any]], Any]] = [
             itemgetter(*(place if place >= 0 else built + ~place for place in recipe))
             for recipe in self._recipes
@@ -55,18 +55,19 @@ class Template:
         recipe = []
         for place, part in zip(places, node, strict=True):
             if place is None:
-                place = len(self._places) + len(self._fixed)
+                place = len(self._fixed)
                 self._fixed.append(part)
             recipe.append(place)
         self._recipes.append(recipe)
         return -len(self._recipes)
 
     def filled(self, numbers: Sequence[str]) -> Parsed:
-        parts: list[Any] = [("num", int(number), 1) for number in numbers]
-        parts += self._fixed
+        parts = self._fixed.copy()
+        for place, number in enumerate(numbers):
+            parts[place] = ("num", int(number), 1)
         for build in self._builders:
             parts.append(build(parts))
-        return Parsed(parts[-1], *self._rest)
+        return Parsed._make((parts[-1], *self._rest))
 
 
 def template_of(pieces: Sequence[str], vocabulary: Vocabulary, limits: Limits) -> Template | None:

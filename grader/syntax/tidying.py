@@ -1,5 +1,6 @@
 """A tree as a person would write it once numbers are put in: no `1x`, `+ -3` or `x^1`."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 from grader.syntax import tree
@@ -9,7 +10,17 @@ _LONGEST_POWER = 2000
 
 
 def tidy(node: Node) -> Node:
-    return tree.rebuild(node, _tidied)
+    return tidy_with(node, {})
+
+
+def tidy_with(node: Node, values: Mapping[str, Node]) -> Node:
+    """The tidied tree, with its free symbols replaced."""
+    kind = node[0]
+    if kind in tree.LEAVES:
+        return tidy(values[node[1]]) if kind == "sym" and node[1] in values else node
+    if kind in tree.BINDERS and values:
+        return tidy(tree.substitute(node, values))
+    return _tidied((kind, node[1], *[tidy_with(child, values) for child in node[2:]]))
 
 
 def rational(node: Node) -> Fraction | None:
@@ -59,16 +70,15 @@ def _product(node: Node) -> Node:
         part[0] in ("inv", "unit", "call") for n in others for part in tree.walk(n)
     ):
         return tree.ZERO
-    return _scaled(Fraction(p, q), others, is_decimal)
+    return _scaled(p if q == 1 else Fraction(p, q), others, is_decimal)
 
 
-def _scaled(value: Fraction, factors: list[Node], is_decimal: bool = False) -> Node:
+def _scaled(value: Fraction | int, factors: list[Node], is_decimal: bool = False) -> Node:
     p, q = abs(value.numerator), value.denominator
     if is_decimal and (places := next((n for n in range(30) if 10**n % q == 0), 0)):
         factors = [("num", p * 10**places // q, 10**places), *factors]
     else:
-        needs_one = not factors or factors[0][0] == "inv" or tree.has(factors[0], "unit")
-        if p != 1 or needs_one:
+        if p != 1 or not factors or factors[0][0] == "inv" or tree.has(factors[0], "unit"):
             factors = [("num", p, 1), *factors]
         if q != 1:
             factors = [*factors, ("inv", None, ("num", q, 1))]
@@ -89,9 +99,9 @@ def _power(node: Node) -> Node:
     base, exponent = node[2:]
     if exponent == tree.ONE:
         return node[2]  # type: ignore[no-any-return]
+    if base[0] == "sym":
+        return tree.ONE if exponent[:2] == ("num", 0) else node
     value, n = rational(base), rational(exponent)
-    if n == 0 and base[0] == "sym":
-        return tree.ONE
     if not value or n is None or n.denominator != 1 or value == 10:
         return node
     if abs(n) * (value.numerator * value.denominator).bit_length() > _LONGEST_POWER:

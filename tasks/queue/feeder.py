@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from grader.classroom.exports.rows import Row
 from tasks.errors import CannotRunError, FullError
-from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES, Dispatcher
+from tasks.queue.dispatch import Dispatcher
 from tasks.store.connection import OUTAGES
 from tasks.store.jobs import SLICE, SUBMISSION, new_id
 from tasks.store.queues import BULK
@@ -17,6 +17,8 @@ from tasks.store.queues import BULK
 T = TypeVar("T")
 
 _FIRST_WORKER_SECONDS = 4
+# Past these, a slice's messages cost next to nothing.
+_MOST_LINES, _MOST_BYTES = 2500, 1_500_000
 
 
 @dataclass
@@ -75,7 +77,7 @@ class Feeder:
     def _slices(self, rows: Iterable[Row]) -> Iterator[_Slice]:
         most_bytes = self.dispatcher.settings.limits.request_bytes
         # Small at first, so that every process has work and progress shows at once.
-        piece, most = _Slice(), SLICE_LINES // 8
+        piece, most = _Slice(), _MOST_LINES // 8
         for row in rows:
             requests = row.requests()
             for request in requests:
@@ -83,9 +85,9 @@ class Feeder:
                 piece.requests.append(request[: most_bytes + 1])
                 piece.size += len(piece.requests[-1])
             piece.rows.append((row, len(requests)))
-            if max(len(piece.rows), len(piece.requests)) >= most or piece.size >= SLICE_BYTES:
+            if max(len(piece.rows), len(piece.requests)) >= most or piece.size >= _MOST_BYTES:
                 yield piece
-                piece, most = _Slice(), min(2 * most, SLICE_LINES)
+                piece, most = _Slice(), min(2 * most, _MOST_LINES)
         if piece.rows:
             yield piece
 

@@ -8,6 +8,8 @@ from functools import lru_cache
 from celery import Task
 from celery.exceptions import Ignore
 
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.marking import outcomes, rounds
 from grader.marking.comparisons import Outcome, carry_out
 from tasks.queue.steps import CASES, CELLS, Step, dispatcher, part_name
@@ -69,7 +71,9 @@ def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], b
     made: list[Outcome] = []
     spending: defaultdict[int, float] = defaultdict(float)
     too_slow = hurried
-    with suppress(NotQuickError), watchdog.watching(_QUICK_TASK_SECONDS if hurried else None):
+    watching = watchdog.watching(_QUICK_TASK_SECONDS if hurried else None)
+    # The precision is set once, to spare each cell the cost.
+    with suppress(NotQuickError), Precision(SAMPLE_PRECISION), watching:
         for index in indices:
             plan, before = steps[index][0], watchdog.used
             watchdog.start_comparison(index, budget - spent.get(plan, 0))

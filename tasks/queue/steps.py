@@ -31,7 +31,7 @@ _MOST_TRIES = 12
 _MOST_DEATHS = 2
 # One submission has a subtask for each distinct cell, and then for each case, up to this many.
 _MOST_SUBTASKS = 32
-_COMPARISONS_PER_PACK = 3000
+_COMPARISONS_PER_PACK = 6000
 
 
 @cache

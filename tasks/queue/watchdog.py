@@ -65,9 +65,11 @@ class Watchdog(Guard):
         try:
             try:
                 self._running = True
-                return super().run(otherwise, work, *arguments)
+                return work(*arguments)
             finally:
                 self._running = False
+        except Exception as error:
+            self.note(error)
         except _OverrunError:
             log.warning("A comparison passed its time limit, and is undecided")
         return otherwise

@@ -76,9 +76,9 @@ def _log_our_way(**_: Any) -> None:
 @signals.worker_process_init.connect
 def _prepare_child(**_: Any) -> None:
     limit_memory(load_settings().comparison_megabytes)
-    # Marking makes many small objects and few cycles, so the default would collect far too often.
+    # Marking makes few cycles. This is more than the compiler remembers, so only those are swept.
     gc.freeze()
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(1_000_000, 5, 5)
 
 
 def main(name: str, queue: str, processes: str) -> None:

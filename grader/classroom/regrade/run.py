@@ -1,6 +1,5 @@
 """One regrade of a file: each row's line meets earlier marks and decisions, and is then counted."""
 
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -17,8 +16,7 @@ from grader.classroom.regrade.totals import Total, lms_shares, quiz_total
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
-# A line with none of these keys is simply correct or incorrect.
-_NOTABLE = re.compile(rb'"(?:error|skipped|needs_review|warnings|questions)":')
+_CORRECT, _INCORRECT = b'"result":{"is_correct":true', b'"result":{"is_correct":false'
 
 
 @dataclass
@@ -62,8 +60,8 @@ class Regrade:
 
     def add(self, row: Row, text: bytes) -> bytes:
         """The row's final line of results."""
-        if self._only_counts and row.lms_total is None and not _NOTABLE.search(text):
-            self.summary.count("correct" if b'"result":{"is_correct":true' in text else "incorrect")
+        if self._only_counts and row.lms_total is None and (outcome := _plain_outcome(text)):
+            self.summary.count(outcome)
             return text
         line = jsonio.loads_own(text)
         replies = first = by_question(line, self.source.quiz)
@@ -141,6 +139,13 @@ class Regrade:
         if regraded and total(regraded, self.points) is not None:
             self.summary.add_change(row, change, final != regraded or kept != whole)
         return kept
+
+
+def _plain_outcome(text: bytes) -> str | None:
+    """Whether one question's line is simply correct or incorrect, without parsing it."""
+    if b'"needs_review":' in text or b'"warnings":' in text or b'"questions":' in text:
+        return None
+    return "correct" if _CORRECT in text else "incorrect" if _INCORRECT in text else None
 
 
 def _answer_key(row: Row) -> int | None:

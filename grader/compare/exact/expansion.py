@@ -1,8 +1,11 @@
 """Trees as exact polynomials, so that most equal expressions simply cancel."""
 
+from collections.abc import Sequence
+
 from flint import fmpq
 
 from grader.compare.exact.polynomials import (
+    LONGEST_NUMBER,
     ONE,
     Polynomial,
     accumulate,
@@ -44,10 +47,7 @@ class Expansion(Powers):
         if kind == "num":
             return {0: fmpq(node[1]) if node[2] == 1 else fmpq(*node[1:])} if node[1] else {}
         if kind == "mul":
-            product = self.of(node[2])
-            for factor in node[3:]:
-                product = self.times(product, self.of(factor))
-            return product
+            return self.product(node[2:])
         if kind == "add":
             total: Polynomial = {}
             for term in node[2:]:
@@ -61,9 +61,31 @@ class Expansion(Powers):
             if node[2] == tree.EULER:
                 return self.exp(self.of(node[3]))
             return self.power(self.of(node[2]), self.reduced(self.of(node[3])), node)
-        if node not in self.calls:
-            self.calls[node] = self.rarer(node)
-        return self.calls[node]
+        if (known := self.calls.get(node)) is None:
+            known = self.calls[node] = self.rarer(node)
+        return known
+
+    def product(self, factors: Sequence[Node]) -> Polynomial:
+        """Most factors are single terms, which are gathered first."""
+        monomial, coefficient, sums = 0, ONE, []
+        for factor in factors:
+            if len(part := self.of(factor)) != 1:
+                sums.append(part)
+                continue
+            [(m, c)] = part.items()
+            monomial += m
+            if coefficient is ONE:
+                coefficient = c
+            elif c is not ONE:
+                coefficient = coefficient * c
+                if (bits := coefficient.height_bits()) > 4 * LONGEST_NUMBER:
+                    raise TooLargeError
+                self.budget.steps -= bits >> 9
+        self.budget.spend(len(factors))
+        result = {monomial: coefficient}
+        for part in sums:
+            result = self.times(result, part)
+        return result
 
     def rarer(self, node: Node) -> Polynomial:
         kind, name = node[:2]
@@ -86,8 +108,10 @@ class Expansion(Powers):
         raise TooLargeError
 
     def reciprocal(self, node: Node) -> Polynomial:
+        if node[0] == "num" and node[1]:
+            return {0: fmpq(node[2], node[1])}
         if node[0] == "mul":
-            return self.of(("mul", None, *(("inv", None, factor) for factor in node[2:])))
+            return self.product([("inv", None, factor) for factor in node[2:]])
         if node[0] == "pow" and node[3][0] == "num":
             return self.of(tree.power(node[2], tree.neg(node[3])))
         return self.inverse(self.of(node))

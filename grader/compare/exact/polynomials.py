@@ -4,6 +4,7 @@ A polynomial maps each monomial to its coefficient. A monomial is one integer, w
 for each atom's exponent, so that multiplying two monomials is one addition.
 """
 
+import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass
 from math import comb
@@ -28,7 +29,7 @@ _HALF = 1 << (_WIDTH - 1)
 _MASK = (1 << _WIDTH) - 1
 _MOST_ATOMS = 200
 _MOST_TERMS = 1500
-_BIASES = [sum(_HALF << (_WIDTH * j) for j in range(i + 1)) for i in range(_MOST_ATOMS)]
+_BIASES = list(itertools.accumulate(_HALF << (_WIDTH * i) for i in range(_MOST_ATOMS)))
 
 
 @dataclass(slots=True, eq=False)
@@ -114,12 +115,6 @@ class Ring:
             left, right = right, left
         if not left:
             return {}
-        if len(right) == 1:
-            # Most products are of one term by another, and often only of symbols.
-            [(m, c)], [(n, d)] = left.items(), right.items()
-            if c is ONE or d is ONE:
-                self.budget.spend(1 + (len(self.atoms) >> 4))
-                return {m + n: d if c is ONE else c}
         bits = next(iter(left.values())).height_bits() + next(iter(right.values())).height_bits()
         if bits > 4 * LONGEST_NUMBER:
             raise TooLargeError
@@ -188,11 +183,11 @@ class Ring:
         return result
 
     def is_real(self, polynomial: Polynomial) -> bool:
-        return all(
-            atom.nonnegative or (atom.real and exponent % WHOLE == 0)
-            for monomial in polynomial
-            for atom, exponent in self.factors(monomial)
-        )
+        for monomial in polynomial:
+            for atom, exponent in self.factors(monomial):
+                if not atom.nonnegative and not (atom.real and exponent % WHOLE == 0):
+                    return False
+        return True
 
     def is_nonnegative(self, polynomial: Polynomial) -> bool:
         """Whether every term is plainly so."""

@@ -107,9 +107,9 @@ class Powers(Ring):
         return {monomial: 1 / leading}
 
     def power(self, base: Polynomial, exponent: Polynomial, node: Node) -> Polynomial:
-        n = constant(exponent)
-        if n == 0:
+        if not exponent:
             return {0: ONE}
+        n = constant(exponent)
         if n is None or n.q != 1:
             base = self.reduced(base)
         if not base:

@@ -29,18 +29,20 @@ class ExponentialExpansion(Expansion):
         circular = not name.endswith("h")
         angle = scaled(x, 1, self.imaginary()) if circular else x
         up, down = self.exp(angle), self.exp(scaled(angle, -1))
+        if name in ("cos", "cosh"):
+            return scaled(accumulate(dict(up), down), HALF)
         sine = scaled(minus(up, down), HALF, -self.imaginary() if circular else 0)
+        if name in ("sin", "sinh"):
+            return sine
         cosine = scaled(accumulate(dict(up), down), HALF)
         above, below = {
-            "sin": (sine, None),
-            "cos": (cosine, None),
             "tan": (sine, cosine),
             "cot": (cosine, sine),
             "sec": ({0: ONE}, cosine),
             "csc": ({0: ONE}, sine),
             "sinc": (sine, x),
         }[name.removesuffix("h")]
-        return above if below is None else self.times(above, self.inverse(below))
+        return self.times(above, self.inverse(below))
 
     def exp(self, argument: Polynomial) -> Polynomial:
         """Multiples of 15 degrees become surds."""

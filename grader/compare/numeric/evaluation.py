@@ -32,6 +32,8 @@ class Evaluator:
             return self.point[node[1]]
         if kind == "num":
             return fmpq(node[1]) if node[2] == 1 else fmpq(node[1], node[2])
+        if kind == "call":
+            return self.called(node)
         if kind == "mul":
             result = self.value(node[2])
             for factor in node[3:]:
@@ -51,8 +53,6 @@ class Evaluator:
             return result
         if kind == "neg":
             return -self.value(node[2])
-        if kind == "call":
-            return self.called(node)
         if kind == "pow":
             if node[2] == tree.EULER:
                 return self.called(("call", "exp", node[3]))
