@@ -147,10 +147,9 @@ def read_variables(given: Any, language: Language) -> Variables:
     """Raises QuestionError, naming the variable, and TooLargeError."""
     if not isinstance(given, Mapping) or len(given) > MOST_VARIABLES:
         raise invalid("variables", f"must be a table of at most {MOST_VARIABLES} values")
-    for name in given:
-        if not is_usable_name(name):
-            raise invalid("variables", f"cannot have the name {quote(str(name))}")
-    names = frozenset(map(_canonical, given))
+    names = _names(tuple(given))
+    if all(type(written) is int for written in given.values()):
+        return Variables({_canonical(name): tree.number(n) for name, n in given.items()}, names)
     reader = language.reader(Context(is_answer=True, variables=names))
     values: dict[str, Value] = {}
     for name, written in given.items():
@@ -177,6 +176,14 @@ def read_variables(given: Any, language: Language) -> Variables:
             raise invalid("variables", f"has an empty `{name}`")
         values[_canonical(name)] = fill(texts.shape, iter(cells))
     return NO_VARIABLES.plus(values)
+
+
+@lru_cache(maxsize=256)
+def _names(given: tuple[Any, ...]) -> frozenset[str]:
+    for name in given:
+        if not is_usable_name(name):
+            raise invalid("variables", f"cannot have the name {quote(str(name))}")
+    return frozenset(map(_canonical, given))
 
 
 _canonical = lru_cache(maxsize=1024)(symbol_name)

@@ -5,10 +5,11 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
-from typing import Annotated, Any
+from functools import cached_property, partial, wraps
+from typing import Annotated, Any, ParamSpec, TypeVar
 
 import redis
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
@@ -33,7 +34,11 @@ from tasks.service.backend import backend_of
 from tasks.service.wire import RefusalError, read_json
 from tasks.workers.course_loops import CourseLoops
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 SESSION_HOURS = 12
+_TURNS = CapacityLimiter(3)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; object-src 'none'",
     "Cache-Control": "no-store",
@@ -145,6 +150,17 @@ class Visit:
         return db.get_one(Activity, self.activity_id)
 
 
+def in_turn(work: Callable[P, T]) -> Callable[P, Awaitable[T]]:
+    """For short work that a whole class asks for at once. More threads would only slow it."""
+
+    @wraps(work)
+    async def waiting(*arguments: P.args, **named: P.kwargs) -> T:
+        return await to_thread.run_sync(partial(work, *arguments, **named), limiter=_TURNS)
+
+    return waiting
+
+
+@in_turn
 def _visit(request: Request) -> Visit:
     """No cookie is used, so no other site can post in someone's name."""
     site, token = site_of(request), request.headers.get("authorization", "").removeprefix("Bearer ")

@@ -4,7 +4,6 @@ import asyncio
 import time
 
 from fastapi import APIRouter, Response
-from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -16,7 +15,17 @@ from tasks.course.database import CourseError
 from tasks.course.marks import Marker
 from tasks.course.tables import Activity, Attempt, Work
 from tasks.service.pages import questions
-from tasks.service.pages.site import Anyone, Form, PageRoute, Student, Visit, go_to, page, whole
+from tasks.service.pages.site import (
+    Anyone,
+    Form,
+    PageRoute,
+    Student,
+    Visit,
+    go_to,
+    in_turn,
+    page,
+    whole,
+)
 from tasks.service.wire import reply
 
 router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
@@ -25,6 +34,7 @@ _WAIT_SECONDS = 20
 
 
 @router.get("/home")
+@in_turn
 def home(visit: Anyone) -> Response:
     with visit.site.database.reading() as db:
         if visit.is_teacher:
@@ -36,6 +46,7 @@ def home(visit: Anyone) -> Response:
 
 
 @router.get("/quiz")
+@in_turn
 def quiz_page(visit: Student) -> Response:
     with visit.site.database.writing() as db:
         activity = locked(db, visit.activity_id)
@@ -68,6 +79,7 @@ def _on_page(db: Session, visit: Visit, form: Json) -> tuple[Quiz, Json]:
 
 
 @router.post("/readings")
+@in_turn
 def readings(visit: Student, form: Form) -> Response:
     visit.site.typing.take(visit.person.id)
     with visit.site.database.reading() as db:
@@ -94,6 +106,7 @@ def _locked_work(db: Session, visit: Visit) -> tuple[Activity, Work]:
 
 
 @router.post("/draft")
+@in_turn
 def save_draft(visit: Student, form: Form) -> Response:
     visit.site.typing.take(visit.person.id)
     responses = _responses(visit, form)
@@ -106,6 +119,7 @@ def save_draft(visit: Student, form: Form) -> Response:
 
 
 @router.post("/submit")
+@in_turn
 def submit(visit: Student, form: Form) -> Response:
     visit.site.submitting.take(visit.person.id)
     responses, refusal = _responses(visit, form), None
@@ -132,6 +146,7 @@ def _attempt(db: Session, visit: Visit, number: int) -> Attempt:
 
 
 @router.get("/attempt/{number}")
+@in_turn
 def attempt_page(visit: Student, number: int) -> Response:
     with visit.site.database.reading() as db:
         attempt, marker = _attempt(db, visit, number), Marker(db, visit.activity(db))
@@ -156,11 +171,12 @@ def attempt_page(visit: Student, number: int) -> Response:
 async def wait_for_marks(visit: Student, number: int) -> Response:
     """Replies once the attempt is marked, or after a while."""
 
+    @in_turn
     def look() -> Attempt:
         with visit.site.database.reading() as db:
             return _attempt(db, visit, number)
 
-    attempt, deadline = await run_in_threadpool(look), time.monotonic() + _WAIT_SECONDS
+    attempt, deadline = await look(), time.monotonic() + _WAIT_SECONDS
     while not attempt.is_marked and attempt.id not in visit.site.loops.just_marked:
         if time.monotonic() > deadline:
             break
