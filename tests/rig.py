@@ -178,6 +178,35 @@ def pool_children(supervisor):
     return [child for worker in supervisor.children() for child in worker.children()]
 
 
+class Dripper:
+    """A server on loopback whose reply comes a byte at a time, and never ends."""
+
+    def __init__(self):
+        self.server = socket.create_server(("127.0.0.1", 0), backlog=100)
+        self.host = f"127.0.0.1:{self.server.getsockname()[1]}"
+        self.url = f"http://{self.host}"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                connection, _ = self.server.accept()
+                threading.Thread(target=self._drip, args=[connection], daemon=True).start()
+
+    def _drip(self, connection):
+        with connection, suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nSlow: ")
+            while True:
+                connection.sendall(b"a")
+                time.sleep(0.5)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.server.close()
+
+
 class Receiver:
     """An HTTP server on loopback. `answer(path, headers, body)` gives (status, headers, body)."""
 

@@ -14,6 +14,7 @@ import grader
 from grader.question import params
 from tasks.settings import Settings
 from tests.rig import ROOT, SECRET, Rig, environment, free_port, until
+from tests.rig import grader as run_grader
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SYNTAXES = {"Relaxed syntax": {"strict_syntax": False}, "LaTeX": {"is_latex": True}}
@@ -42,9 +43,22 @@ def test_python_examples_and_links(page):
 
 
 def test_every_parameter_and_setting_is_documented():
-    marking, operations = ((ROOT / f"docs/{p}.md").read_text() for p in ("marking", "operations"))
-    assert [name for name in params.KNOWN if f"`{name}`" not in marking] == []
+    reference, operations = (
+        (ROOT / f"docs/{page}.md").read_text() for page in ("reference", "operations")
+    )
+    for each in params.PARAMETERS.values():
+        names = ", ".join(f"`{name}`" for name in each.names)
+        [row] = [line for line in reference.splitlines() if line.startswith(f"| {names} | ")]
+        assert f"| {each.type.label} |" in row and row.endswith(f"| {each.help} |")
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in operations] == []
+
+
+def test_the_quiz_example(tmp_path):
+    [source] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/quizzes.md").read_text(), re.DOTALL)
+    (tmp_path / "quiz.toml").write_text(source)
+    assert (checked := run_grader("check", "--strict", tmp_path / "quiz.toml")).returncode == 0, (
+        checked
+    )
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,8 @@
 import json
 import signal
 import socket
-import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,17 @@ import requests
 
 from tasks.store.connection import trouble
 from tests.conftest import library_reply
-from tests.rig import GRADER, SECRET, Receiver, Rig, free_port, read_lines, until, write_lines
+from tests.rig import (
+    GRADER,
+    SECRET,
+    Dripper,
+    Receiver,
+    Rig,
+    free_port,
+    read_lines,
+    until,
+    write_lines,
+)
 
 PLAIN = {"response": ["x + x"], "answer": ["2*x"]}
 SLOW = "sum(sum(binomial(k*{},j*x),(j,1,200)),(k,1,200))"
@@ -23,13 +32,12 @@ POISON = Path(__file__).with_name("poison")
 
 @pytest.fixture(scope="module")
 def rig():
-    with Receiver() as receiver, socket.create_server(("127.0.0.1", 0), backlog=100) as dripper:
-        dripping = f"127.0.0.1:{dripper.getsockname()[1]}"
-        hosts = {"callback_hosts": f"{receiver.host},{dripping}", "webhook_secret": SECRET}
+    with Receiver() as receiver, Dripper() as dripper:
+        hosts = {"callback_hosts": f"{receiver.host},{dripper.host}", "webhook_secret": SECRET}
         with Rig(PYTHONPATH=POISON, stall_seconds=2, **hosts) as rig:
             rig.start_worker()
             rig.start_service()
-            rig.receiver, rig.dripper, rig.dripping = receiver, dripper, f"http://{dripping}"
+            rig.receiver, rig.dripping = receiver, dripper.url
             rig.idle = [socket.create_connection(("127.0.0.1", rig.port), 100) for _ in range(3)]
             rig.idle[1].sendall(b"POST /v1/jobs HTTP/1.1\r\nHost:")
             rig.idle[2].sendall(b"POST /v1/jobs HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{")
@@ -45,22 +53,9 @@ def job(address, wait=0):
 
 
 def test_a_dripping_receiver_gets_a_share_and_a_deadline(rig):
-    def drip(connection):
-        with connection, suppress(OSError):
-            connection.sendall(b"HTTP/1.1 200 OK\r\nSlow: ")
-            while True:
-                connection.sendall(b"a")
-                time.sleep(0.5)
-
-    def accept():
-        with suppress(OSError):
-            while True:
-                threading.Thread(target=drip, args=rig.dripper.accept()[:1], daemon=True).start()
-
     def tries():
         return sum(job(each)["deliveries"]["webhook"]["attempts"] for each in dripping)
 
-    threading.Thread(target=accept, daemon=True).start()
     dripping = [submit(rig, PLAIN | {"callback_url": rig.dripping}) for _ in range(24)]
     submit(rig, PLAIN | {"callback_url": rig.receiver.url})
     until(lambda: rig.receiver.received)
