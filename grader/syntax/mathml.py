@@ -1,6 +1,5 @@
 """A tree as MathML, which browsers typeset with no script or download."""
 
-from collections.abc import Sequence
 from html import escape
 
 from grader.syntax.characters import ACCENTS, GREEK_LETTERS
@@ -17,12 +16,6 @@ _THIN = '<mspace width="0.15em"></mspace>'
 
 def as_mathml(node: Node) -> str:
     return f'<math displaystyle="true">{_MathML().show(node)}</math>'
-
-
-def array_as_mathml(rows: Sequence[Sequence[Node]]) -> str:
-    cells = ("".join(f"<mtd>{_MathML().show(node)}</mtd>" for node in row) for row in rows)
-    table = "".join(f"<mtr>{row}</mtr>" for row in cells)
-    return f"<math><mrow><mo>[</mo><mtable>{table}</mtable><mo>]</mo></mrow></math>"
 
 
 def _operator(text: str) -> str:

@@ -114,11 +114,14 @@ def _shown(
     cells, shape = flatten(response or "", load_settings().limits, "response", ResponseError)
     typed = dict(zip(paths(shape), cells, strict=True))
     shape = shape if is_attempt else answer.shape
-    verdicts = {c.path: c.is_correct for c in mark.cells} if mark and mark.share is not None else {}
+    verdicts = {}
+    if mark and mark.share is not None and not mark.is_decision:
+        # A case with full marks, such as follow-through, accepts cells that the answer does not.
+        verdicts = {cell.path: cell.is_correct or mark.is_correct for cell in mark.cells}
     blocks: dict[Path, dict[Path, list[ShownCell]]] = {}
     for n, path in enumerate(paths(shape)):
         text, against = typed.get(path) or "", answer.cells[min(n, len(answer.cells) - 1)]
-        verdict = None if mark and mark.is_decision else verdicts.get(path)
+        verdict = verdicts.get(path)
         cell = ShownCell(
             f"cell.{k}.{n}", place(path) or "Answer", text, _reading(against, text), verdict
         )
