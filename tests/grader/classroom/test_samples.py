@@ -1,5 +1,7 @@
 """Exports from a running Moodle, and samples of other layouts, with their right marks."""
 
+import csv
+
 import pytest
 
 from grader.classroom.quizzes.files import load_quiz
@@ -91,3 +93,38 @@ def test_an_essay_that_moodle_flattened_goes_to_review():
 def test_a_file_with_no_responses_is_refused_with_what_it_has():
     with pytest.raises(FileError, match="Grade/10"):
         marked(REAL / "grades.csv", quiz_from(WEEK_1))
+
+
+def changed(tmp_path, name, old, new):
+    text = (MORE / name).read_text("utf-8")
+    assert old in text
+    (tmp_path / name).write_text(text.replace(old, new, 1), "utf-8")
+    return tmp_path / name
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "old", "new"),
+    [
+        ("canvas-group.csv", "4201", '",4.0,', '",n/a,'),
+        ("canvas-group.csv", "4201", '",4.0,', '",4.0E+00,'),
+        ("canvas-new-quizzes.csv", "7302", "ItemID,ItemType", "Item Id,Item Type"),
+    ],
+)
+def test_a_respelt_heading_changes_no_mark(tmp_path, name, column, old, new):
+    quiz = load_quiz(MORE / "jacobian.toml", DEFAULT_LIMITS)
+    expected = marked(MORE / name, quiz, column)
+    assert marked(changed(tmp_path, name, old, new), quiz, column) == expected
+
+
+def test_a_students_row_is_not_taken_for_the_header(tmp_path):
+    quiz = load_quiz(MORE / "jacobian.toml", DEFAULT_LIMITS)
+    with pytest.raises(FileError, match="Attempt #"):
+        marked(changed(tmp_path, "brightspace-attempts.csv", "Q #", "Number"), quiz, "2")
+
+
+def test_moodles_questions_keep_their_order_when_columns_move(tmp_path):
+    with (REAL / "responses.csv").open(encoding="utf-8-sig") as original:
+        rows = [row[::-1] for row in csv.reader(original)]
+    with (tmp_path / "moved.csv").open("w", encoding="utf-8") as moved:
+        csv.writer(moved).writerows(rows)
+    assert verdicts(tmp_path / "moved.csv", quiz_from(WEEK_1)) == RESPONSES

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.classroom.exports.layouts.base import Headings, Layout
+from grader.classroom.exports.layouts.base import Headings, Layout, number_in
 from grader.classroom.exports.layouts.brightspace import Brightspace
 from grader.classroom.exports.layouts.canvas import CanvasClassic
 from grader.classroom.exports.layouts.gradescope import Gradescope
@@ -33,7 +33,8 @@ def open_export(path: Path, columns: Columns, quiz: Quiz | None) -> Layout:
     def looks_like_header(cells: Cells) -> int:
         headings = Headings(cells)
         known = max(len(layout.places(headings)) for layout in LAYOUTS)
-        found = sum(bool(headings.named(name)) for name in named)
+        # A number, such as a question's id, may as well be in a student's row.
+        found = sum(bool(headings.named(name)) for name in named if known or not number_in(name))
         found += any(layout.matches(headings) for layout in LAYOUTS)
         return 100 * found + known if found or known > 1 else 0
 

@@ -1,6 +1,7 @@
 """What a layout says about a sheet: its questions, and whose each attempt is."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -23,21 +24,20 @@ def plain(heading: str) -> str:
 
 def number_in(text: str) -> float | None:
     """A mark, with a decimal point or comma."""
-    text = text.strip()
-    return (
-        float(text.replace(",", ".")) if re.fullmatch(r"-?(?:\d+[.,]?\d*|[.,]\d+)", text) else None
-    )
+    text = unicodedata.normalize("NFKC", text).strip()
+    is_number = re.fullmatch(r"-?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d\d?)?", text)
+    return float(text.replace(",", ".")) if is_number else None
 
 
 class Headings:
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
         self.plain = [plain(cell) for cell in cells]
+        self._unspaced = [heading.replace(" ", "") for heading in self.plain]
 
     def named(self, *names: str) -> list[int]:
-        return [
-            k for name in map(plain, names) for k, each in enumerate(self.plain) if each == name
-        ]
+        wanted = dict.fromkeys(plain(name).replace(" ", "") for name in names)
+        return [k for name in wanted for k, each in enumerate(self._unspaced) if each == name]
 
     def matching(self, pattern: str) -> list[tuple[int, re.Match[str]]]:
         found = (re.fullmatch(pattern, heading) for heading in self.plain)

@@ -32,9 +32,12 @@ class CanvasClassic(Layout):
 
     def questions(self) -> list[ExportQuestion]:
         found, cells = [], [*self.headings.cells, ""]
-        for k, label in _questions(self.headings):
+        questions = _questions(self.headings)
+        others = {*self.at.values(), *self.headings.named("n correct"), *dict(questions)}
+        for k, label in questions:
+            # The next column has the marks, under the question's points, unless it was deleted.
             points = number_in(cells[k + 1])
-            earned = None if points is None else k + 1
+            earned = None if k + 1 in others or k + 2 == len(cells) else k + 1
             found.append(ExportQuestion((label, cells[k].strip()), k, earned=earned, points=points))
         return found
 

@@ -50,7 +50,9 @@ class Moodle(Layout):
             found.append(
                 ExportQuestion((label or "1", self.headings.cells[k].strip()), k, text, right)
             )
-        return found
+        # The quiz's order, even if the columns have been moved.
+        is_numbered = all(question.name.isdecimal() for question in found)
+        return sorted(found, key=lambda question: int(question.name)) if is_numbered else found
 
     def marked_questions(self) -> list[ExportQuestion]:
         """Those of the Grades report, which has marks in place of responses."""

@@ -26,9 +26,10 @@ class CanvasNewQuizzes(Layout):
         return bool(headings.named("itemid") and headings.named("earnedpoints"))
 
     def questions(self) -> list[ExportQuestion]:
-        found, plain = [], self.headings.plain
+        found = []
+        kinds, marks = self.headings.named("itemtype"), self.headings.named("earnedpoints")
         for k in self.headings.named("itemid"):
-            if plain[k + 1 : k + 2] + plain[k + 3 : k + 4] != ["itemtype", "earnedpoints"]:
+            if k + 1 not in kinds or k + 3 not in marks:
                 raise FileError(f"Column {k + 1} starts an item whose columns have been moved.")
             ids = sorted({cells[k].strip() for _, cells in self.sheet.rows()} - {""})
             if ids[1:]:
