@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache
 
 from benchmarks.baselines import Json, parsed
@@ -25,7 +26,9 @@ _WARM_UP = 40
 
 @cache
 def _translated(text: str) -> str:
-    return re.sub(r"\*\*|\w+", lambda word: _NAMES.get(word[0], word[0]), str(parsed(text, False)))
+    # Decimals become fractions, since Maxima cannot prove x^0.5 equal to sqrt(x).
+    exact = re.sub(r"\d*\.\d+", lambda number: f"({Fraction(number[0])})", str(parsed(text, False)))
+    return re.sub(r"\*\*|\w+", lambda word: _NAMES.get(word[0], word[0]), exact)
 
 
 def _list(array: list[list[str]]) -> str:

@@ -6,12 +6,13 @@ from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
 from grader.syntax import tree
 from grader.syntax.cell import Parsed
-from grader.syntax.functions import OTHER_SPELLINGS, SPELLINGS
+from grader.syntax.functions import INVERSES, OTHER_SPELLINGS, SPELLINGS
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import Vocabulary
 
 _SYNONYMS = {"^": "**", "!": "factorial"}
 _OF_KIND = {"inv": "/", "pow": "**", "diff": "diff", "sum": "sum", "int": "integrate"}
+_OF_BASE = {tree.number(10): "log10", tree.TWO: "log2"}
 
 
 def used_in(parsed: Parsed) -> set[str | Node]:
@@ -20,7 +21,7 @@ def used_in(parsed: Parsed) -> set[str | Node]:
     for kind, value, _, _ in parsed.tokens:
         if kind == "sign":
             used.update("+-" if value[1] else "-" if value[0] else "+")
-        elif kind == "function":
+        elif kind == "function" and value not in INVERSES:  # The tree tells sin from sin^-1.
             used.add(value)
     pending = [parsed.tree]
     while pending:
@@ -33,6 +34,8 @@ def used_in(parsed: Parsed) -> set[str | Node]:
             used.add(node)
         elif kind in ("call", "fn"):
             used.add(name if kind == "call" else ("sym", name[0]))
+            if name == "log" and node[3:] and node[3] in _OF_BASE:
+                used.add(_OF_BASE[node[3]])
         elif kind == "mul" and sum(factor[0] != "inv" for factor in node[2:]) > 1:
             used.add("*")
         elif kind in _OF_KIND:

@@ -6,13 +6,14 @@ from math import gcd
 from typing import NamedTuple
 
 from grader.cells.results import NOT_DECIDED, CellResult, wrong_form
-from grader.cells.written import MINUS, canonical, factors, is_number, terms
+from grader.cells.written import MINUS, canonical, factors, is_number, spelt_alike, terms
 from grader.compare.exact.fractions import Field, Poly, whole_exponent
 from grader.compare.verdict import Budget, TooLargeError
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
 from grader.syntax import tree
+from grader.syntax.tidying import tidy
 from grader.syntax.tree import Node
 
 
@@ -54,7 +55,9 @@ def _expanded(node: Node, _: Setting) -> bool:
     def has_sum(part: Node) -> bool:
         if part[0] in ("mul", "neg", "pm"):
             return any(map(has_sum, part[2:]))
-        return part[0] == "add" or ((_power_of(part) or 0) > 0 and has_sum(part[2]))
+        if part[0] == "pow":
+            return (whole_exponent(tidy(part[3])) or 0) > 0 and has_sum(part[2])
+        return bool(part[0] == "add")
 
     return not any(map(has_sum, terms(node)))
 
@@ -99,16 +102,23 @@ def _partial_fractions(node: Node, setting: Setting) -> bool:
     return all(_is_partial_fraction(term, setting) for term in _distributed(node, setting))
 
 
-def _is_partial_fraction(term: Node, setting: Setting) -> bool:
+def _top_and_bottom(term: Node) -> tuple[Node, Node]:
+    """Signs aside. Negative powers go below, and a quotient's power is taken apart."""
     above, below = [], []
-    for factor in factors(term):
+    for factor in (factor for factor in factors(term) if factor is not MINUS):
         if factor[0] == "inv":
             below.append(factor[2])
-        elif factor is not MINUS and (n := _power_of(factor) or 0) < 0:
-            below.append(tree.power(factor[2], tree.number(-n)))
-        elif factor is not MINUS:
+        elif n := _power_of(factor):
+            top, bottom = (tree.power(x, tree.number(abs(n))) for x in _top_and_bottom(factor[2]))
+            above.append(top if n > 0 else bottom)
+            below.append(bottom if n > 0 else top)
+        else:
             above.append(factor)
-    sides = tree.mul(*above), tree.mul(*below)
+    return tree.mul(*above), tree.mul(*below)
+
+
+def _is_partial_fraction(term: Node, setting: Setting) -> bool:
+    sides = _top_and_bottom(term)
     field, x = setting.field(*sides), setting.variable
     inner = (part for side in sides for part in _arithmetic(side))
     if any(_is_division(part) and setting.varies(part) for part in inner):
@@ -129,8 +139,14 @@ def _completed_square(node: Node, setting: Setting) -> bool:
     return _power_of(node) == 2 and setting.varies(node[2])
 
 
+def _is_reciprocal(node: Node) -> bool:
+    """A negative whole power. That of 4.7*10^-5 is only a way to write a number."""
+    return (_power_of(node) or 0) < 0 and node[2] != tree.number(10)
+
+
 def _is_rational(node: Node) -> bool:
-    parts = [part[2] if part[0] == "inv" else part for part in factors(node) if part is not MINUS]
+    written = (part for part in factors(node) if part is not MINUS)
+    parts = (part[2] if part[0] == "inv" or _is_reciprocal(part) else part for part in written)
     return all(is_number(_unsigned(part)) for part in parts)
 
 
@@ -153,6 +169,8 @@ def _lowest_terms(node: Node, setting: Setting) -> bool:
         return False
     if divisors and not _is_reduced(tree.mul(*above), tree.mul(*below), setting):
         return False
+    if any(map(_is_reciprocal, above)) and _cancels(*_top_and_bottom(node), setting):
+        return False
     return all(_lowest_terms(part, setting) for part in above + below)
 
 
@@ -169,9 +187,13 @@ def _is_reduced(above: Node, below: Node, setting: Setting) -> bool:
     inner = [part for side in (above, below) for part in _arithmetic(side)]
     if below == tree.ONE or any(p[0] == "inv" or isinstance(p, tree.Numeral) for p in inner):
         return False
+    return not _cancels(above, below, setting)
+
+
+def _cancels(above: Node, below: Node, setting: Setting) -> bool:
     field = setting.field(above, below)
     top, bottom = field.of(above).top, field.of(below).top
-    return gcd(_content(top), _content(bottom)) == 1 and bool(field.gcd(top, bottom).is_constant())
+    return gcd(_content(top), _content(bottom)) > 1 or not field.gcd(top, bottom).is_constant()
 
 
 def _content(polynomial: Poly) -> int:
@@ -221,7 +243,7 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
                 missing.append("written in the form that the question asks for")
             continue
         test, words = _FORMS[form]
-        sides = list(_sides(given))
+        sides = list(_sides(spelt_alike(given)))
         if form == "completed_square" and sides[1:]:
             sides = list(filter(setting.varies, sides)) or sides  # Not the y of y = (x + 1)^2.
         try:

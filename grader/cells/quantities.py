@@ -73,7 +73,8 @@ def why_wrong(response: Reading, answer: AnswerCell) -> Remark | None:
     if bool(given.unit.powers) != bool(expected.unit.powers):
         return Remark("unexpected_unit" if given.unit.powers else "missing_unit")
     if not given.unit.measures_the_same(expected.unit):
-        return _as_two_units(given.unit, expected.unit) or Remark("wrong_dimension")
+        slip = _as_two_units(given.unit, expected.unit) or _all_below(given.unit, expected.unit)
+        return slip or Remark("wrong_dimension")
     if remark := _missing_value(given, expected):
         return remark
     same_number = _same_value(_values(response, given.unit), answer.reading, answer.scheme).level
@@ -92,3 +93,11 @@ def _as_two_units(given: Unit, expected: Unit) -> Remark | None:
                 if Unit((*others, (first, own), (bare, power))).measures_the_same(expected):
                     return Remark.of("prefix_or_product", text=units.symbol_of(unit))
     return None
+
+
+def _all_below(given: Unit, expected: Unit) -> Remark | None:
+    """Whether reading `J/kg·K` as `J/(kg K)` would give the right dimension."""
+    first = next((k for k, (_, power) in enumerate(given.powers) if power < 0), len(given.powers))
+    below = tuple((unit, -abs(power)) for unit, power in given.powers[first:])
+    fits = Unit(given.powers[:first] + below).measures_the_same(expected)
+    return Remark("units_below") if fits else None

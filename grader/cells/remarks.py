@@ -18,6 +18,7 @@ from grader.syntax.functions import TRIGONOMETRIC, UNWORKABLE
 from grader.syntax.tree import Node
 
 _SAME_EVERYWHERE = frozenset({"exp", *TRIGONOMETRIC})
+_LIST = re.compile(r"\s*[(\[][^<>≤≥{},]*,[^<>≤≥{}]*[)\]]\s*")
 # As a phone writes the first word.
 _CAPITALISED = re.compile(
     r"\b(?:Sin|Cos|Tan|Sec|Cot|Sinh|Cosh|Tanh|Ln|Log|Sqrt|Arc[a-z]+)\b(?!\s*[(\[^])"
@@ -66,6 +67,9 @@ def _only_if_positive(response: Reading, answer: AnswerCell) -> Remark | None:
         sides = (side for node in response.branches for side in _sides(node))
         if any(sample(side, point) is None for side in sides):
             return None
+    # Every multiple of arg(z) is zero for positive z, and so none is nearly right.
+    if expected != (tree.ZERO,) and _would_match([tree.ZERO], expected, scheme, prover):
+        return None
     return (
         Remark("only_if_positive")
         if _would_match(response.branches, expected, scheme, prover)
@@ -140,3 +144,12 @@ def why_wrong(response: Reading, answer: AnswerCell) -> Remark | None:
         if remark := reason(response, answer):
             return remark
     return None
+
+
+def why_unreadable(response: Reading, answer: AnswerCell) -> Remark | None:
+    """The comma of (0,1) is no decimal point if an inequality or a set is wanted."""
+    expected = answer.reading.tree or tree.ZERO
+    wants_several = expected[0] == "set" or expected[0] in tree.INEQUALITIES
+    if wants_several and not response.parsed and _LIST.fullmatch(response.text or ""):
+        return kinds.remark_on_kind(tree.ZERO, expected)
+    return response.remark

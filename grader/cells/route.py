@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from grader.cells import criteria, forbidden, forms, kinds, precision, words
+from grader.cells import criteria, forbidden, forms, inverse_names, kinds, precision, words
 from grader.cells.explain import explanation
-from grader.cells.remarks import why_wrong
+from grader.cells.remarks import why_unreadable, why_wrong
 from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, result_of
 from grader.compare.numeric import balls
 from grader.compare.verdict import Verdict
@@ -16,6 +16,7 @@ from grader.question.reading import Reading
 # Each takes the result so far, and may overrule it.
 RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = (
     words.rule,
+    inverse_names.rule,
     precision.rule,
     forms.rule,
     forbidden.rule,
@@ -58,7 +59,7 @@ def conclude(
     for rule in RULES:
         result = rule(result, response, answer)
     if response.remark and not response.undecided and not result.undecided:
-        result = result._replace(remark=result.remark or response.remark)
+        result = result._replace(remark=result.remark or why_unreadable(response, answer))
     elif result is INCORRECT and response.branches and answer.reading.parsed:
         result = CellResult(remark=why_wrong(response, answer))
     if answer.scheme.params.explain:

@@ -63,6 +63,19 @@ def canonical(node: Node, any_numbers: bool = False) -> Node:
     return (kind, name, *of(node[2:]))
 
 
+def spelt_alike(node: Node) -> Node:
+    """The tree with one spelling for each call or power that it repeats, as e^(2x) and exp(x*2)."""
+    first: dict[Node, Node] = {}
+
+    def respelt(part: Node) -> Node:
+        if part[0] in tree.LEAVES or is_number(part):
+            return part
+        part = (*part[:2], *map(respelt, part[2:]))
+        return first.setdefault(canonical(part), part) if part[0] in ("call", "fn", "pow") else part
+
+    return respelt(node)
+
+
 def _product(parts: list[Node]) -> Node:
     return ("mul", None, *sorted(parts, key=repr))
 

@@ -17,7 +17,7 @@ from grader.question.array_algebra import Algebra, AlgebraError, Value, cells_of
 from grader.question.language import Language
 from grader.question.reading import Reader
 from grader.question.values import invalid
-from grader.syntax import plain, tree
+from grader.syntax import plain, tree, units
 from grader.syntax.array_expressions import parse_arrays
 from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed
@@ -91,6 +91,12 @@ class Variables:
         }
         if None in used.values():
             raise NotGivenError("not_given", "An earlier response is blank or unreadable.")
+        sets = reader.vocabulary.unit_sets
+        if sets and (name := units.variable_as_unit(parsed.tokens, used, sets)):
+            raise AlgebraError(
+                f"`{name}` is a variable, but stands where the unit would. "
+                "Rename the variable, or write the unit's name in full"
+            )
         over_arrays = any(isinstance(value, list) for value in used.values())
         if not over_arrays and not has_arrays(parsed):
             return tidy_with(parsed.tree, used) if used else parsed.tree

@@ -21,21 +21,28 @@ _WIDE = str.maketrans(
     "［］（），；｛｝〈〉’′\xa0", "[](),;{}⟨⟩'' ", "\u200b\u200e\u200f\u202a\u202c\ufeff"
 )
 _ENVIRONMENTS = r"\{(?:[pbB]?(?:small)?matrix\*?|array)\}"
+# A command's name ends at anything but a letter, as in \lbrack3.
+_END = "(?![A-Za-z])"
 # LaTeX's delimiters, as single characters.
 _FROM_LATEX = [
     (re.compile(pattern), sign)
     for pattern, sign in (
-        (r"\\\\(?:\s*\[\s*-?[\d.]+\s*[a-z]{2}\])?|\\cr\b", "⏎"),
-        (r"\$|\\[()\[\]]|\\(?:left|right)\.|\\(?:displaystyle|hline|boxed)\b", ""),
+        (rf"\\\\(?:\s*\[\s*-?[\d.]+\s*[a-z]{{2}}\])?|\\cr{_END}", "⏎"),
+        (rf"\$|\\[()\[\]]|\\(?:left|right)\.|\\(?:displaystyle|hline|boxed){_END}", ""),
+        # An argument of one character needs no braces.
+        (rf"(\\[dt]?binom){_END}\s*(\w)", r"\1{\2}"),
+        (r"(\\[dt]?binom\s*\{[^{}]*\})\s*(\w)", r"\1{\2}"),
         (r"\\begin\s*\{array\}\s*(?:\[\w\])?\s*\{[lcr|:\s]*\}", "⟦"),
         (rf"\\begin\s*{_ENVIRONMENTS}(?:\[[lcr]\])?", "⟦"),
         (rf"\\end\s*{_ENVIRONMENTS}", "⟧"),
-        (r"\\langle\b|\\left\s*<", "⟨"),
-        (r"\\rangle\b|\\right\s*>", "⟩"),
-        (r"\\lbrack\b", "["),
-        (r"\\rbrack\b", "]"),
-        (r"\\\{|\\lbrace\b", "⦃"),
-        (r"\\\}|\\rbrace\b", "⦄"),
+        (rf"\\langle{_END}|\\left\s*<", "⟨"),
+        (rf"\\rangle{_END}|\\right\s*>", "⟩"),
+        (rf"\\lbrack{_END}", "["),
+        (rf"\\rbrack{_END}", "]"),
+        (rf"\\lparen{_END}", "("),
+        (rf"\\rparen{_END}", ")"),
+        (rf"\\\{{|\\lbrace{_END}", "⦃"),
+        (rf"\\\}}|\\rbrace{_END}", "⦄"),
         (r"\\(?:m?left|m?right|[bB]igg?[lr]?)\s*(?=[][()⟨⟩⦃⦄])", ""),
     )
 ]
@@ -49,7 +56,7 @@ _TRANSPOSE = re.compile(
     r"|\{\s*(?:[Tt]|\\top|\\intercal|\\prime|\\[a-z]+\s*\{T\})\s*\}|\\[a-z]+\s*\{T\}))"
 )
 _TIMES = r"(?:\.?\*|[×·⋅]|\\cdot|\\times)"
-_SPACE = r"(?:\s|~|\\[,;:! ]|\\q?quad\b)"
+_SPACE = rf"(?:\s|~|\\[,;:! ]|\\q?quad{_END})"
 _EDGE_SPACE = re.compile(rf"^{_SPACE}+|(?<!\\){_SPACE}{{1,40}}$")
 # A line break parts rows, unless what comes before or after it says that the row goes on.
 _ROW_BREAK = r"(?:[;⏎]\s*|(?<=[^\s,;⏎+\-*/^])[ \t]*\n\s*(?![\s,;⏎]))"

@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from grader.syntax import calls, tree
+from grader.syntax import calls, tree, units
 from grader.syntax.functions import INVERSES, OTHER_SPELLINGS, arity
 from grader.syntax.tokens import BRACKET_FUNCTIONS, CLOSERS, Locator, Token, UnreadableError
 from grader.syntax.tree import Node
@@ -210,7 +210,9 @@ class Parser:
         start, value = self.at, self.tokens[self.at][1]
         self.at += 1
         if kind == "unit":
-            return ("unit", *value[1:])
+            if scale := units.temperature(self.tokens[start], self.tokens[self.at]):
+                self.at += 1
+            return scale or ("unit", *value[1:])
         if kind == "prefix":
             self.at += self.tokens[self.at][0] == "*"
             if self.tokens[self.at][0] != "unit":

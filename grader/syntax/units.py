@@ -1,17 +1,21 @@
 """The names of units. pint has their sizes, but never sees a student's text."""
 
 import re
+from collections.abc import Collection, Sequence
 from functools import cache
 
+from grader.syntax.tokens import Token
 from grader.syntax.tree import Node
 
 # In each set: pint's name, which is also accepted, then symbols and then other names after a bar.
 _SETS = {
-    "SI": "meter m|metre, gram g|gramme, second s, ampere A|amp, kelvin K, mole mol, candela cd, "
+    "SI": "meter m|metre, gram g|gramme, second s|sec, ampere A|amp, kelvin K, mole mol, "
+    "candela cd, "
     "radian rad, steradian sr, hertz Hz, newton N, pascal Pa, joule J, watt W, coulomb C, volt V, "
     "farad F, ohm Ω|Omega, siemens S, weber Wb, tesla T, henry H|henries, lumen lm, lux lx, "
-    "becquerel Bq, gray Gy, sievert Sv, katal kat, degree_Celsius °C degC|celsius",
-    "common": "minute min, hour h hr, day, year yr, degree deg °, revolutions_per_minute rpm, "
+    "becquerel Bq, gray Gy, sievert Sv, katal kat, degree_Celsius °C degC|celsius centigrade",
+    "common": "minute min mins, hour h hr hrs, day, year yr yrs, degree deg °, "
+    "revolutions_per_minute rpm, "
     "liter L l|litre, cubic_centimeter cc, metric_ton t|tonne, electron_volt eV|electronvolt, "
     "unified_atomic_mass_unit u amu, angstrom Å, hectare ha, bar, standard_atmosphere atm|"
     "atmosphere, millimeter_Hg mmHg, calorie cal, knot, decibel dB",
@@ -32,6 +36,8 @@ PREFIXES = {text: int(e.split()[0]) for e in _PREFIXES.split(", ") for text in e
 PREFIXES |= {text.capitalize(): power for text, power in PREFIXES.items() if len(text) > 2}
 _PREFIX_SYMBOLS = {int(e.split()[0]): e.split()[1] for e in _PREFIXES.split(", ")}
 _LONGEST_RUN = 80
+_SCALES = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
+_TEMPERATURES = (*_SCALES.values(), "kelvin")
 
 
 def _names() -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
@@ -102,3 +108,29 @@ def is_detached_prefix(text: str, following: str, sets: frozenset[str], strictne
         return False
     unit = re.match(r"[\s*]*(\w+)" if legacy else r"\s*(\w+)", following)
     return unit is not None and find(text + unit[1], sets) is not None
+
+
+def temperature(first: Token, second: Token) -> Node | None:
+    """The one unit that "degrees Celsius" or "deg F" is."""
+    if first[1] != ("unit", "degree", 0) or second[0] != "unit":
+        return None
+    name = _SCALES.get(second[3], second[1][1])
+    return ("unit", name, 0) if name in _TEMPERATURES and not second[1][2] else None
+
+
+def variable_as_unit(
+    tokens: Sequence[Token], variables: Collection[str], sets: frozenset[str]
+) -> str | None:
+    """A variable that is named like a unit and stands where one would, as m does in `v m/s`."""
+    after_unit = False
+    for at, (kind, value, _, spelling) in enumerate(tokens):
+        before = tokens[at - 1][0]
+        if kind == "name" and value[1] in variables and find(spelling, sets):
+            following = [token[0] for token in tokens[at + 1 : at + 3]]
+            if after_unit or before in ("num", "name", ")") or following == ["/", "unit"]:
+                return spelling
+        if kind == "unit":
+            after_unit = True
+        elif kind == "," or (kind == "sign" and before != "^"):
+            after_unit = False
+    return None

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import requests
@@ -26,6 +27,14 @@ def test_secrets_have_no_default_and_redis_is_not_published():
     services = yaml.safe_load(SOURCE)["services"]
     assert "ports" not in services["redis"] and "ports" not in services["postgres"]
     assert all({"healthcheck", "restart"} <= set(service) for service in services.values())
+
+
+def test_the_image_is_given_all_that_the_wheel_holds():
+    build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    wheel = build["targets"]["wheel"]
+    given = re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
+    for path in [*wheel["only-include"], *wheel["force-include"]]:
+        assert any(Path(path).match(pattern) for pattern in given), path
 
 
 def test_the_services_work_together_and_flower_shows_no_students_work(real_redis, tmp_path):

@@ -9,27 +9,29 @@ import grader
 FORMS = {
     "expanded": (
         "u**2+5*u+2*u+10; sin(u+1); u/(u+1); (u*v)^2",
-        "u*(u+7)+10; (u+3)/2; -(u+3); (u+1)^2",
+        "u*(u+7)+10; (u+3)/2; -(u+3); (u+1)^2; (u+1)^(1+1)",
     ),
     "factored": (
         "-5*(3-u)*(u+4); u**2-7; 10*(u+1/5); (u-sqrt(2))(u+sqrt(2)); 6u; (u+1)(u+1)/(u-1)^2; 12",
-        "(5*u-15)*(u+4); u*(u**2-9); u**2*(1+3/u); sin(u)^2-1; u*v+u; 2u+2; u^2+2u+1",
+        "(5*u-15)*(u+4); u*(u**2-9); u**2*(1+3/u); sin(u)^2-1; u*v+u; 2u+2; u^2+2u+1; "
+        "u*sin(2u)+sin(u*2)",
     ),
     "single_fraction": (
         "-((u+5)/(3*u)); u+5; 2u/3; exp(1/u)/u; e^(-u)/2",
         "1/3+5/(3*u); (1+5/u)/3; 5*(u/3); u^-1; u/2/3",
     ),
     "partial_fractions": (
-        "u+4/(u-7)**2; (1/u-u/(u**2+5))/5; 1/(2u-2)-3(u+1)^-2; u^2/2; (u+1)/(2(u^2+1))",
-        "u/(u-7); u/(u-7)**2; 1/(u**2-25); 1/(u(u+1)); (u+1)/u",
+        "u+4/(u-7)**2; (1/u-u/(u**2+5))/5; 1/(2u-2)-3(u+1)^-2; u^2/2; (u+1)/(2(u^2+1)); (1/u)^2",
+        "u/(u-7); u/(u-7)**2; 1/(u**2-25); 1/(u(u+1)); (u+1)/u; (u/(u+1))^2",
     ),
     "completed_square": (
         "7-(2*u+5)**2/3; u**2+6; 2((u+1)^2+3)",
         "(u+5)**2-2*u; (u+5)*(u+5); u^2+2u; 1/(u+1)^2",
     ),
     "lowest_terms": (
-        "5/(-7); 0.35; u/(u+5); 1/sqrt(2); -2u/3+1/2; 7; (2/3)u; u^(1/2); 2e3",
-        "15/21; 6*u/9; u/(u**2+u); 1/5+1/7; u/1; 0.5/3; (1/2)/3; -1/(-2); 2*3; u^(2/4); (2u+4)/2",
+        "5/(-7); 0.35; u/(u+5); 1/sqrt(2); -2u/3+1/2; 7; (2/3)u; u^(1/2); 2e3; 2u^-1; 2*10^-5",
+        "15/21; 6*u/9; u/(u**2+u); 1/5+1/7; u/1; 0.5/3; (1/2)/3; -1/(-2); 2*3; u^(2/4); (2u+4)/2; "
+        "6*8^-1; 2^-1-3^-1; (u-1)(u^2-1)^-1",
     ),
     "exact": ("sqrt(7)/4", "0.25*sqrt(7); 1e3; 2."),
 }
@@ -81,6 +83,11 @@ def test_as_written(outcome, response, answer, expected):
         ("2x + pi - π", "pi", "forbidden"),
         ("√4x", "sqrt", "forbidden"),
         ("2000e-3x", "-", "yes"),
+        ("x log_10(100)", "log10", "forbidden"),
+        ("x log(4, 2)", "log10", "yes"),
+        ("2x + sin^-1(0)", "sin", "yes"),
+        ("2x + sin^-1(0)", "asin", "forbidden"),
+        ("2x + sin^2(0)", "sin", "forbidden"),
     ],
 )
 def test_forbidden(outcome, response, word, expected):
@@ -115,6 +122,11 @@ def test_forbidden(outcome, response, word, expected):
 )
 def test_precision(outcome, response, answer, params, expected):
     assert outcome(response, answer, **params) == expected
+
+
+def test_spellings_do_not_hide_a_common_factor(outcome):
+    assert outcome("x e^x + exp(x)", "(x+1)*exp(x)", form="factored") == "wrong_form"
+    assert outcome("x e^x/exp(x)", "x", form="lowest_terms") == "wrong_form"
 
 
 @pytest.mark.parametrize("match", ["entries", "unordered", "scalar_multiple"])
