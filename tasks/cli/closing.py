@@ -10,8 +10,15 @@ _SHOWN = 10
 _NOT_THE_TOTAL = (
     "Do not import this file onto the quiz itself: it has only the marks of what was regraded, and "
     "would replace the whole quiz's mark, unscaled. Make a new grade item or assignment out of "
-    "{points:g}, and import it there. To get the quiz's total, mark all of its questions, or add "
-    "Moodle's Grades report with --grades; if the export has no scale, add --out-of."
+    "{points:g}, and import it there."
+)
+_NO_TOTALS = (
+    "To get the quiz's total, mark all of its questions, or add Moodle's Grades report with "
+    "--grades; if the export has no scale, add --out-of."
+)
+_SOME_TOTALS = (
+    "The quiz's total is not known for some attempts, such as those of {who}. The LMS has not "
+    "marked their other questions, or its Grades report lacks them: download both files again."
 )
 
 
@@ -43,10 +50,12 @@ def say_gradebook(gradebook: Gradebook, out_of: float | None) -> None:
         say(f"Its first mark column is the whole quiz's total, out of {out_of:g}.")
     else:
         say(_NOT_THE_TOTAL.format(points=sum(gradebook.points.values())))
+        who = one_line(", ".join(map(str, gradebook.without_total)))
+        say(_SOME_TOTALS.format(who=who) if gradebook.with_total and who else _NO_TOTALS)
     if gradebook.undated:
         undated = f"{gradebook.undated:,} students' attempts have no readable dates"
         say(f"Note: {undated}, so the order of their rows chose the {gradebook.policy}.")
-    lines = [f"{who}: {why}" for who, why in gradebook.left_out]
+    lines = [f"{who}: {' '.join(why.splitlines())}" for who, why in gradebook.left_out]
     _list("Left out of the gradebook", lines, len(lines), shown=len(lines))
 
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.draws import draw
 from grader.classroom.quizzes.quiz import Quiz
+from grader.classroom.regrade.edits import why_it_cannot_mark
 from grader.errors import FileError
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
@@ -19,6 +20,10 @@ from tasks.settings import load_settings
 
 def find_work(db: Session, activity: int, person: int) -> Work | None:
     return db.scalar(select(Work).filter_by(activity_id=activity, person_id=person))
+
+
+def is_begun(db: Session, activity: Activity) -> bool:
+    return db.scalar(select(Work.id).filter_by(activity_id=activity.id).limit(1)) is not None
 
 
 def attempts_in(db: Session, work: Work) -> list[Attempt]:
@@ -44,11 +49,18 @@ def completed(quiz: Quiz, numbers: Json | None, seed: str) -> Json:
     return draw(quiz, seed, load_settings().limits, numbers)
 
 
+def can_mark(db: Session, activity: Activity, old: int, new: int | None = None) -> bool:
+    """Whether a version, by default the newest, can mark responses to an older one."""
+    return not why_it_cannot_mark(quiz_of(db, activity, new), quiz_of(db, activity, old))
+
+
 def open_work(db: Session, activity: Activity, person: Person) -> Work:
     """The student's work, with numbers for the next attempt at the newest version."""
     quiz = quiz_of(db, activity)
     if (work := find_work(db, activity.id, person.id)) is None:
         db.add(work := Work(activity_id=activity.id, person_id=person.id, attempts=0))
+    if work.draft and work.numbers is not None and not can_mark(db, activity, work.seen_version):
+        return work  # They finish the version that their draft answers.
     try:
         seed = f"{activity.key} {person.key} {work.attempts}"
         work.numbers = completed(quiz, work.numbers, seed)
@@ -82,9 +94,11 @@ def submit(db: Session, activity: Activity, work: Work, number: int, responses: 
 
 
 def version_to_mark(db: Session, activity: Activity, attempt: Attempt) -> int:
-    """The newest, unless that has none of the questions answered, or rules out the numbers."""
+    """The newest, unless that no longer fits the attempt's questions or its numbers."""
     quiz = quiz_of(db, activity)
     if attempt.version != activity.version:
+        if not can_mark(db, activity, attempt.version):
+            return attempt.version
         try:
             completed(quiz, attempt.numbers, attempt.key)
         except FileError:

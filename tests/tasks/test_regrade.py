@@ -152,3 +152,30 @@ def test_decisions_in_the_review_file_outrank_the_marking(regrade, tmp_path):
         marks = {row[0][:3]: row[1:] for row in run()}
         assert marks["zoe"][0] == "2.5"
         assert marks["fay"][0] == "1" and "On appeal" in marks["fay"][-1]
+
+
+def test_an_appeal_can_pick_one_attempt(regrade, tmp_path):
+    options = [REAL / "responses-full.csv", "--column", "Response 1", "--review", "review.csv"]
+    header = "question,response,reason,students,mark,comment\n"
+    for reason, best in (("", "1"), ("[row 1]", "4")):
+        (tmp_path / "review.csv").write_text(f"{header}Jacobian,,{reason},cyd@example.org,1,\n")
+        said, marks = regrade(*options)
+        assert {row[0][:3]: row[1] for row in marks}["cyd"] == best
+        assert ("in all their attempts" in said) == (not reason)
+
+
+def test_the_rounding_of_an_lms_moves_no_total(regrade, tmp_path):
+    quiz = "[params]\nstrict_syntax = false\npartial_credit = true\n[[questions]]\npoints = 4\n"
+    quiz += 'answer = "[2xy, x^2; -sin(x), 1/2]"\n[[questions]]\nanswer = "-2sin(2x)"\n'
+    (tmp_path / "q.toml").write_text(quiz)
+    options = ["--grades", REAL / "grades.csv", "--before", REAL / "grades.csv"]
+    said, marks = regrade(REAL / "responses-idnumber.csv", *options, question="q.toml")
+    assert " 0 lose" in said
+    assert {row[0][:3]: row[1] for row in marks}["eli"] == "4.29"
+
+
+def test_an_attempt_that_the_grades_report_lacks_is_named(regrade, tmp_path):
+    lines = (REAL / "grades.csv").read_text("utf-8").splitlines(keepends=True)
+    (tmp_path / "g.csv").write_text("".join(each for each in lines if "ben@" not in each), "utf-8")
+    said, _ = regrade(REAL / "responses.csv", "--column", "Response 1", "--grades", "g.csv")
+    assert "such as those of ben@example.org." in said

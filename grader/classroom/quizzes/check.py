@@ -162,7 +162,9 @@ def _faults(
         if typed and (word := first_used(typed, scheme.params.forbidden, reader.vocabulary)):
             yield "error", "answer", f"The answer uses `{word}`, which `forbidden` rules out."
     if is_first:
-        yield from (("warning", "answer", words) for words in surprises.in_question(own))
+        before = list(quiz.points)[: quiz.questions.index(question)]
+        for words in (*surprises.in_question(own), *surprises.in_names(own, before)):
+            yield "warning", "answer", words
     yield from _case_faults(own, is_first)
 
 

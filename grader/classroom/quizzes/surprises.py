@@ -1,21 +1,27 @@
 """Ways in which an answer is read that its teacher may not expect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from grader.compare.numeric.domains import COMPLEX
 from grader.question.compiler import Question
+from grader.question.variables import has_arrays
 from grader.syntax import plain, tree
+from grader.syntax.cell import Parsed
 from grader.syntax.tree import Node
-from grader.syntax.vocabulary import Vocabulary
+from grader.syntax.vocabulary import Vocabulary, symbol_name
 
 _BRANCHED = {"sqrt": "root", "cbrt": "root", "root": "root", "log": "logarithm", "Abs": "modulus"}
 
 
 def in_question(question: Question) -> Iterator[str]:
     answer = question.answer()
-    context = answer.context._replace(array_functions=True)
     for reading, scheme, _, _ in answer.cells:
         language, node = scheme.language, reading.tree or tree.ZERO
+        found = answer.variables.understand(reading.text, language.reader(answer.context))
+        # With no array to work on, `trace` is five letters.
+        context = answer.context._replace(
+            array_functions=not isinstance(found, Parsed) or has_arrays(found)
+        )
         yield from _in_text(reading.text or "", language.reader(context).vocabulary)
         for part in tree.walk(node) if node[0] not in tree.INEQUALITIES else ():
             for name in sorted(tree.symbols(part[2])) if (kind := _branched(part)) else ():
@@ -28,6 +34,18 @@ def in_question(question: Question) -> Iterator[str]:
     used = tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
     for name in sorted(set(question.scheme.language.variables) - used):
         yield f"`up_to_constant` names `{name}`, not in the answer."
+
+
+def in_names(question: Question, earlier: Sequence[str]) -> Iterator[str]:
+    """`earlier` are the names of the questions before it."""
+    used = tree.symbols(tree.add(*(c.reading.tree or tree.ZERO for c in question.answer().cells)))
+    declared = question.scheme.language.vocabulary.declared
+    for name in earlier:
+        if symbol_name(name) in used - declared.keys():
+            yield (
+                f"`{name}` is only a symbol in this answer. It stands for the response to question "
+                f"{name} in a case or a property. If you mean a symbol, add it to `symbols`."
+            )
 
 
 def _in_text(text: str, vocabulary: Vocabulary) -> Iterator[str]:

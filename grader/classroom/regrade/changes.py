@@ -49,7 +49,8 @@ def compare(before: Marks, after: Marks, points: Mapping[str, float]) -> Change 
             turned[cell.is_correct].append(where or "The answer")
         gain = ((mark.share or 0) - (before[name].share or 0)) * points[name]
         if not cells and label and abs(gain) > 2 * _NOTICEABLE:
-            turned[gain > 0].append(label)
+            is_whole = {mark.share, before[name].share} == {0, 1}
+            turned[gain > 0].append(label if is_whole else f"Part of question {name}")
     return Change(old, new, turned[True], turned[False])
 
 

@@ -17,6 +17,7 @@ from grader.messages import as_plain_text
 from grader.syntax import jsonio
 
 _MOODLE_KEYS = {"Email address": "email", "ID number": "id_number", "Username": "username"}
+_MOST_NAMED = 10
 
 
 class _Entry(NamedTuple):
@@ -42,8 +43,9 @@ class Gradebook:
     ) -> None:
         self.title, self.points, self.policy = title, points, policy
         self.newest_first = newest_first
-        # Whether every attempt's total is known.
-        self.has_totals = True
+        # How many attempts have a known total, and a few of those that have none.
+        self.with_total = 0
+        self.without_total: list[Any] = []
         # Students whose attempts were ordered by their rows, for want of readable dates.
         self.undated = 0
         # Each student who gets no mark, and why.
@@ -53,9 +55,15 @@ class Gradebook:
         self._students = array("q")
         self._keys: Counter[str] = Counter()
 
+    @property
+    def has_totals(self) -> bool:
+        return not self.without_total
+
     def add(self, row: Row, marks: Marks, whole: Total, answer: int | None = None) -> None:
         student = row.student or Student()
-        self.has_totals &= whole.is_known or not marks
+        self.with_total += whole.value is not None and bool(marks)
+        if marks and not whole.is_known and len(self.without_total) < _MOST_NAMED:
+            self.without_total.append(row.id)
         marked = {source for part in row.parts.values() for source in part.sources}
         self._keeps_others |= bool(marks) and not marked >= row.lms_marks.keys()
         ours = total(marks, self.points)

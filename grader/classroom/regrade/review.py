@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,8 @@ from grader.syntax.jsonio import Json
 COLUMNS = ("question", "response", "reason", "students", "mark", "comment")
 # It names a response in a column that no spreadsheet takes for a date or a formula.
 _REFERENCE = re.compile(r"\[ref ([0-9a-f]{12})\]", re.IGNORECASE)
+# In an appeal's reason, it picks one of the student's rows in the export.
+_ROW = re.compile(r"\[row (\d{1,4})\]", re.IGNORECASE)
 _LONGEST_CELL = 30_000
 
 
@@ -32,6 +35,8 @@ class _Line:
     mark: float | None = None
     comment: str = ""
     is_used: bool = False
+    # For an appeal, how many rows of each of its students have been met.
+    rows_met: Counter[str] = field(default_factory=Counter)
 
 
 def typed(part: Part) -> str:
@@ -72,9 +77,10 @@ class Review:
                 )
             else:
                 self._appeals.append(line)
-        self._appealed = {
-            (line.question, _id(who)): line for line in self._appeals for who in line.students
-        }
+        self._appealed: dict[tuple[str, str], list[_Line]] = defaultdict(list)
+        for line in self._appeals:
+            for who in line.students:
+                self._appealed[line.question, _id(who)].append(line)
 
     def _read(self) -> Iterator[tuple[str, _Line]]:
         sheet = read_csv(self.path, lambda cells: len(Headings(cells).named(*COLUMNS)))
@@ -118,9 +124,13 @@ class Review:
                 line.is_used, line.response, line.students = True, typed(part), {}
             line.students[str(row.id)] = None
         ids = [str(row.id), *(row.student[1:5] if row.student else ())] if self._appealed else []
-        for appeal in filter(None, (self._appealed.get((name, _id(who))) for who in ids if who)):
-            appeal.is_used = True
-            line = appeal if appeal.mark is not None else line
+        for who in dict.fromkeys(map(_id, filter(None, ids))):
+            for appeal in self._appealed.get((name, who), ()):
+                appeal.rows_met[who] += 1
+                chosen = _ROW.search(appeal.reason)
+                if not chosen or int(chosen[1]) == appeal.rows_met[who]:
+                    appeal.is_used = True
+                    line = appeal if appeal.mark is not None else line
         if line is None or line.mark is None:
             return reply
         return decided(reply, min(line.mark / self.points[name], 1), line.comment)
@@ -131,6 +141,11 @@ class Review:
         return [
             ", ".join(line.students) for line in lines if line.mark is not None and not line.is_used
         ]
+
+    def repeated(self) -> list[str]:
+        """The students for whom one appeal has set the mark of several attempts."""
+        lines = (a for a in self._appeals if a.mark is not None and not _ROW.search(a.reason))
+        return [who for line in lines for who, count in line.rows_met.items() if count > 1]
 
     def waiting(self) -> int:
         return sum(line.mark is None for line in self._doubts.values())

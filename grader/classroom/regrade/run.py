@@ -57,6 +57,11 @@ class Regrade:
             yield "Each question was given the same worth. For Moodle's weights, add --grades."
         for students in self.review.unused() if self.review else ():
             yield f"The review file's decision for {students} met no response, and is kept."
+        for student in self.review.repeated() if self.review else ():
+            yield (
+                f"The appeal for {student} set the mark in all their attempts. To choose one, "
+                "write [row 1] under `reason` for their first in the export, and so on."
+            )
 
     def add(self, row: Row, text: bytes) -> bytes:
         """The row's final line of results."""

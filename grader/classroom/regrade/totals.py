@@ -1,7 +1,7 @@
 """The whole quiz's mark, on the LMS's scale: ours for what we mark, and its own for the rest."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.exports.rows import Row
@@ -16,6 +16,8 @@ class Total(NamedTuple):
 
 
 UNKNOWN = Total(False)
+# An LMS shows marks to two places.
+_ROUNDING = 0.005
 
 
 def lms_shares(row: Row) -> dict[str, float]:
@@ -45,12 +47,11 @@ def quiz_total(
     """`out_of` is the scale wanted, and `lms_out_of` the one that the file's marks are on."""
     if out_of is None or row.shared_sources:
         return UNKNOWN
+    seen = UNKNOWN
+    if row.lms_total is not None and lms_out_of:
+        seen = Total(True, row.lms_total * out_of / lms_out_of)
     if not marks:
-        return (
-            Total(True, row.lms_total * out_of / lms_out_of)
-            if row.lms_total is not None and lms_out_of
-            else UNKNOWN
-        )
+        return seen
     if any(mark.share is None for mark in marks.values()):
         return Total(True)
     # Our points earned and possible, for each of the export's questions.
@@ -79,4 +80,21 @@ def quiz_total(
         possible = lms_out_of
     else:
         return UNKNOWN
-    return Total(True, (earned + kept) / possible * out_of) if possible else UNKNOWN
+    if not possible:
+        return UNKNOWN
+    value = (earned + kept) / possible * out_of
+    # Adding up the LMS's rounded marks must not move a total that nothing has changed.
+    rounding = _ROUNDING * (len(row.lms_marks) + 1) * out_of / (lms_out_of or out_of)
+    is_close = seen.value is not None and abs(value - seen.value) <= rounding
+    return seen if is_close and others and _agrees(row, ours) else Total(True, value)
+
+
+def _agrees(row: Row, ours: Mapping[str, Sequence[float]]) -> bool:
+    """Whether each of our marks is the LMS's, as far as it shows them."""
+    for source, (got, possible) in ours.items():
+        mark = row.lms_marks.get(source)
+        if mark is None or mark.earned is None or not mark.out_of:
+            return False
+        if abs(got / possible * mark.out_of - mark.earned) > 2 * _ROUNDING:
+            return False
+    return True

@@ -17,11 +17,12 @@ from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.files import parse_document
 from grader.classroom.quizzes.marks import Mark, total
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz
+from grader.classroom.regrade.edits import why_it_cannot_mark
 from grader.errors import FileError, GraderError
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.course.activities import locked, parsed, quiz_of, save_version, source_of
-from tasks.course.attempts import completed
+from tasks.course.attempts import completed, is_begun
 from tasks.course.database import CourseError
 from tasks.course.marks import Marker
 from tasks.delivery.course_scores import column_for
@@ -135,6 +136,13 @@ def change(visit: Teacher, form: Form, later: BackgroundTasks) -> Response:
             save_version(db, activity, source, based_on, visit.person.label)
             if theirs and parsed(theirs).rules != parsed(source).rules:
                 Marker(db, activity).rescore()
+            notice = f"Saved as version {activity.version}."
+            why = is_begun(db, activity) and why_it_cannot_mark(parsed(source), parsed(theirs))
+            if why:
+                notice += (
+                    f" But {why}. So work begun on an earlier version is still marked by that "
+                    "one, and a regrade leaves it out. Undo that change to have it included."
+                )
     except CourseError as error:
         lines = difflib.unified_diff(
             theirs.splitlines(), source.splitlines(), "theirs", "yours", lineterm=""
@@ -142,14 +150,7 @@ def change(visit: Teacher, form: Form, later: BackgroundTasks) -> Response:
         notice = f"Not saved: {error} Bring in their changes, below, and save again."
         return _editor(visit, source, newest, as_file, notice=notice, difference="\n".join(lines))
     later.add_task(attempted, lambda: column_for(visit.site.database, visit.activity_id))
-    return _editor(
-        visit,
-        source,
-        activity.version,
-        as_file,
-        findings=findings,
-        notice=f"Saved as version {activity.version}.",
-    )
+    return _editor(visit, source, activity.version, as_file, findings=findings, notice=notice)
 
 
 def download(content: bytes, name: str) -> Response:

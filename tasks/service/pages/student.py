@@ -52,11 +52,12 @@ def quiz_page(visit: Student) -> Response:
         activity = locked(db, visit.activity_id)
         work = attempts.open_work(db, activity, visit.person)
         current, quiz = quiz_of(db, activity), quiz_of(db, activity, work.seen_version)
-        earlier = attempts.attempts_in(db, work)
-    numbers, refusal = work.numbers or {}, attempts.why_not_again(current, work)
-    if refusal and earlier:
+        earlier, numbers, start = attempts.attempts_in(db, work), work.numbers or {}, {}
+        for last in earlier[-1:]:
+            fits = attempts.can_mark(db, activity, last.version, work.seen_version)
+            start = last.responses if fits and last.numbers == numbers else {}
+    if (refusal := attempts.why_not_again(current, work)) and earlier:
         return go_to(f"attempt/{work.attempts}")
-    start = earlier[-1].responses if earlier and earlier[-1].numbers == numbers else {}
     return page(
         "quiz",
         quiz=current,
@@ -70,9 +71,14 @@ def quiz_page(visit: Student) -> Response:
 def _on_page(db: Session, visit: Visit, form: Json) -> tuple[Quiz, Json]:
     """The version and numbers that the student's page shows."""
     work = attempts.find_work(db, visit.activity_id, visit.person.id)
-    if work is None or not 0 < whole(form, "version") <= work.seen_version:
+    activity, version = visit.activity(db), whole(form, "version")
+    if (
+        work is None
+        or not 0 < version <= work.seen_version
+        or not attempts.can_mark(db, activity, version, work.seen_version)
+    ):
         raise CourseError("This page is out of date. Open the activity again.")
-    quiz = quiz_of(db, visit.activity(db), whole(form, "version"))
+    quiz = quiz_of(db, activity, version)
     made = select(Attempt.numbers).filter_by(work_id=work.id, number=whole(form, "number"))
     numbers = db.scalar(made) if whole(form, "number") <= work.attempts else work.numbers
     return quiz, attempts.completed(quiz, numbers, "")

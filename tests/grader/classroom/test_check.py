@@ -36,6 +36,11 @@ def test_the_examples_pass():
         (f'answer = "x"\n{CASE}answer = "y"\nmarks = 1', "Did you mean `mark`?"),
         ('answer = "x"\n[params]\nstrict_sintax = false', "Did you mean `strict_syntax`?"),
         (f'answer = "Vmax"\n{RELAXED}', "warning: `Vmax` is split"),
+        (f'answer = "trace(B)"\n{RELAXED}', "warning: `trace` is split"),
+        (
+            '[[questions]]\nname = "B"\nanswer = "1"\n[[questions]]\nanswer = "2*B"',
+            "warning: `B` is only a symbol",
+        ),
         (f'answer = "E*A"\n{RELAXED}', "warning: `E` is read as Euler's number"),
         ('answer = "sqrt(g/2)"', "warning: `g` is inside a root"),
         ('answer = "g**0.5"', "warning: `g` is inside a root"),

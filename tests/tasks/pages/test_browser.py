@@ -56,6 +56,8 @@ def test_from_registration_to_a_score(campus, window, enter):
 
     student = enter("ada", **hint)
     first, second = (student.get_by_label(f"entry {n}") for n in (1, 2))
+    click(student, "Submit attempt 1")
+    expect(student.get_by_text("Nothing is entered yet")).to_be_visible()
     first.fill("2x(y")
     expect(student.locator(".unreadable")).to_contain_text("never closed")
     first.press("ArrowDown")

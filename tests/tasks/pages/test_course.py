@@ -148,6 +148,23 @@ def test_an_edit_keeps_numbers_and_drafts_and_overwrites_nobody(campus):
     assert "1 / 1" in student.result(student.submit(number))
 
 
+def test_work_never_meets_a_version_whose_names_have_moved(campus):
+    questions = [f'[[questions]]\ntext = "Say {n}"\nanswer = "{n}"\n' for n in (1, 2, 3)]
+    link, teacher = campus.activity("".join(questions))
+    done, typing, idle = (campus.enter(user, link=link) for user in ("m1", "m2", "m3"))
+    assert "3 / 3" in done.result(done.submit(1, 2, 3))
+    typing.ask("draft", **typing.filled(1, 2, 3))
+    stale = idle.filled(1, 2, 3)
+
+    assert "is now called" in teacher.save("".join(questions[1:]), 1)
+    assert "3 / 3" in typing.result(typing.submit(1, 2, 3))
+    assert "2 / 2" in typing.result(typing.submit(2, 3))
+    idle.ask("quiz")
+    assert "out of date" in idle.ask("submit", **stale).text
+    teacher.ask("regrade", action="start")
+    until(lambda: "Left out: 2 of 2" in teacher.ask("regrade").text)
+
+
 def test_the_newest_score_arrives_after_an_outage(campus):
     link, teacher = campus.activity('counts = "last"\n' + QUIZ)
     campus.school.is_down = True

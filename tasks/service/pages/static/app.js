@@ -145,8 +145,10 @@ main.addEventListener("change", ({ target: field }) => {
 async function warnOfSlips(form) {
   if (!form.dataset.draft || form.dataset.warned) return;
   await showReadings(form).catch(() => {});
-  if (!form.querySelector(".unreadable")) return;
+  const isBlank = [...form.querySelectorAll(".grid input")].every((field) => !field.value.trim());
+  if (!isBlank && !form.querySelector(".unreadable")) return;
   form.dataset.warned = "yes";
+  if (isBlank) throw new Error("Nothing is entered yet. Submit again to send a blank attempt.");
   throw new Error("A cell cannot be read, and would earn nothing. Mend it, or submit again to send it as it is.");
 }
 
