@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from grader.cells import criteria, forbidden, forms, inverse_names, kinds, precision, words
 from grader.cells.explain import explanation
+from grader.cells.families import proof_of_equality
 from grader.cells.remarks import why_unreadable, why_wrong
 from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, result_of
 from grader.compare.numeric import balls
@@ -44,7 +45,8 @@ def _mark(response: Reading, answer: AnswerCell) -> CellResult:
     if answer.statements and (response.branches or response.undecided):
         verdict, remark = criteria.judge(response, answer)
     else:
-        verdict = kinds.compare(response, answer.reading, scheme)
+        quick = proof_of_equality(response, answer)
+        verdict = quick or kinds.compare(response, answer.reading, scheme)
     result = conclude(verdict, response, answer, remark)
     key = (response, answer.reading, answer.statements)
     answer.reader.memory.keep(scheme.results, key, result, 0)

@@ -21,7 +21,7 @@ from grader.question.criteria import (
     check_keywords,
     read_criteria,
 )
-from grader.question.reading import STOPPED, UNDECIDED_REMARK, Reader, Reading
+from grader.question.reading import STOPPED, UNDECIDED_REMARK, FamilyReading, Reader, Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
 from grader.question.variables import Variables
@@ -86,7 +86,8 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
     for index, reading in enumerate(readings):
         if reading.remark and not reading.undecided:
             raise _unusable(reading.remark, paths(shape)[index])
-    if not scheme.cells and scheme.is_simple and all(each.sample is not None for each in readings):
+    are_plain = all(type(each) is FamilyReading or each.sample is not None for each in readings)
+    if not scheme.cells and scheme.is_simple and are_plain:
         reader = scheme.language.response_reader(names)
         cells = [AnswerCell(reading, scheme, reader) for reading in readings]
         return Answer(cells, shape, context, variables)
@@ -147,7 +148,8 @@ def _worked_out(text: Cell, found: Parsed, reader: Reader, variables: Variables)
 
 
 def _names(readings: Sequence[Reading]) -> frozenset[str]:
-    return frozenset().union(*[reading.parsed.names for reading in readings if reading.parsed])
+    known = [each.family if type(each) is FamilyReading else each.parsed for each in readings]
+    return frozenset().union(*[each.names for each in known if each])
 
 
 def _imaginary_letter(

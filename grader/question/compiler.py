@@ -75,7 +75,7 @@ class Question:
         if variables is None:
             return unknown_answer(self.scheme)
         answer = read_answer(self.texts, self.scheme, variables, guard)
-        if all(cell.reading.parsed for cell in answer.cells):
+        if all(cell.reading.remark is None or cell.reading.parsed for cell in answer.cells):
             self._answer = answer
         return answer
 

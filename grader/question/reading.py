@@ -1,7 +1,7 @@
 """A cell's text, made ready to compare: parsed, resolved, and checked to have a value."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from grader.compare.equality import Prover
@@ -13,6 +13,7 @@ from grader.compare.order import sign_of_constant
 from grader.compare.verdict import TooLargeError
 from grader.limits import Limits
 from grader.messages import Remark
+from grader.question.families import Family, family_of
 from grader.question.memory import Memories, Memory
 from grader.question.quantities import Quantity, UnlikeError, quantity_of
 from grader.syntax import templates, tree
@@ -25,6 +26,8 @@ from grader.syntax.tree import Node
 from grader.syntax.vocabulary import Vocabulary
 
 UNDECIDED_REMARK = Remark("undecided")
+# A family costs several readings to make, so it waits for this many cells.
+_CELLS_FOR_A_FAMILY = 4
 
 
 @dataclass(eq=False, slots=True)
@@ -51,7 +54,24 @@ class Reading:
         return self.remark is UNDECIDED_REMARK
 
     def mapped(self, change: Callable[[Node], Node]) -> "Reading":
-        return replace(self, branches=tuple(map(change, self.branches)), sample=None)
+        branches = tuple(map(change, self.branches))
+        return Reading(self.text, self.parsed, branches, None, self.remark, self.quantity)
+
+
+class FamilyReading(Reading):
+    """A cell that its family vouches for. Most never need a tree, so that waits to be asked for."""
+
+    __slots__ = ("_reader", "family", "numbers")
+
+    def __init__(self, text: Cell, family: Family, numbers: list[str], reader: "Reader") -> None:
+        self.text, self.family, self.numbers, self._reader = text, family, numbers, reader
+        self.remark = self.quantity = None
+
+    def __getattr__(self, name: str) -> Any:
+        """Python calls this for the fields that are still unset."""
+        full = self._reader.resolve(self.family.template.filled(self.numbers))
+        self.parsed, self.branches, self.sample = full.parsed, full.branches, full.sample
+        return getattr(full, name)
 
 
 # A cell whose reading a guard had to stop.
@@ -78,7 +98,7 @@ class Reader:
         self, vocabulary: Vocabulary, sampler: Sampler, limits: Limits, memories: Memories
     ) -> None:
         self.vocabulary, self.assumptions, self.limits = vocabulary, sampler.assumptions, limits
-        self.memory, self._lasting = memories
+        self.memory, self.lasting = memories
         self._sampler = sampler
         self.known: dict[tuple[Cell, bool], Reading] = {}
         self._parsed: dict[tuple[Cell, bool], Parsed | Remark] = {}
@@ -86,52 +106,73 @@ class Reader:
         self.array_texts: dict[Hashable, Any] = {}
         # By the text around the numbers. True once it has been met, and False if it has none.
         self._templates: dict[tuple[str, ...], Template | bool] = {}
+        # By template and inner numbers. None if there can be none.
+        self._families: dict[Hashable, Family | None] = {}
+        self._cells_met: dict[Hashable, int] = {}
         longest = min(templates.LONGEST, limits.cell_characters)
         self._longest_template = longest if templates.suits(vocabulary) else 0
 
     def read(self, text: Cell, is_latex: bool = False) -> Reading:
         key = (text, is_latex)
         if (reading := self.known.get(key)) is None:
-            parsed = self._parse(text, is_latex)
-            if isinstance(parsed, Remark):
-                reading = Reading(text, remark=parsed)
-            else:
-                reading = self.resolve(parsed, text)
+            reading = self._read(text, is_latex)
             self.memory.keep(self.known, key, reading, 3 * len(text or ""))
         return reading
+
+    def _read(self, text: Cell, is_latex: bool) -> Reading:
+        if found := self._as_template(text, is_latex):
+            template, numbers = found
+            if template.weights and (family := self._family(template, numbers)):
+                return FamilyReading(text, family, numbers, self)
+            return self.resolve(template.filled(numbers), text)
+        parsed = self._parse(text, is_latex)
+        if isinstance(parsed, Remark):
+            return Reading(text, remark=parsed)
+        return self.resolve(parsed, text)
 
     def parsed(self, text: Cell, is_latex: bool = False) -> Parsed | Remark:
         """The text's tree with nothing worked out, or why it has none."""
         key = (text, is_latex)
         if (found := self._parsed.get(key)) is None:
-            found = self._parse(*key)
+            known = self._as_template(text, is_latex)
+            found = known[0].filled(known[1]) if known else self._parse(text, is_latex)
             self.memory.keep(self._parsed, key, found, 3 * len(text or ""))
         return found
 
     def _parse(self, text: Cell, is_latex: bool) -> Parsed | Remark:
         if text is None:
             return Remark("not_text")
-        if not is_latex and len(text) <= self._longest_template:
-            pieces = templates.NUMBER.split(text)
-            if len(pieces) > 1 and (template := self._template(tuple(pieces[::2]))):
-                return template.filled(pieces[1::2])
         try:
             return parse(text, self.vocabulary, self.limits, is_latex)
         except UnreadableError as error:
             return error.remark()
 
-    def _template(self, around: tuple[str, ...]) -> Template | None:
-        """Making one costs more than a parse, so it waits for a second cell that needs it."""
-        known = self._templates.get(around)
+    def _as_template(self, text: Cell, is_latex: bool) -> tuple[Template, list[str]] | None:
+        """With its numbers. A template costs more than a parse, so it waits for a second cell."""
+        if not text or is_latex or len(text) > self._longest_template:
+            return None
+        if len(pieces := templates.NUMBER.split(text)) == 1:
+            return None
+        known = self._templates.get(around := tuple(pieces[::2]))
         if type(known) is Template:
-            return known
+            return known, pieces[1::2]
         if known is None:
-            self._lasting.keep(self._templates, around, True, sum(map(len, around)))
+            self.lasting.keep(self._templates, around, True, sum(map(len, around)))
         elif known:
             made = templates.template_of(around, self.vocabulary, self.limits)
-            self._lasting.keep(self._templates, around, made or False, 10 * sum(map(len, around)))
-            return made
+            self.lasting.keep(self._templates, around, made or False, 10 * sum(map(len, around)))
+            return (made, pieces[1::2]) if made else None
         return None
+
+    def _family(self, template: Template, numbers: Sequence[str]) -> Family | None:
+        key = (template, *map(numbers.__getitem__, template.inner_places))
+        if key in self._families:
+            return self._families[key]
+        met = self.memory.keep(self._cells_met, key, self._cells_met.get(key, 0) + 1, 0)
+        if met < _CELLS_FOR_A_FAMILY:
+            return None
+        family = family_of(template, numbers, self._sampler)
+        return self.lasting.keep(self._families, key, family, 200)
 
     def resolve(self, parsed: Parsed, text: Cell = None) -> Reading:
         node, value, quantity = parsed.tree, None, None

@@ -11,6 +11,7 @@ from typing import Any
 from grader.limits import Limits
 from grader.syntax import tree
 from grader.syntax.cell import Parsed, parse
+from grader.syntax.terms import inner_numbers
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import Vocabulary
@@ -44,6 +45,10 @@ class Template:
         ]
         if not self._builders:
             self._builders.append(itemgetter(0))
+        inner = set(inner_numbers(parsed.tree))
+        # The numbers that only weight a term, and the places of the others.
+        self.weights = {node: place for node, place in self._places.items() if node not in inner}
+        self.inner_places = [place for node, place in self._places.items() if node in inner]
 
     def _place_of(self, node: Node) -> int | None:
         """Where a node that holds a number will be. Those to be built count down from -1."""
@@ -67,7 +72,14 @@ class Template:
             parts[place] = ("num", int(number), 1)
         for build in self._builders:
             parts.append(build(parts))
-        return Parsed._make((parts[-1], *self._rest))
+        return Parsed(parts[-1], *self._rest)
+
+    def with_open_weights(self, numbers: Sequence[str]) -> tuple[Parsed, dict[Node, int]]:
+        """The cell with stand-ins for its weights, and which number each stands for."""
+        mixed = list(numbers)
+        for node, place in self.weights.items():
+            mixed[place] = str(node[1])
+        return self.filled(mixed), self.weights
 
 
 def template_of(pieces: Sequence[str], vocabulary: Vocabulary, limits: Limits) -> Template | None:
