@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from grader.classroom.exports import fields
@@ -29,15 +30,21 @@ def number_in(text: str) -> float | None:
     return float(text.replace(",", ".")) if is_number else None
 
 
+@lru_cache(maxsize=512)
+def _unspaced(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(plain(name).replace(" ", "") for name in names))
+
+
 class Headings:
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
         self.plain = [plain(cell) for cell in cells]
-        self._unspaced = [heading.replace(" ", "") for heading in self.plain]
+        self._columns: dict[str, list[int]] = {}
+        for k, heading in enumerate(self.plain):
+            self._columns.setdefault(heading.replace(" ", ""), []).append(k)
 
     def named(self, *names: str) -> list[int]:
-        wanted = dict.fromkeys(plain(name).replace(" ", "") for name in names)
-        return [k for name in wanted for k, each in enumerate(self._unspaced) if each == name]
+        return [k for name in _unspaced(names) for k in self._columns.get(name, ())]
 
     def matching(self, pattern: str) -> list[tuple[int, re.Match[str]]]:
         found = (re.fullmatch(pattern, heading) for heading in self.plain)
