@@ -42,7 +42,7 @@ class Matched(NamedTuple):
         return cls(results, range(len(results)), range(len(results)))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Matcher:
     """An answer, and comparisons against it, one guarded step at a time."""
 

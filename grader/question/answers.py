@@ -1,6 +1,7 @@
 """The teacher's array, read. Its names then settle how a response is read."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from flint import acb
@@ -24,11 +25,11 @@ from grader.question.criteria import (
 from grader.question.reading import STOPPED, UNDECIDED_REMARK, FamilyReading, Reader, Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
-from grader.question.variables import Variables
+from grader.question.variables import Variables, unprimed
 from grader.syntax import tree
 from grader.syntax.cell import Parsed
 from grader.syntax.shapes import Cell, Path, Shape, Texts, fill, paths
-from grader.syntax.vocabulary import HAS_IMAGINARY, Context
+from grader.syntax.vocabulary import HAS_IMAGINARY, Context, names_change_reading
 
 _ERRORS = {
     "blank": "blank_answer",
@@ -73,14 +74,12 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
     """Raises QuestionError at the first cell that cannot be used."""
     if scheme.cells and texts.shape not in (None, scheme.cells_shape) and not variables.arrays:
         raise invalid("cell_params", "must have the same shape as the answer")
-    context = Context(is_answer=True, variables=variables.names)
+    context = _first_context(variables.names)
     readings, shape = _read(texts, scheme, context, variables, guard)
     names = _names(readings)
-    informed = Context(
-        names, True, False, _imaginary_letter(readings, names, scheme), variables.names
-    )
-    if informed.changes_answer():
-        context = informed
+    constants = _imaginary_letter(readings, names, scheme)
+    if constants or names_change_reading(names):
+        context = Context(names, True, False, constants, variables.names)
         readings, shape = _read(texts, scheme, context, variables, guard)
         names = _names(readings)
     for index, reading in enumerate(readings):
@@ -100,6 +99,11 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
     return Answer(cells, shape, context, variables)
 
 
+@lru_cache(maxsize=256)
+def _first_context(variables: frozenset[str]) -> Context:
+    return Context(is_answer=True, variables=variables)
+
+
 def _read(
     texts: Texts, scheme: Scheme, context: Context, variables: Variables, guard: Guard
 ) -> tuple[Sequence[Reading], Shape]:
@@ -109,10 +113,13 @@ def _read(
     readers = [reader] * len(texts.cells)
     if scheme.cells and scheme.cells_shape == texts.shape:
         readers = [each.language.reader(context) for each in scheme.cells]
+    otherwise = UNKNOWN if variables.arrays else STOPPED
     entries = [
-        guard.run(UNKNOWN if variables.arrays else STOPPED, _entry, *pair, variables)
-        for pair in zip(texts.cells, readers, strict=True)
+        guard.run(otherwise, _entry, text, own, variables)
+        for text, own in zip(texts.cells, readers, strict=True)
     ]
+    if list not in map(type, entries):
+        return entries, texts.shape
     nested = fill(texts.shape, iter(entries))
     return cells_of(nested), shape_of(nested)
 
@@ -122,7 +129,7 @@ def _entry(text: Cell, reader: Reader, variables: Variables) -> Any:
     found = variables.understand(text, reader)
     if isinstance(found, Parsed) and not variables.arrays:
         # Draws that agree in the variables of this cell share it.
-        key = (text, None, *[variables.values.get(name.rstrip("'")) for name in found.names])
+        key = (text, None, *map(variables.values.get, unprimed(found.names)))
         if (entry := reader.array_texts.get(key)) is None:
             entry = _worked_out(text, found, reader, variables)
             reader.memory.keep(reader.array_texts, key, entry, 5 * len(text or ""))

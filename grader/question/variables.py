@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.compare.equality import Prover
 from grader.compare.numeric.balls import Precision
@@ -44,10 +43,9 @@ class UnreadableValueError(Exception):
         self.remark = remark
 
 
-@dataclass(frozen=True)
-class Variables:
+class Variables(NamedTuple):
     # A value is None if it was not given.
-    values: Mapping[str, Value] = field(default_factory=dict)
+    values: Mapping[str, Value] = {}
     names: frozenset[str] = frozenset()
     arrays: frozenset[str] = frozenset()
 
@@ -86,9 +84,7 @@ class Variables:
 
     def work_out(self, parsed: Parsed, reader: Reader) -> Value:
         """Raises AlgebraError, NotGivenError and TooLargeError."""
-        used = {
-            name: self.values[name] for name in self.names & {n.rstrip("'") for n in parsed.names}
-        }
+        used = {name: self.values[name] for name in unprimed(parsed.names) if name in self.names}
         if None in used.values():
             raise NotGivenError("not_given", "An earlier response is blank or unreadable.")
         sets = reader.vocabulary.unit_sets
@@ -118,6 +114,12 @@ class Variables:
 
 
 NO_VARIABLES = Variables()
+
+
+@lru_cache(maxsize=1024)
+def unprimed(names: frozenset[str]) -> tuple[str, ...]:
+    """The A of A' may be a variable."""
+    return tuple(sorted({name.rstrip("'") for name in names}))
 
 
 def has_arrays(parsed: Parsed) -> bool:
@@ -151,7 +153,7 @@ def is_usable_name(name: Any) -> bool:
 
 def read_variables(given: Any, language: Language) -> Variables:
     """Raises QuestionError, naming the variable, and TooLargeError."""
-    if not isinstance(given, Mapping) or len(given) > MOST_VARIABLES:
+    if not isinstance(given, dict) or len(given) > MOST_VARIABLES:
         raise invalid("variables", f"must be a table of at most {MOST_VARIABLES} values")
     names = _names(tuple(given))
     if all(type(written) is int for written in given.values()):

@@ -57,12 +57,13 @@ class Context(NamedTuple):
     variables: frozenset[str] = frozenset()
     array_functions: bool = False
 
-    def changes_answer(self) -> bool:
-        """Whether an answer with these names may read otherwise once they are known."""
-        return bool(self.constants) or any(map(_is_telling, self.names))
-
 
 @lru_cache(maxsize=4096)
+def names_change_reading(names: frozenset[str]) -> bool:
+    """Whether an answer with these names may read otherwise once they are known."""
+    return any(map(_is_telling, names))
+
+
 def _is_telling(name: str) -> bool:
     numbered = _NUMBERED.fullmatch(name) or leibniz.DIFFERENTIAL.fullmatch(name)
     return bool(numbered) or name == "d" or name in OTHER_SPELLINGS

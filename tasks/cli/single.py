@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom.decoding import decode
-from grader.classroom.exports.lines import row_of_record
+from grader.classroom.exports.lines import parts_of
 from grader.classroom.exports.rows import Part, Row
 from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.quiz import Quiz
@@ -34,9 +34,8 @@ def evaluate_one(
     try:
         if quiz:
             record = {"response": _response(response or "", quiz), "seed": seed}
-            row = row_of_record(
-                record | {"variables": _values(values)}, 1, quiz, (), settings.limits
-            )
+            record["variables"] = _values(values)
+            row = Row(1, parts_of(record, quiz, (), settings.limits))
         else:
             row = Row(1, {"": Part(_request(file, settings.limits))})
     except GraderError as error:

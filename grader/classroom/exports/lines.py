@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from grader.classroom.exports.fields import shaped
 from grader.classroom.exports.records import read_records
@@ -39,15 +38,12 @@ def read_rows(path: Path, quiz: Quiz | None, columns: Columns, limits: Limits) -
             yield Row(identifier, {"": Part(text or jsonio.dumps(record))}, None, student)
             continue
         try:
-            row = row_of_record(record, identifier, quiz, columns.responses, limits)
+            yield Row(identifier, parts_of(record, quiz, columns.responses, limits), None, student)
         except GraderError as error:
-            row = Row(identifier, reply={"error": error.as_json()})
-        yield row._replace(student=student)
+            yield Row(identifier, {}, {"error": error.as_json()}, student)
 
 
-def row_of_record(
-    record: Json, identifier: Any, quiz: Quiz, keys: Sequence[str], limits: Limits
-) -> Row:
+def parts_of(record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits) -> dict[str, Part]:
     """The quiz's answers and parameters replace any that the record has. Raises GraderError."""
     refuse_deliveries(record)
     for key in keys or ["response"]:
@@ -70,7 +66,7 @@ def row_of_record(
         request = jsonio.dumps(quiz.request(each, values, responses))
         numbers = repr([values.get(name) for name in each.uses]) if each.uses else ""
         parts[each.name] = Part(request, numbers=numbers)
-    return Row(identifier, parts)
+    return parts
 
 
 def _draw(record: Json, quiz: Quiz, limits: Limits) -> Draw:
