@@ -12,7 +12,7 @@ from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.marking import outcomes, rounds
 from grader.marking.comparisons import Outcome, carry_out
-from tasks.queue.steps import CASES, CELLS, Step, dispatcher, part_name
+from tasks.queue.steps import CASES, CELLS, PLANS, Step, dispatcher, part_name
 from tasks.queue.watchdog import CrashTracingWatchdog, NotQuickError, Watchdog
 from tasks.settings import load_settings
 from tasks.store.queues import LIVE, SLOW
@@ -34,8 +34,8 @@ def work_through(task: Task, job: str, pack: str, skip: int) -> None:
     first, stop = map(int, bounds)
     start = first + skip
     part = part_name(stage, start)
-    step = Step(task, job, part, part)
-    (done,) = step.input.work
+    step = Step(task, job, part, part, PLANS, CASES)
+    done = step.fetched[part]
     queue = step.input.queue
     made: list[Outcome] = []
     # The job may have moved since this message was sent.

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 # The two rounds.
 CELLS, CASES = "cells", "cases"
+PLANS = "plans"
 _MOST_TRIES = 12
 _MOST_DEATHS = 2
 # One submission has a subtask for each distinct cell, and then for each case, up to this many.
@@ -68,12 +69,14 @@ class Step:
     """One try at one task of a job. Raises Ignore once the job no longer needs it."""
 
     def __init__(self, task: Task, job: str, name: str, *fields: str) -> None:
+        """`fields` are what it needs of the job's stored work, fetched as it begins."""
         self.task, self.job, self.name = task, job, name
         self.jobs = dispatcher().jobs
         self.compiler = compiler_for(load_settings().limits)
         if (found := self.jobs.begin(job, name, *fields)) is None:
             raise Ignore
         self.input = found
+        self.fetched = dict(zip(fields, found.work, strict=True))
         if found.tries > _MOST_TRIES:
             dispatcher().give_up(job)
             raise Ignore
@@ -100,10 +103,10 @@ class Step:
                 self.jobs.count_suspect(self.job, f"line {number}", -1)
 
     def stored(self, name: str) -> bytes:
-        return self.jobs.work_field(self.job, name) or self._start_again()
+        return self.fetched[name] or self._start_again()
 
     def plans(self) -> Plans:
-        return Plans(self.stored("plans"), self.compiler)
+        return Plans(self.stored(PLANS), self.compiler)
 
     def outcomes(self, stage: str, count: int) -> list[Outcome]:
         """What a chord's members stored, in order."""

@@ -11,14 +11,14 @@ from celery import Task
 from grader.marking import rounds
 from tasks.queue.app import EVALUATE, PREVIEW, app
 from tasks.queue.packs import work_through
-from tasks.queue.steps import CASES, CELLS, JobTask, Step
+from tasks.queue.steps import CASES, CELLS, PLANS, JobTask, Step
 
 
 @app.task(name=EVALUATE, base=JobTask, bind=True)
 def evaluate(self: Task, job: str, sent: float) -> None:
     step = Step(self, job, "evaluate")
     plans, count = rounds.plan_lines(step.lines(), step.compiler)
-    step.fan_out(compare_cells, CELLS, count, assemble, {"plans": plans})
+    step.fan_out(compare_cells, CELLS, count, assemble, {PLANS: plans})
 
 
 @app.task(name="grader.compare_cells", base=JobTask, bind=True)
@@ -28,7 +28,7 @@ def compare_cells(self: Task, job: str, sent: float, pack: str, start: int = 0) 
 
 @app.task(name="grader.assemble", base=JobTask, bind=True)
 def assemble(self: Task, job: str, sent: float) -> None:
-    step = Step(self, job, "assemble")
+    step = Step(self, job, "assemble", PLANS)
     plans = step.plans()
     results = plans.assembled(step.outcomes(CELLS, len(plans.first_steps)))
     if second := plans.second_steps(results):
@@ -44,7 +44,7 @@ def evaluate_case(self: Task, job: str, sent: float, pack: str, start: int = 0) 
 
 @app.task(name="grader.merge", base=JobTask, bind=True)
 def merge(self: Task, job: str, sent: float) -> None:
-    step = Step(self, job, "merge")
+    step = Step(self, job, "merge", PLANS, CASES)
     plans, second = step.plans(), rounds.load_steps(step.stored(CASES))
     results = plans.assembled(step.outcomes(CELLS, len(plans.first_steps)))
     step.finish(plans.replies(results, second, step.outcomes(CASES, len(second))))

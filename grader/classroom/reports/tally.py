@@ -74,6 +74,8 @@ class Tally:
     cases: Counter[int] = field(default_factory=Counter)
     wrong: Counter[bytes] = field(default_factory=Counter)
     wrong_marks: dict[bytes, Mark] = field(default_factory=dict)
+    # Many responses have equal marks, of which one copy is enough.
+    _distinct_marks: dict[Mark, Mark] = field(default_factory=dict)
 
     def add(self, request: bytes, mark: Mark, times: int = 1, room: bool = True) -> None:
         """`request` must hold nothing that names the student."""
@@ -92,7 +94,7 @@ class Tally:
         has_room = request in self.wrong or (room and len(self.wrong) < _MOST_TRACKED)
         if not mark.is_correct and mark.cells and has_room:
             self.wrong[request] += times
-            self.wrong_marks.setdefault(request, mark)
+            self.wrong_marks.setdefault(request, self._distinct_marks.setdefault(mark, mark))
 
     def findings(self, limits: Limits) -> Findings:
         if not self.example:
