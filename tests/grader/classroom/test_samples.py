@@ -128,3 +128,13 @@ def test_moodles_questions_keep_their_order_when_columns_move(tmp_path):
     with (tmp_path / "moved.csv").open("w", encoding="utf-8") as moved:
         csv.writer(moved).writerows(rows)
     assert verdicts(tmp_path / "moved.csv", quiz_from(WEEK_1)) == RESPONSES
+
+
+def test_an_export_without_names_still_skips_unfinished_attempts(tmp_path):
+    with (REAL / "responses.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = [row[2:] for row in csv.reader(file)]
+    with (tmp_path / "a.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    quiz = quiz_from(WEEK_1)
+    assert marked(tmp_path / "a.csv", quiz) == marked(REAL / "responses.csv", quiz)
+    assert "gus skipped" in marked(tmp_path / "a.csv", quiz)

@@ -39,7 +39,10 @@ class Moodle(Layout):
 
     @classmethod
     def matches(cls, headings: Headings) -> bool:
-        return "last" in cls.places(headings) and not headings.named("id", "answer")
+        found = cls.places(headings).keys()
+        # The names may have been deleted, to mark anonymously.
+        is_moodles = "last" in found or found >= {"status", "started", "completed"}
+        return is_moodles and not headings.named("id", "answer")
 
     def questions(self) -> list[ExportQuestion]:
         found, named = [], self.headings.named
