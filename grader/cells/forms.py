@@ -236,14 +236,14 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     name = params.form_variable or min(tree.symbols(expected), default="")
     variable = answer.reader.vocabulary.token(name)[1]
     setting = Setting(variable, Budget(answer.reader.limits.steps))
-    missing = []
+    missing, written = [], list(_sides(spelt_alike(given)))
     for form in params.form:
         if form == "as_written":
             if canonical(given) != canonical(expected):
                 missing.append("written in the form that the question asks for")
             continue
         test, words = _FORMS[form]
-        sides = list(_sides(spelt_alike(given)))
+        sides = written
         if form == "completed_square" and sides[1:]:
             sides = list(filter(setting.varies, sides)) or sides  # Not the y of y = (x + 1)^2.
         try:

@@ -67,14 +67,12 @@ def _only_if_positive(response: Reading, answer: AnswerCell) -> Remark | None:
         sides = (side for node in response.branches for side in _sides(node))
         if any(sample(side, point) is None for side in sides):
             return None
+    if not _would_match(response.branches, expected, scheme, prover):
+        return None
     # Every multiple of arg(z) is zero for positive z, and so none is nearly right.
     if expected != (tree.ZERO,) and _would_match([tree.ZERO], expected, scheme, prover):
         return None
-    return (
-        Remark("only_if_positive")
-        if _would_match(response.branches, expected, scheme, prover)
-        else None
-    )
+    return Remark("only_if_positive")
 
 
 def _sides(node: Node) -> Sequence[Node]:

@@ -52,15 +52,8 @@ class ArrayComparison(NamedTuple):
     response: Texts
 
     def run(self, guard: Guard) -> MarkedArray:
-        answer, (texts, shape) = self.question.answer(guard), self.response
-        if answer.is_unknown:
-            return MarkedArray([NOT_DECIDED] * len(texts), shape)
-        params = self.question.scheme.params
-        if shape == answer.shape and params.match == "entries":
-            modes.check_answer_shape(shape, params)
-            pairs = zip(texts, answer.cells, strict=True)
-            marked = [route.mark_cell(a.read(text, False, guard), a, guard) for text, a in pairs]
-            return MarkedArray(marked, shape)
+        if self.question.answer(guard).is_unknown:
+            return MarkedArray([NOT_DECIDED] * len(self.response.cells), self.response.shape)
         matcher, response = _read(self.question, self.response, guard)
         shape = matcher.answer.shape
         if not modes.shapes_agree(response.shape, shape, matcher.scheme.params):

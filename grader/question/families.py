@@ -26,11 +26,11 @@ class Family:
 
 def family_of(template: Template, numbers: Sequence[str], sampler: Evaluator) -> Family | None:
     """That of the cell with these numbers. None unless every member surely has a value."""
-    parsed, places = template.with_open_weights(numbers)
+    parsed = template.with_open_weights(numbers)
     if parsed.ambiguous_bars:
         return None
     try:
-        terms = terms_of(parsed.tree, places)
+        terms = terms_of(parsed.tree, template.weights)
     except TooManyTermsError:
         return None
     with Precision(SAMPLE_PRECISION):

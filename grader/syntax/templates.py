@@ -74,12 +74,12 @@ class Template:
             parts.append(build(parts))
         return Parsed(parts[-1], *self._rest)
 
-    def with_open_weights(self, numbers: Sequence[str]) -> tuple[Parsed, dict[Node, int]]:
-        """The cell with stand-ins for its weights, and which number each stands for."""
+    def with_open_weights(self, numbers: Sequence[str]) -> Parsed:
+        """The cell with stand-ins for its weights."""
         mixed = list(numbers)
         for node, place in self.weights.items():
             mixed[place] = str(node[1])
-        return self.filled(mixed), self.weights
+        return self.filled(mixed)
 
 
 def template_of(pieces: Sequence[str], vocabulary: Vocabulary, limits: Limits) -> Template | None:

@@ -53,9 +53,9 @@ def quiz_page(visit: Student) -> Response:
         work = attempts.open_work(db, activity, visit.person)
         current, quiz = quiz_of(db, activity), quiz_of(db, activity, work.seen_version)
         earlier, numbers, start = attempts.attempts_in(db, work), work.numbers or {}, {}
-        for last in earlier[-1:]:
+        if earlier and (last := earlier[-1]).numbers == numbers:
             fits = attempts.can_mark(db, activity, last.version, work.seen_version)
-            start = last.responses if fits and last.numbers == numbers else {}
+            start = last.responses if fits else {}
     if (refusal := attempts.why_not_again(current, work)) and earlier:
         return go_to(f"attempt/{work.attempts}")
     return page(
