@@ -3,7 +3,6 @@
 import argparse
 import json
 import random
-import signal
 import sys
 import time
 from collections import Counter, defaultdict
@@ -32,6 +31,7 @@ from tests.rig import (
     Dripper,
     Postgres,
     Receiver,
+    pause_tree,
     pool_children,
     read_lines,
     until,
@@ -62,12 +62,7 @@ def persistently(call: Callable[[], requests.Response]) -> requests.Response:
 
 def strike(rig: Campus, database: Postgres, fault: str, rng: random.Random) -> None:
     if fault == "pause":
-        family = [rig.worker, *rig.worker.children(recursive=True)]
-        for number, seconds in ((signal.SIGSTOP, PAUSE_SECONDS), (signal.SIGCONT, 0)):
-            for process in family:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(number)
-            time.sleep(seconds)
+        pause_tree(rig.worker, PAUSE_SECONDS)
     elif fault == "database":
         database.stop()
         time.sleep(rng.uniform(0, 2))

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -73,6 +74,11 @@ def origin(url: str) -> str:
     parts = parse_url(url)
     is_usual = parts.port in (None, 443 if parts.scheme == "https" else 80)
     return f"{parts.scheme}://{parts.host}" + ("" if is_usual else f":{parts.port}")
+
+
+def with_query(url: str, query: Mapping[str, str]) -> str:
+    """An LMS's address may have a query of its own already."""
+    return url + ("&" if "?" in url else "?") + urlencode(query)
 
 
 def is_secure(url: str) -> bool:

@@ -166,6 +166,16 @@ class Postgres:
         self._folder.cleanup()
 
 
+def pause_tree(process, seconds):
+    """As on a suspended machine."""
+    family = [process, *process.children(recursive=True)]
+    for number, wait in ((signal.SIGSTOP, seconds), (signal.SIGCONT, 0)):
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.send_signal(number)
+        time.sleep(wait)
+
+
 def kill_tree(process):
     with suppress(psutil.Error):
         for each in [process, *process.children(recursive=True)]:

@@ -204,7 +204,7 @@ def try_quiz(quiz: Path, port: Port = 0) -> None:
 def serve(
     host: Host = "127.0.0.1",
     port: Port = 8080,
-    data_dir: Annotated[Path, Option(help="For its own Redis and SQLite.")] = Path("grader-data"),
+    data_dir: Annotated[Path, Option(help="For its own Redis and SQLite.")] = course_commands.DATA,
 ) -> None:
     """Run the HTTP service.
 

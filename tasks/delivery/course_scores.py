@@ -41,7 +41,7 @@ def deliver(database: Database, settings: Settings, identifier: int) -> None:
             Marker(db, work.activity).send_again(work)
             work.delivery_lease = 0
             return
-        out_of = sum(quiz.points.values())
+        out_of = quiz.out_of
         score = Score(work.person.lms_id, round(work.score * out_of, 6), out_of, work.comment)
     outcome = attempted(lambda: _post(database, work.activity_id, score))
     with database.writing() as db:
@@ -82,7 +82,7 @@ def column_for(database: Database, identifier: int, anew: bool = False) -> tuple
     gradebook = Gradebook(lms.kind, lms.client_id, lms.token_url, lms.audience, key)
     line_item, columns = activity.line_item, activity.line_items
     if (anew or not line_item) and is_secure(columns) and activity.link_id:
-        found = gradebook.column(columns, activity.link_id, quiz.title, sum(quiz.points.values()))
+        found = gradebook.column(columns, activity.link_id, quiz.title, quiz.out_of)
         with database.writing() as db:
             # Another thread may have got there first, and its column has scores.
             activity = locked(db, identifier)

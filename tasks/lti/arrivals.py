@@ -96,7 +96,7 @@ def deep_link_reply(activity: Activity, quiz: Quiz, public_url: str, key: Signin
     settings, lms = activity.deep_link, activity.course.registration
     if settings is None or lms is None:
         raise CourseError("This activity is already in the course.")
-    points = sum(quiz.points.values())
+    points = quiz.out_of
     # Moodle's form takes only a whole number up to 100. Scores are scaled to the column.
     maximum = int(points) if points == int(points) and points <= 100 else 100
     item = {

@@ -6,11 +6,11 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from grader.syntax import jsonio
 from tasks.lti.keys import SigningKey
-from tasks.outbound import Outcome, Reply, request
+from tasks.outbound import Outcome, Reply, request, with_query
 
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 COLUMN_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
@@ -68,8 +68,7 @@ class Gradebook:
 
     def column(self, line_items: str, link: str, label: str, points: float) -> str:
         """The line item of a resource link, which is made if there is none."""
-        joiner = "&" if "?" in line_items else "?"
-        url = line_items + joiner + urlencode({"resource_link_id": link})
+        url = with_query(line_items, {"resource_link_id": link})
         listed = self._call(COLUMN_SCOPE, url, "v2.lineitemcontainer").json()
         ours = [
             item

@@ -1,9 +1,7 @@
 """One submission, receiver, connection or batch never holds up the others."""
 
 import json
-import signal
 import socket
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from tests.rig import (
     Receiver,
     Rig,
     free_port,
+    pause_tree,
     read_lines,
     until,
     write_lines,
@@ -90,11 +89,7 @@ def test_a_paused_worker_gives_the_same_verdict(rig):
     address = submit(rig, {"response": f"hold {note}", "answer": "x"})
     until(lambda: note.exists() and note.read_text())
     note.with_suffix(".done").touch()
-    family = [rig.worker, *rig.worker.children(recursive=True)]
-    for number, seconds in ((signal.SIGSTOP, 17), (signal.SIGCONT, 0)):
-        for process in family:
-            process.send_signal(number)
-        time.sleep(seconds)
+    pause_tree(rig.worker, 17)
     note.unlink()
     assert job(address, 60)["result"]["is_correct"]
 

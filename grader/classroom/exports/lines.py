@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.classroom.exports.fields import shaped
 from grader.classroom.exports.records import read_records
 from grader.classroom.exports.rows import Columns, Part, Row, student_with_id
-from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.check import answer_to
 from grader.classroom.quizzes.draws import draw
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz
 from grader.errors import FileError, GraderError
@@ -55,7 +55,7 @@ def parts_of(record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits) -> d
         question = quiz.questions[0]
         if keys[1:] or not isinstance(responses, list):
             fields = ["" if record[key] is None else record[key] for key in keys or ["response"]]
-            shape = compiled(quiz.request(question, values, {}), limits).answer().shape
+            shape = answer_to(quiz, question, values, limits).shape
             responses = shaped(fields, shape, limits)
         responses = {question.name: responses}
     elif not isinstance(responses, dict) or not responses.keys() <= quiz.points.keys():

@@ -10,7 +10,7 @@ from grader.classroom.exports.layouts.base import ExportQuestion, Layout
 from grader.classroom.exports.reading import QuestionReader, rounding_of
 from grader.classroom.exports.rows import Columns, Part, Row, Source
 from grader.classroom.exports.sheets import Cells, Damaged
-from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.check import answer_to, compiled
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
@@ -55,7 +55,7 @@ def read_export(layout: Layout, quiz: Quiz | None, columns: Columns, limits: Lim
 def _readers(layout: Layout, quiz: Quiz, columns: Columns, limits: Limits) -> list[QuestionReader]:
     cells = 0
     if quiz.is_single and not quiz.varies(first := quiz.questions[0]):
-        cells = len(paths(compiled(quiz.request(first, {}, {}), limits).answer().shape))
+        cells = len(paths(answer_to(quiz, first, {}, limits).shape))
         if len(columns.responses) > cells:
             raise FileError(f"There are more --column options than the answer's {cells} cells.")
     places = placing.sources(layout, quiz, columns.responses, cells)

@@ -16,6 +16,7 @@ from grader.limits import PLAIN_GUARD, Limits
 from grader.match import modes
 from grader.match.arrays import Matcher, Response
 from grader.messages import place
+from grader.question.answers import Answer
 from grader.question.compiler import Case, Question, compiler_for
 from grader.question.params import KNOWN, NO_TOLERANCE, overlaid
 from grader.question.values import did_you_mean
@@ -47,7 +48,7 @@ def readings(
     quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits
 ) -> list[tuple[str, str, str]]:
     """Each answer cell's place, its text, and how it was read."""
-    answer = compiled(quiz.request(question, draw, {}), limits).answer()
+    answer = answer_to(quiz, question, draw, limits)
     return [
         (
             place(path) or "Answer",
@@ -59,7 +60,11 @@ def readings(
 
 
 def compiled(request: Json, limits: Limits) -> Question:
-    return compiler_for(limits).question(request["answer"], request["params"])
+    return compiler_for(limits).question(request["answer"], request.get("params"))
+
+
+def answer_to(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Answer:
+    return compiled(quiz.request(question, draw, {}), limits).answer()
 
 
 def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Finding]:
@@ -178,7 +183,7 @@ def _not_its_own(question: Question) -> tuple[str, str, str]:
 
 
 def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Any:
-    answer = compiled(quiz.request(question, draw, {}), limits).answer()
+    answer = answer_to(quiz, question, draw, limits)
     trees = (cell.reading.tree for cell in answer.cells)
     show = partial(as_latex, declared={}) if question.params.get("is_latex") else as_text
     return fill(answer.shape, (show(node) if node else "" for node in trees))

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from grader.classroom.quizzes.files import parse_document
+from grader.classroom.quizzes.files import QUESTION_KEYS, parse_document
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -32,17 +32,8 @@ class Document:
 
     def add_question(self) -> None:
         if "questions" not in self.data:
-            keys = (
-                "text",
-                "answer",
-                "points",
-                "params",
-                "tests",
-                "column",
-                "input",
-                "parts",
-                "shown",
-            )
+            # Its title becomes the quiz's, and attempts know the question as Q1.
+            keys = (key for key in QUESTION_KEYS if key not in ("name", "title"))
             first = {key: self.data.pop(key) for key in keys if key in self.data}
             self.data["questions"] = [{"name": "Q1", **first}]
         taken = {each.get("name", f"Q{n}") for n, each in enumerate(self.questions, 1)}

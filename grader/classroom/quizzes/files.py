@@ -41,7 +41,7 @@ _QUIZ_KEYS = (
     "tests",
     *_RULE_KEYS,
 )
-_QUESTION_KEYS = (
+QUESTION_KEYS = (
     "name",
     "title",
     "text",
@@ -74,7 +74,7 @@ def read_quiz(text: str, limits: Limits, title: str = "Quiz") -> Quiz:
         _fail("", f"it has format {data['format']!r}; this release reads {FORMAT}")
     title = str(data.get("title") or title).strip()
     is_single = "questions" not in data
-    _check_keys(data, (*_QUIZ_KEYS, *_QUESTION_KEYS) if is_single else _QUIZ_KEYS, "", is_single)
+    _check_keys(data, (*_QUIZ_KEYS, *QUESTION_KEYS) if is_single else _QUIZ_KEYS, "", is_single)
     params = _params(data, "")
     if is_single:
         questions = [_question(data | {"name": title}, {}, "")]
@@ -185,7 +185,7 @@ def _questions(tables: Any, shared: Json) -> list[QuizQuestion]:
         where = f"Question {name[:40]}: "
         if name in questions or len(name) > 40:
             _fail(where, "`name` must be its own, and at most 40 characters")
-        _check_keys(table, _QUESTION_KEYS, where)
+        _check_keys(table, QUESTION_KEYS, where)
         questions[name] = _question(table | {"name": name}, shared, where)
     return list(questions.values())
 

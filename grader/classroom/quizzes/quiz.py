@@ -86,6 +86,10 @@ class Quiz:
         return {question.name: question.points for question in self.questions}
 
     @property
+    def out_of(self) -> float:
+        return sum(self.points.values())
+
+    @property
     def all_tests(self) -> list[Json]:
         return [*self.tests, *(test for question in self.questions for test in question.tests)]
 

@@ -31,21 +31,24 @@ def in_question(question: Question) -> Iterator[str]:
                         "complex numbers. Set `assume` to real or positive, or give it one in "
                         "`symbol_assumptions`."
                     )
-    used = tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
-    for name in sorted(set(question.scheme.language.variables) - used):
+    for name in sorted(set(question.scheme.language.variables) - _symbols(question)):
         yield f"`up_to_constant` names `{name}`, not in the answer."
 
 
 def in_names(question: Question, earlier: Sequence[str]) -> Iterator[str]:
     """`earlier` are the names of the questions before it."""
-    used = tree.symbols(tree.add(*(c.reading.tree or tree.ZERO for c in question.answer().cells)))
-    declared = question.scheme.language.vocabulary.declared
+    undeclared = _symbols(question) - question.scheme.language.vocabulary.declared.keys()
     for name in earlier:
-        if symbol_name(name) in used - declared.keys():
+        if symbol_name(name) in undeclared:
             yield (
                 f"`{name}` is only a symbol in this answer. It stands for the response to question "
                 f"{name} in a case or a property. If you mean a symbol, add it to `symbols`."
             )
+
+
+def _symbols(question: Question) -> set[str]:
+    trees = (cell.reading.tree or tree.ZERO for cell in question.answer().cells)
+    return tree.symbols(tree.add(*trees))
 
 
 def _in_text(text: str, vocabulary: Vocabulary) -> Iterator[str]:

@@ -99,7 +99,7 @@ class Tally:
     def findings(self, limits: Limits) -> Findings:
         if not self.example:
             return Findings([], [], [], 0)
-        example: Json = {"params": None} | jsonio.loads(self.example)
+        example: Json = jsonio.loads(self.example)
         answer = compiled(example, limits).answer()
         rates = [self.errors[path] / (self.seen[path] or 1) for path in paths(answer.shape)]
         heat = grid(answer.shape, [cell.reading.tree for cell in answer.cells], rates)
@@ -107,7 +107,7 @@ class Tally:
         counted = [pair for pair in self.wrong.most_common() if pair[1] > 1 or not self.varies]
         mistakes = commonest((self._wrong(*pair, limits) for pair in counted), _MISTAKES_SHOWN)
         top = mistakes[0].count if mistakes else 0
-        written = (example["params"] or {}).get("cases") or ()
+        written = (example.get("params") or {}).get("cases") or ()
         return Findings(
             heat,
             [ShownMistake(each, grid(each.shape, each.cells, each.wrong)) for each in mistakes],
@@ -116,7 +116,7 @@ class Tally:
         )
 
     def _wrong(self, source: bytes, times: int, limits: Limits) -> WrongResponse:
-        request = {"params": None} | jsonio.loads(source)
+        request = jsonio.loads(source)
         return WrongResponse(
             compiled(request, limits), request["response"], self.wrong_marks[source], times
         )

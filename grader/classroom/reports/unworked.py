@@ -17,7 +17,7 @@ _SIGNS = re.compile(r"diff|deriv|int|sum|partial|[∫∂∑Σ]|d[\s}^\d]*[/{(]",
 
 def left_undone(source: bytes, limits: Limits) -> list[str]:
     """For a request as JSON: the names to forbid, if its response should not have counted."""
-    request = {"params": None} | jsonio.loads(source)
+    request = jsonio.loads(source)
     if not _SIGNS.search(str(request["response"])):
         return []
     try:

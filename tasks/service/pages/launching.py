@@ -3,7 +3,7 @@
 import secrets
 from importlib.resources import files
 from typing import Annotated
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
@@ -13,7 +13,7 @@ from tasks.course.database import CourseError
 from tasks.lti import launches, registration
 from tasks.lti.arrivals import arrive
 from tasks.lti.launches import AGAIN, LOGIN_SECONDS
-from tasks.outbound import origin
+from tasks.outbound import origin, with_query
 from tasks.service.pages.site import PageRoute, page, site_of
 from tasks.service.wire import chunks
 
@@ -74,8 +74,7 @@ def login(request: Request, given: Parameters) -> Response:
         "state": site.signer.dumps([lms.issuer, lms.client_id, nonce], salt="login"),
         "nonce": nonce,
     } | {name: given[name] for name in ("login_hint", "lti_message_hint") if name in given}
-    joiner = "&" if "?" in lms.auth_url else "?"
-    response = RedirectResponse(lms.auth_url + joiner + urlencode(query), 303)
+    response = RedirectResponse(with_query(lms.auth_url, query), 303)
     framed = "; SameSite=None; Secure; Partitioned" if site.public_url.startswith("https") else ""
     response.headers["Set-Cookie"] = f"login-{nonce}=1; Max-Age={LOGIN_SECONDS}; HttpOnly{framed}"
     return response

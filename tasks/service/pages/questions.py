@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.check import answer_to
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
 from grader.classroom.quizzes.text import as_html, as_markdown
@@ -46,7 +46,7 @@ def typeset(text: str, quiz: Quiz, numbers: Draw) -> Markup:
 
 
 def _answer(quiz: Quiz, question: QuizQuestion, numbers: Draw) -> Answer:
-    return compiled(quiz.request(question, numbers, {}), load_settings().limits).answer()
+    return answer_to(quiz, question, numbers, load_settings().limits)
 
 
 def answer_grid(quiz: Quiz, name: str, numbers: Draw) -> Grid:

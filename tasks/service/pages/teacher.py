@@ -36,7 +36,7 @@ def class_page(visit: Teacher) -> Response:
         query = select(Work, Person, Attempt).join_from(Work, Person).outerjoin(Attempt, counts)
         rows = db.execute(query.where(Work.activity_id == activity.id).order_by(Person.name)).all()
         counted = [attempt for _, _, attempt in rows if attempt]
-        out_of = sum(quiz.points.values())
+        out_of = quiz.out_of
         shares = [s for a in counted if (s := share_of(a.points, a.out_of)) is not None]
         waits = select(func.count(Attempt.id)).filter_by(activity_id=activity.id, is_marked=True)
         tallies = _tallies(marker, counted)
@@ -189,7 +189,7 @@ def regrade_page(visit: Teacher) -> Response:
             changes=regrades.changes(db, activity, regrade) if regrade and is_ready else [],
             applied=regrades.latest(db, activity, "applied"),
             outdated=regrades.count_outdated(db, activity),
-            out_of=sum(quiz_of(db, activity).points.values()),
+            out_of=quiz_of(db, activity).out_of,
         )
 
 
