@@ -133,8 +133,10 @@ def test_a_killed_supervisor_takes_its_workers_along_and_children_are_recycled()
         rig.worker.kill()
         until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
         (celery,) = [c for c in rig.start_worker("live").children() if "live" in c.cmdline()]
-        (child,) = celery.children()
         assert rig.cells(job) == [RIGHT, RIGHT]
+        # A child is recycled after a task, and this one may be too new to have had any.
+        (child,) = until(celery.children)
+        assert rig.cells(rig.submit("x")) == [RIGHT]
         until(lambda: child not in celery.children())
 
 
