@@ -132,7 +132,9 @@ def test_a_killed_supervisor_takes_its_workers_along_and_children_are_recycled()
         job, child = rig.held()
         rig.worker.kill()
         until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
-        (celery,) = [c for c in rig.start_worker("live").children() if "live" in c.cmdline()]
+        # Celery can take 5 s to replace a child, which a hastier supervisor takes for a stall.
+        supervisor = rig.start_worker("live", stall_seconds=15)
+        (celery,) = [c for c in supervisor.children() if "live" in c.cmdline()]
         assert rig.cells(job) == [RIGHT, RIGHT]
         # A child is recycled after a task, and this one may be too new to have had any.
         (child,) = until(celery.children)
