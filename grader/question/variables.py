@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from grader.compare.equality import Prover
@@ -29,6 +28,8 @@ from grader.syntax.vocabulary import Context, symbol_name
 
 MOST_VARIABLES = 200
 _LARGEST_VALUE = 50_000
+# In bits: a little more than a cell could hold.
+_LONGEST_NUMBER = 70_000
 _NAME = re.compile(r"[^\W\d_]\w{0,40}")
 _RESERVED = ("pi", "response", "answer")
 _ARRAY_FUNCTION = re.compile(rf"(?:{'|'.join(ARRAY_FUNCTIONS)})\(")
@@ -141,9 +142,11 @@ def _written_out(text: str, reader: Reader) -> Texts | None:
 
 
 def _bounded(node: Node) -> Node:
-    """Values share subtrees, so a few short texts can stand for a vast tree."""
-    if next(islice(tree.walk(node), _LARGEST_VALUE, None), None):
-        raise TooLargeError
+    """Values share subtrees, so a few short texts can stand for a vast tree or number."""
+    for count, part in enumerate(tree.walk(node)):
+        is_vast = part[0] == "num" and max(part[1], part[2]).bit_length() > _LONGEST_NUMBER
+        if is_vast or count == _LARGEST_VALUE:
+            raise TooLargeError
     return node
 
 
