@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from grader.classroom.quizzes.check import Finding, check, readings
+from grader.classroom.quizzes.answers import readings
+from grader.classroom.quizzes.check import Finding, check
 from grader.classroom.quizzes.draws import draw
 from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.quiz import Quiz

@@ -23,7 +23,8 @@ def parsed(source: str) -> Quiz:
     quiz = read_quiz(source, load_settings().limits, "Quiz")
     if quiz.is_single:
         # Its name would be the title, and attempts must outlive a new title.
-        return replace(quiz, questions=[replace(quiz.questions[0], name="Q1")])
+        problem = replace(quiz.problems[0], questions=[replace(quiz.questions[0], name="Q1")])
+        return replace(quiz, problems=[problem])
     return quiz
 
 

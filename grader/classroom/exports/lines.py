@@ -6,9 +6,9 @@ from pathlib import Path
 from grader.classroom.exports.fields import shaped
 from grader.classroom.exports.records import read_records
 from grader.classroom.exports.rows import Columns, Part, Row, student_with_id
-from grader.classroom.quizzes.check import answer_to
+from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, by_full_name
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.marking.plans import refuse_deliveries
@@ -58,7 +58,9 @@ def parts_of(record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits) -> d
             shape = answer_to(quiz, question, values, limits).shape
             responses = shaped(fields, shape, limits)
         responses = {question.name: responses}
-    elif not isinstance(responses, dict) or not responses.keys() <= quiz.points.keys():
+    elif isinstance(responses, dict):
+        responses = by_full_name(responses, quiz.points)
+    if not isinstance(responses, dict) or not responses.keys() <= quiz.points.keys():
         names = ", ".join(quiz.points)
         raise GraderError("invalid_request", f"`response` must be an object with the keys {names}.")
     parts = {}
@@ -71,6 +73,8 @@ def parts_of(record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits) -> d
 
 def _draw(record: Json, quiz: Quiz, limits: Limits) -> Draw:
     given = record.get("variables") or {}
+    if isinstance(given, dict):
+        given = by_full_name(given, quiz.variables)
     if not isinstance(given, dict) or not given.keys() <= {RIGHT_ANSWER, *quiz.variables}:
         raise GraderError(
             "invalid_request", "`variables` must give values to the quiz's variables."

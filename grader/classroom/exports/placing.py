@@ -8,7 +8,14 @@ from itertools import islice
 from grader.classroom.exports import fields
 from grader.classroom.exports.layouts.base import ExportQuestion, Layout, plain
 from grader.classroom.exports.sheets import Cells
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Placement, Quiz, QuizQuestion
+from grader.classroom.quizzes.quiz import (
+    RIGHT_ANSWER,
+    Placement,
+    Problem,
+    Quiz,
+    QuizQuestion,
+    names_for,
+)
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
 
@@ -87,7 +94,8 @@ def sources(
             if columns
             else (question.placement.columns, f"Question {question.name}: `column`")
         )
-        own = [each for each in available if plain(question.name) in map(plain, each.labels)]
+        known_as = {plain(name) for name in names_for(question.name, quiz.points)}
+        own = [each for each in available if known_as.intersection(map(plain, each.labels))]
         if names:
             placed[question.name] = [named(layout, name, option) for name in names]
         elif question.placement.shown:
@@ -185,4 +193,4 @@ def quiz_of_right_answers(layout: Layout, columns: Sequence[str], limits: Limits
         raise FileError(
             "The export's right answers are all empty. Name a quiz file with --question."
         )
-    return Quiz("Quiz", questions)
+    return Quiz("Quiz", [Problem(questions)])

@@ -10,8 +10,8 @@ from grader.classroom.exports.fields import Field
 from grader.classroom.exports.layouts.base import ExportQuestion, Layout
 from grader.classroom.exports.placing import Variety, shows, text_seen
 from grader.classroom.exports.sheets import Cells
-from grader.classroom.quizzes.check import compiled
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion
+from grader.classroom.quizzes.answers import compiled
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion, names_for
 from grader.classroom.quizzes.testing import reply_to
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
@@ -71,10 +71,11 @@ class QuestionReader:
         if not variable.varies or variable.pattern:
             return None
         # Not by `named`, to which the variables a and A are one.
+        names = names_for(name, self.quiz.variables)
         own = [
             k
             for k, heading in enumerate(headings.cells)
-            if heading.strip() in (name, f"Variable {name}")
+            if heading.strip().removeprefix("Variable ") in names
         ]
         if not own:
             raise FileError(

@@ -10,7 +10,7 @@ from grader.classroom.exports.layouts.base import ExportQuestion, Layout
 from grader.classroom.exports.reading import QuestionReader, rounding_of
 from grader.classroom.exports.rows import Columns, Part, Row, Source
 from grader.classroom.exports.sheets import Cells, Damaged
-from grader.classroom.quizzes.check import answer_to, compiled
+from grader.classroom.quizzes.answers import answer_to, compiled
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion
 from grader.errors import FileError, GraderError
 from grader.limits import Limits

@@ -8,7 +8,8 @@ from typing import Any
 
 import tomlkit
 
-from grader.classroom.quizzes.files import QUESTION_KEYS, parse_document
+from grader.classroom.quizzes.files import parse_document
+from grader.classroom.quizzes.schema import QuestionTable
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -33,7 +34,7 @@ class Document:
     def add_question(self) -> None:
         if "questions" not in self.data:
             # Its title becomes the quiz's, and attempts know the question as Q1.
-            keys = (key for key in QUESTION_KEYS if key not in ("name", "title"))
+            keys = (key for key in QuestionTable.key_names() if key not in ("name", "id", "title"))
             first = {key: self.data.pop(key) for key in keys if key in self.data}
             self.data["questions"] = [{"name": "Q1", **first}]
         taken = {each.get("name", f"Q{n}") for n, each in enumerate(self.questions, 1)}

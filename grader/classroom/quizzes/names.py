@@ -1,11 +1,11 @@
 """Which variables and earlier questions each of a quiz's texts mentions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz, QuizQuestion
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Problem, Quiz, QuizQuestion
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.question.compiler import compiler_for
@@ -18,8 +18,9 @@ _WORDS = frozenset({"response", "answer", "where"})
 
 
 class Mentions:
-    def __init__(self, names: list[str], params: Json, limits: Limits) -> None:
-        self.names = {symbol_name(name): name for name in names}
+    def __init__(self, names: Iterable[str], params: Json, limits: Limits) -> None:
+        """`names` may be full names."""
+        self.names = {symbol_name(name.rpartition(".")[2]): name for name in names}
         try:
             language = compiler_for(limits).scheme(params).language
         except GraderError:
@@ -45,26 +46,39 @@ def _texts(value: Any) -> Iterator[str]:
 
 def link(quiz: Quiz, limits: Limits) -> Quiz:
     """The quiz with its variables in order, and what each question uses. Raises FileError."""
-    mentions = Mentions([RIGHT_ANSWER, *quiz.variables], quiz.params, limits)
-    uses = {name: mentions.within(v.value, v.choices) for name, v in quiz.variables.items()}
+    problems = []
+    for problem in quiz.problems:
+        problem = _in_order(problem, limits)
+        # A question file's question is named by its title, which no text refers to.
+        names = [] if quiz.is_single else [question.name for question in problem.questions]
+        questions = [_linked(question, problem, names, limits) for question in problem.questions]
+        problems.append(replace(problem, questions=questions))
+    return replace(quiz, problems=problems)
+
+
+def _in_order(problem: Problem, limits: Limits) -> Problem:
+    mentions = Mentions([RIGHT_ANSWER, *problem.variables], problem.params, limits)
+    uses = {}
+    for name, variable in problem.variables.items():
+        uses[name] = tuple(sorted(mentions.within(variable.value, variable.choices)))
     try:
-        order = list(TopologicalSorter({name: sorted(uses[name]) for name in uses}).static_order())
+        order = [name for name in TopologicalSorter(uses).static_order() if name != RIGHT_ANSWER]
     except CycleError as error:
         cycle = " uses ".join(f"`{name}`" for name in reversed(error.args[1]))
         raise FileError(f"`variables` has a cycle: {cycle}.") from None
-    variables = {n: replace(quiz.variables[n], uses=uses[n]) for n in order if n != RIGHT_ANSWER}
-    quiz = replace(quiz, variables=variables)
-    return replace(quiz, questions=[_linked(each, quiz, limits) for each in quiz.questions])
+    variables = {name: replace(problem.variables[name], uses=uses[name]) for name in order}
+    return replace(problem, variables=variables)
 
 
-def _linked(question: QuizQuestion, quiz: Quiz, limits: Limits) -> QuizQuestion:
+def _linked(
+    question: QuizQuestion, problem: Problem, names: list[str], limits: Limits
+) -> QuizQuestion:
+    """`names` are those of the problem's questions."""
     params, where = question.params, f"Question {question.name}: "
-    names = [] if quiz.is_single else [each.name for each in quiz.questions]
-    if not quiz.is_single and question.name in quiz.variables:
+    if names and question.name in problem.variables:
         raise FileError(f"{where}`name` is also a variable's.")
-    mentions = Mentions(
-        [RIGHT_ANSWER, *quiz.variables, *filter(is_usable_name, names)], params, limits
-    )
+    usable = [name for name in names if is_usable_name(problem.short(name))]
+    mentions = Mentions([RIGHT_ANSWER, *problem.variables, *usable], params, limits)
     own = mentions.within(
         question.answer, *map(params.get, ("criteria", "variables", "cell_params"))
     )
@@ -73,4 +87,4 @@ def _linked(question: QuizQuestion, quiz: Quiz, limits: Limits) -> QuizQuestion:
     for name in sorted(later.intersection(names) - {*earlier, question.name} - own):
         raise FileError(f"{where}a case or property names `{name}`, which comes later.")
     follows = tuple(name for name in earlier if name in later)
-    return replace(question, uses=quiz.needed(own | later), follows=follows)
+    return replace(question, uses=problem.needed(own | later), follows=follows)

@@ -1,17 +1,48 @@
-"""A quiz: questions that share variables. A question file is a quiz of one question."""
+"""A quiz: problems, each with its own variables and the questions that it asks.
+
+Variables and questions go by their full names, `problem.name`. A file with no `problems` is one
+problem with no name, so there a full name is just the name.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
+from grader.classroom.quizzes.keys import RIGHT_ANSWER as RIGHT_ANSWER
+from grader.classroom.quizzes.schema import RuleKeys
 from grader.syntax.jsonio import Json
+
+T = TypeVar("T")
 
 # The values of the variables that differ between students.
 Draw = Mapping[str, Any]
 
-RIGHT_ANSWER = "right_answer"
+
+def full_name(problem: str, name: str) -> str:
+    return f"{problem}.{name}" if problem and name != RIGHT_ANSWER else name
+
+
+def _stands_for(key: str, names: Collection[str]) -> str:
+    """A short name will do wherever only one problem has it."""
+    fitting = [] if key in names else [name for name in names if name.partition(".")[2] == key]
+    return fitting[0] if len(fitting) == 1 else key
+
+
+def names_for(name: str, names: Collection[str]) -> list[str]:
+    """One of these full names, and its short one if that will do."""
+    short = name.partition(".")[2]
+    return [name, short] if short and _stands_for(short, names) == name else [name]
+
+
+def by_full_name(given: Mapping[str, T], names: Collection[str]) -> dict[str, T]:
+    """A key that stands for none of the names, or for one that is also given, is left as it is."""
+    found = {}
+    for key, value in given.items():
+        name = _stands_for(key, names)
+        found[key if name in given else name] = value
+    return found
 
 
 @dataclass(frozen=True)
@@ -23,7 +54,7 @@ class Variable:
     column: str = ""
     pattern: re.Pattern[str] | None = None
     # The variables that its value or choices mention.
-    uses: frozenset[str] = frozenset()
+    uses: tuple[str, ...] = ()
 
     @property
     def varies(self) -> bool:
@@ -44,46 +75,90 @@ class Placement:
 class QuizQuestion:
     name: str
     answer: Any
-    # With the quiz's under them.
+    # With its problem's under them.
     params: Json
     points: float = 1
     text: str = ""
     tests: Sequence[Json] = ()
     placement: Placement = field(default_factory=Placement)
+    id: str = ""
     # The variables that marking it needs, in order, and the earlier questions that it follows.
     uses: tuple[str, ...] = ()
     follows: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Rules:
-    """How a quiz is run in an LMS."""
+@dataclass(frozen=True, eq=False)
+class Problem:
+    questions: Sequence[QuizQuestion] = ()
+    # In an order in which each comes after those that it uses.
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    require: Sequence[str] = ()
+    # With the quiz's under them.
+    params: Json = field(default_factory=dict)
+    name: str = ""
+    id: str = ""
+    title: str = ""
+    text: str = ""
+    tests: Sequence[Json] = ()
 
-    # 0 for any number.
-    attempts: int = 0
-    counts: str = "best"
-    new_numbers: bool = False
-    closes: datetime | None = None
-    results: str = "at_once"
+    @property
+    def drawn(self) -> list[Variable]:
+        return [variable for variable in self.variables.values() if variable.varies]
+
+    @property
+    def where(self) -> str:
+        """How a message about it begins."""
+        return f"Problem {self.name}: " if self.name else ""
+
+    def short(self, name: str) -> str:
+        """What the problem's own texts call one of its variables or questions."""
+        return name.removeprefix(f"{self.name}.") if self.name else name
+
+    def full(self, name: str) -> str:
+        return full_name(self.name, name)
+
+    def needed(self, names: Iterable[str]) -> tuple[str, ...]:
+        """These variables and all that they use, in order."""
+        wanted = set(names)
+        for name in reversed(list(self.variables)):
+            if name in wanted:
+                wanted.update(self.variables[name].uses)
+        return tuple(name for name in (RIGHT_ANSWER, *self.variables) if name in wanted)
+
+    def values(self, names: Sequence[str], draw: Draw) -> Json:
+        """As the parameter `variables`."""
+        return {
+            self.short(name): draw[name] if name in draw else self.variables[name].value
+            for name in names
+        }
 
 
 @dataclass(frozen=True, eq=False)
 class Quiz:
     title: str
-    questions: Sequence[QuizQuestion]
-    # In an order in which each comes after those that it uses.
-    variables: Mapping[str, Variable] = field(default_factory=dict)
-    require: Sequence[str] = ()
-    params: Json = field(default_factory=dict)
+    problems: Sequence[Problem]
+    # What stands above the problems, and tests that span them.
     text: str = ""
     tests: Sequence[Json] = ()
-    rules: Rules = field(default_factory=Rules)
+    rules: RuleKeys = field(default_factory=RuleKeys)
     # Whether it is a question file, whose responses and results are not given by name.
     is_single: bool = False
 
-    @property
+    @cached_property
+    def questions(self) -> list[QuizQuestion]:
+        return [question for problem in self.problems for question in problem.questions]
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        return {n: v for problem in self.problems for n, v in problem.variables.items()}
+
+    @cached_property
     def points(self) -> dict[str, float]:
         return {question.name: question.points for question in self.questions}
+
+    @cached_property
+    def _problem_by_question(self) -> dict[str, Problem]:
+        return {each.name: problem for problem in self.problems for each in problem.questions}
 
     @property
     def out_of(self) -> float:
@@ -91,32 +166,26 @@ class Quiz:
 
     @property
     def all_tests(self) -> list[Json]:
-        return [*self.tests, *(test for question in self.questions for test in question.tests)]
+        owners: list[Quiz | Problem | QuizQuestion] = [self, *self.problems, *self.questions]
+        return [test for owner in owners for test in owner.tests]
 
     def question(self, name: str) -> QuizQuestion:
         return next(question for question in self.questions if question.name == name)
+
+    def problem_of(self, question: QuizQuestion) -> Problem:
+        return self._problem_by_question[question.name]
 
     def varies(self, question: QuizQuestion) -> bool:
         """Whether students have different answers to it."""
         return any(name == RIGHT_ANSWER or self.variables[name].varies for name in question.uses)
 
-    def needed(self, names: frozenset[str]) -> tuple[str, ...]:
-        """These variables and all that they use, in order."""
-        wanted = set(names)
-        for name in reversed(list(self.variables)):
-            if name in wanted:
-                wanted |= self.variables[name].uses
-        return tuple(name for name in (RIGHT_ANSWER, *self.variables) if name in wanted)
-
-    def values(self, names: Sequence[str], draw: Draw) -> Json:
-        return {name: draw[name] if name in draw else self.variables[name].value for name in names}
-
     def request(self, question: QuizQuestion, draw: Draw, responses: Mapping[str, Any]) -> Json:
         """The ordinary request that marks one question of an attempt."""
         request = self._plain_request(question, draw, responses)
         if question.follows:
+            short = self.problem_of(question).short
             earlier = {
-                name: self._plain_request(self.question(name), draw, responses, False)
+                short(name): self._plain_request(self.question(name), draw, responses, False)
                 for name in question.follows
             }
             request["params"] = request["params"] | {"earlier_responses": earlier}
@@ -127,8 +196,8 @@ class Quiz:
     ) -> Json:
         params = question.params if cases else question.params | {"cases": None}
         if question.uses:
-            variables = self.values(question.uses, draw) | (params.get("variables") or {})
-            params = params | {"variables": variables}
+            variables = self.problem_of(question).values(question.uses, draw)
+            params = params | {"variables": variables | (params.get("variables") or {})}
         response = responses.get(question.name)
         return {
             "response": "" if response is None else response,

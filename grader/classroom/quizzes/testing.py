@@ -1,12 +1,22 @@
 """A quiz's own tests: responses, with what they should earn."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from grader.classroom.quizzes.draws import in_words, trial_draws
 from grader.classroom.quizzes.marks import quiz_result
-from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
+from grader.classroom.quizzes.quiz import (
+    RIGHT_ANSWER,
+    Draw,
+    Problem,
+    Quiz,
+    QuizQuestion,
+    by_full_name,
+)
+from grader.classroom.quizzes.schema import QuestionTest, QuizTest, TestTable
 from grader.classroom.quizzes.text import with_values
-from grader.errors import GraderError, ResponseError
+from grader.errors import FileError, GraderError, ResponseError
 from grader.limits import PLAIN_GUARD, Limits
 from grader.marking.evaluation import mark
 from grader.messages import place
@@ -18,9 +28,9 @@ from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_text
 from grader.syntax.shapes import flatten, paths
 
-_OF_QUESTION = ("is_correct", "matched_case", "score", "hint", "feedback", "error")
-_OF_QUIZ = ("points", "is_correct", "needs_review")
-_GIVEN = ("response", "variables", "earlier", "note")
+_GIVEN = TestTable.key_names()
+_OF_QUESTION = tuple(name for name in QuestionTest.key_names() if name not in _GIVEN)
+_OF_QUIZ = tuple(name for name in QuizTest.key_names() if name not in _GIVEN)
 
 
 def reply_to(request: Json, limits: Limits) -> Json:
@@ -30,22 +40,76 @@ def reply_to(request: Json, limits: Limits) -> Json:
         return {"error": error.as_json()}
 
 
-def failures(
+def failed_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[tuple[str, str]]:
+    """For each fault, the name of the question whose test it is, or "", and what went wrong."""
+    for problem in quiz.problems:
+        # Short names in a problem's tests are its own.
+        alone = replace(quiz, problems=[problem])
+        for question in problem.questions:
+            for fault in _faults_in(question.tests, question, alone, most_draws, limits):
+                yield question.name, fault
+        for fault in _faults_in(problem.tests, None, alone, most_draws, limits):
+            yield "", problem.where + fault
+    for fault in _faults_in(quiz.tests, None, quiz, most_draws, limits):
+        yield "", fault
+
+
+def _faults_in(
+    tests: Sequence[Json], question: QuizQuestion | None, quiz: Quiz, most: int, limits: Limits
+) -> Iterator[str]:
+    for position, test in enumerate(tests, 1):
+        try:
+            faults = _first_faults(test, question, quiz, most, limits)
+        except FileError as error:
+            faults = [str(error)]
+        yield from (f"Test {position}: {fault}" for fault in faults)
+
+
+def _first_faults(
+    test: Json, question: QuizQuestion | None, quiz: Quiz, most: int, limits: Limits
+) -> list[str]:
+    """Those of the first draw that has any."""
+    fixed = by_full_name(test.get("variables") or {}, quiz.variables)
+    for name in sorted(fixed.keys() - {RIGHT_ANSWER, *quiz.variables}):
+        raise FileError(f"`{name}` is not a variable.")
+    asked = [question] if question else quiz.questions
+    if RIGHT_ANSWER not in fixed and any(RIGHT_ANSWER in each.uses for each in asked):
+        raise FileError(f"it needs `{RIGHT_ANSWER}` among its `variables`.")
+    is_pinned = question and fixed.keys() >= set(question.uses) and not question.follows
+    if is_pinned and "{@" not in str(test):
+        most = 1
+    for draw in _trial_draws(quiz, most, limits, fixed):
+        if faults := list(_failures(test, question, quiz, draw, limits)):
+            return [fault + in_words(draw) for fault in faults]
+    return []
+
+
+def _trial_draws(quiz: Quiz, most: int, limits: Limits, fixed: Draw) -> Iterator[Draw]:
+    """Each problem's own, side by side."""
+    columns = [list(trial_draws(problem, most, limits, fixed)) for problem in quiz.problems]
+    for turn in range(max(map(len, columns))):
+        yield {n: v for draws in columns for n, v in draws[turn % len(draws)].items()}
+
+
+def _failures(
     test: Json, question: QuizQuestion | None, quiz: Quiz, draw: Draw, limits: Limits
 ) -> Iterator[str]:
-    """For a test of one question, or of the whole quiz."""
+    """For a test of one question, or of them all."""
     expected = {"is_correct" if k in ("correct", "expect") else k: v for k, v in test.items()}
     known = _OF_QUESTION if question else _OF_QUIZ
     for key in sorted(expected.keys() - {*known, *_GIVEN}):
         yield f"`{key}` is not a key of a test.{did_you_mean(key, known)}"
     if expected.keys().isdisjoint(known):
-        yield f"it expects nothing. Add `{known[0]}`."
-    responses = test.get("earlier", {}) if question else test["response"]
-    if not isinstance(responses, dict) or not responses.keys() <= quiz.points.keys():
+        yield "it expects nothing. Add `is_correct`."
+    given = test.get("earlier", {}) if question else test["response"]
+    responses = by_full_name(given, quiz.points) if isinstance(given, dict) else None
+    if responses is None or not responses.keys() <= quiz.points.keys():
         yield f"`{'earlier' if question else 'response'}` must be a table by question name."
         return
-    responses = responses | ({question.name: test["response"]} if question else {})
-    responses = {name: _filled(value, quiz, draw, limits) for name, value in responses.items()}
+    if question:
+        responses[question.name] = test["response"]
+    for name, value in responses.items():
+        responses[name] = _filled(value, quiz.problem_of(quiz.question(name)), draw, limits)
     asked = [question] if question else quiz.questions
     requests = {each.name: quiz.request(each, draw, responses) for each in asked}
     replies = {name: reply_to(request, limits) for name, request in requests.items()}
@@ -62,10 +126,10 @@ def failures(
         yield f"{' '.join(faults)} {read}".strip()
 
 
-def _filled(value: Any, quiz: Quiz, draw: Draw, limits: Limits) -> Any:
+def _filled(value: Any, problem: Problem, draw: Draw, limits: Limits) -> Any:
     if isinstance(value, list):
-        return [_filled(entry, quiz, draw, limits) for entry in value]
-    return with_values(value, quiz, draw, limits) if isinstance(value, str) else value
+        return [_filled(entry, problem, draw, limits) for entry in value]
+    return with_values(value, problem, draw, limits) if isinstance(value, str) else value
 
 
 def _question_faults(reply: Json, expected: Mapping[str, Any]) -> Iterator[str]:

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from grader.classroom.quizzes.draws import values_for
-from grader.classroom.quizzes.quiz import Draw, Quiz
+from grader.classroom.quizzes.draws import needed_by, values_for
+from grader.classroom.quizzes.quiz import Draw, Problem
 from grader.compare.verdict import TooLargeError
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
@@ -28,17 +28,25 @@ _ATTRIBUTES = frozenset(
 )
 
 
-def value_of(quiz: Quiz, text: str, draw: Draw, limits: Limits) -> Value:
+def value_of(problem: Problem, text: str, draw: Draw, limits: Limits) -> Value:
     try:
-        variables, reader = values_for(quiz, text, draw, limits)
+        variables, reader = values_for(problem, text, draw, limits)
         return variables.value_of(text, reader)
     except UnreadableValueError as error:
         raise FileError(f"`{{@{text}@}}` is unreadable. {error.remark.words()}") from None
-    except (AlgebraError, GraderError, TooLargeError, KeyError) as error:
+    except TooLargeError:
+        raise FileError(f"`{{@{text}@}}` is too large to work out.") from None
+    except (AlgebraError, GraderError, KeyError) as error:
         raise FileError(f"`{{@{text}@}}` cannot be worked out: {error}") from None
 
 
-def with_values(text: str, quiz: Quiz, draw: Draw, limits: Limits) -> str:
+def variables_shown(text: str, problem: Problem, limits: Limits) -> set[str]:
+    """The variables that a text's values are made from."""
+    expressions = re.findall(_SHOWN, text)
+    return {name for each in expressions for name in needed_by(problem, each, limits)}
+
+
+def with_values(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
     """For a test's response: each `{@...@}` as bracketed plain text."""
 
     def written(value: Value) -> str:
@@ -48,14 +56,14 @@ def with_values(text: str, quiz: Quiz, draw: Draw, limits: Limits) -> str:
             else f"({as_text(value)})"
         )
 
-    return re.sub(_SHOWN, lambda match: written(value_of(quiz, match[1], draw, limits)), text)
+    return re.sub(_SHOWN, lambda match: written(value_of(problem, match[1], draw, limits)), text)
 
 
-def as_markdown(text: str, quiz: Quiz, draw: Draw, limits: Limits) -> str:
+def as_markdown(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
     """With each `{@...@}` as LaTeX. Raises FileError."""
 
     def in_maths(match: re.Match[str]) -> str:
-        value = value_of(quiz, match[2], draw, limits)
+        value = value_of(problem, match[2], draw, limits)
         # A command such as \le is no factor.
         earlier = match.string[: match.start()]
         before = re.sub(rf"{_COMMAND}$", "=", earlier.rstrip())[-1:]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.answers import compiled
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.reports.mistakes import Mistake, WrongResponse, commonest
 from grader.limits import Limits

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from grader.classroom.quizzes.check import compiled
+from grader.classroom.quizzes.answers import compiled
 from grader.classroom.reports.mistakes import read_cells
 from grader.errors import GraderError
 from grader.limits import Limits

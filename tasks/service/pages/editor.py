@@ -16,7 +16,7 @@ from grader.classroom.quizzes.check import Finding, check
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.files import parse_document
 from grader.classroom.quizzes.marks import Mark, total
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Problem, Quiz
 from grader.classroom.regrade.edits import why_it_cannot_mark
 from grader.errors import FileError, GraderError
 from grader.syntax import jsonio
@@ -166,7 +166,7 @@ def typeset(visit: Teacher, form: Form) -> Response:
         try:
             quiz = parsed(_source(form))
         except FileError:
-            quiz = Quiz("", ())  # Text with no values can be shown all the same.
+            quiz = Quiz("", [Problem()])  # Text with no values can be shown all the same.
         return reply(str(questions.typeset(text, quiz, completed(quiz, None, "0"))))
     except (FileError, GraderError) as error:
         return reply(str(escape(error)))
@@ -191,7 +191,7 @@ def _trial_page(visit: Visit, seed: str, form: Json | None) -> Response:
         "trial",
         activity=activity,
         quiz=quiz,
-        text=questions.typeset(quiz.text, quiz, numbers),
+        text=questions.typeset(quiz.problems[0].text, quiz, numbers),
         questions=questions.shown(quiz, numbers, responses, marks),
         points=total(marks, quiz.points) if marks else None,
         seed=seed,

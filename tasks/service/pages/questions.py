@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from grader.classroom.quizzes.check import answer_to
+from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
 from grader.classroom.quizzes.text import as_html, as_markdown
@@ -42,7 +42,7 @@ class ShownQuestion(NamedTuple):
 
 
 def typeset(text: str, quiz: Quiz, numbers: Draw) -> Markup:
-    return Markup(as_html(as_markdown(text, quiz, numbers, load_settings().limits)))
+    return Markup(as_html(as_markdown(text, quiz.problems[0], numbers, load_settings().limits)))
 
 
 def _answer(quiz: Quiz, question: QuizQuestion, numbers: Draw) -> Answer:

@@ -61,7 +61,7 @@ def quiz_page(visit: Student) -> Response:
     return page(
         "quiz",
         quiz=current,
-        text=questions.typeset(quiz.text, quiz, numbers),
+        text=questions.typeset(quiz.problems[0].text, quiz, numbers),
         questions=questions.shown(quiz, numbers, work.draft or start, {}),
         hidden={"number": work.attempts + 1, "version": work.seen_version},
         refusal=refusal,
@@ -163,7 +163,7 @@ def attempt_page(visit: Student, number: int) -> Response:
         return page(
             "attempt",
             quiz=marker.quiz(),
-            text=questions.typeset(quiz.text, quiz, numbers),
+            text=questions.typeset(quiz.problems[0].text, quiz, numbers),
             questions=questions.shown(quiz, numbers, attempt.responses, marks, is_attempt=True),
             attempt=attempt,
             attempts=attempts.attempts_in(db, work),

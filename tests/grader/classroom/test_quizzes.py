@@ -102,9 +102,10 @@ def test_mechanics(seed):
 
 def test_text_shows_values_tidily_and_stays_text():
     quiz = quiz_from('[variables]\na = 1\nb = -3\n[[questions]]\nname = "q"\nanswer = "a"')
-    text = as_markdown("${@a*x^a + b@}$ <script>x</script>", quiz, {}, DEFAULT_LIMITS)
+    [problem] = quiz.problems
+    text = as_markdown("${@a*x^a + b@}$ <script>x</script>", problem, {}, DEFAULT_LIMITS)
     assert "{x - 3}" in text
-    spaced = as_markdown(r"$(0,\ {@b@}) \le {@a@}x \le{@a@}y$", quiz, {}, DEFAULT_LIMITS)
+    spaced = as_markdown(r"$(0,\ {@b@}) \le {@a@}x \le{@a@}y$", problem, {}, DEFAULT_LIMITS)
     assert spaced == r"$(0,\ -{3}) \le x \le y$"
     assert "<math" in as_html(text) and "<script" not in as_html(text)
     assert "<script" not in as_html(r"$\text{<script>alert(1)</script>}$")

@@ -1,0 +1,79 @@
+"""A question's answer, worked out for one draw."""
+
+from functools import partial
+from typing import Any
+
+from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
+from grader.errors import GraderError, QuestionError
+from grader.limits import PLAIN_GUARD, Limits
+from grader.match import modes
+from grader.match.arrays import Matcher, Response
+from grader.messages import place
+from grader.question.answers import Answer
+from grader.question.compiler import Question, compiler_for
+from grader.question.params import NO_TOLERANCE, overlaid
+from grader.syntax.jsonio import Json
+from grader.syntax.printing import as_latex, as_text
+from grader.syntax.shapes import fill, fitted, paths
+
+# These are about how a response is written, which the teacher's arrays need not follow.
+_VALUE_ONLY = dict.fromkeys(
+    ("form", "forbidden", "significant_figures", "decimal_places", "explain")
+)
+
+
+def compiled(request: Json, limits: Limits) -> Question:
+    return compiler_for(limits).question(request["answer"], request.get("params"))
+
+
+def answer_to(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Answer:
+    return compiled(quiz.request(question, draw, {}), limits).answer()
+
+
+def usable_answer(question: Question) -> Answer:
+    """Raises GraderError if no response could be marked against it."""
+    answer = question.answer()
+    if answer.is_unknown:
+        raise QuestionError("limit_exceeded", "The answer is too large to work out.")
+    modes.check_answer_shape(answer.shape, question.scheme.params)
+    return answer
+
+
+def readings(
+    quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits
+) -> list[tuple[str, str, str]]:
+    """Each answer cell's place, its text, and how it was read."""
+    answer = answer_to(quiz, question, draw, limits)
+    return [
+        (
+            place(path) or "Answer",
+            reading.text or "",
+            as_text(reading.tree) if reading.tree else "?",
+        )
+        for (reading, *_), path in zip(answer.cells, paths(answer.shape), strict=True)
+    ]
+
+
+def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Any:
+    answer = answer_to(quiz, question, draw, limits)
+    trees = (cell.reading.tree for cell in answer.cells)
+    show = partial(as_latex, declared={}) if question.params.get("is_latex") else as_text
+    return fill(answer.shape, (show(node) if node else "" for node in trees))
+
+
+def covers(key: Question, given: Question, exactly: bool = False) -> bool:
+    """Whether one of the teacher's arrays is right against another. Raises GraderError."""
+    params = overlaid(key.params(), _VALUE_ONLY | (NO_TOLERANCE if exactly else {}))
+    if isinstance(params.get("cell_params"), list):
+        params["cell_params"] = _value_only(params["cell_params"])
+    plain = key.compiler.question(key.texts.nested(), params, key.is_case)
+    answer, other = plain.answer(), given.answer()
+    response = Response([cell.reading for cell in other.cells], fitted(other.shape, answer.shape))
+    if not modes.shapes_agree(response.shape, answer.shape, plain.scheme.params):
+        raise GraderError("shape_mismatch", "it can never match, as its shape is not the answer's.")
+    matched = modes.match(Matcher(plain, answer, plain.scheme, PLAIN_GUARD), response)
+    return all(result.level for result in matched.results)
+
+
+def _value_only(own: Any) -> Any:
+    return list(map(_value_only, own)) if isinstance(own, list) else own and own | _VALUE_ONLY

@@ -1,0 +1,287 @@
+"""Every key of a quiz file, declared once.
+
+The reader, the checker, the editor's fields, the JSON Schema and the manual's table come from here.
+A field's title is its label in the editor, and its description is its line in the manual.
+"""
+
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    model_validator,
+)
+
+from grader.classroom.quizzes import keys
+from grader.classroom.quizzes.keys import TOML_ADVICE, FaultError, must_be, one_of, tables
+from grader.question.params import KNOWN
+from grader.question.variables import MOST_VARIABLES
+from grader.syntax.jsonio import Json
+
+FORMAT = 1
+MOST_QUESTIONS = 100
+# A question file may have keys of its owner's, but none that looks like one of these.
+_QUESTION_FILE_KEYS = ("answer", "params", "title", "points", "tests", "format")
+_TEXT_LABEL = "Text: Markdown, with $mathematics$ and {@values@}"
+_TEXT_HELP = (
+    "Markdown with `$...$` mathematics. `{@a*x + b@}` shows a value, with no `1x` or `+ -3`. "
+    "HTML stays text"
+)
+
+
+def key(default: Any, label: str, help: str, alias: str | None = None) -> Any:
+    return Field(default, title=label, description=help, alias=alias)
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @classmethod
+    def known(cls, given: Json) -> Json:
+        """The keys that mean something here. Raises FaultError at one that is misplaced."""
+        keys.check_keys(given, cls.key_names())
+        return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Json) -> Json:
+        known = cls.known(given)
+        return {name: known[name] for name in known if known[name] is not None or name == "answer"}
+
+
+# Cases and tests are kept as they are written. A faulty one is a finding of `check`, and does
+# not stop the file from being read.
+
+
+class CaseTable(Table):
+    answer: Any = key(..., "If the response is", "The response that you expect")
+    feedback: str = key(..., "Say", "What the student is told")
+    mark: float | None = key(None, "Share of the points, 0 to 1", "The share that it earns")
+    params: Json = key({}, "Parameters", "They overlay the question's")
+
+
+class TestTable(Table):
+    response: Any = key(..., "Response", "What is typed. For several questions, a table by name")
+    variables: Json = key({}, "Numbers", "Fixes these variables")
+    earlier: Json = key({}, "Earlier responses", "For follow-through, by question name")
+    note: Any = key("", "Note", "For yourself")
+
+
+class _Expecting(TestTable):
+    is_correct: bool | None = key(None, "Is correct", "Expects full marks, or not")
+
+
+class QuestionTest(_Expecting):
+    matched_case: int | bool | None = key(None, "Case", "Expects this case, or false for none")
+    score: float | None = key(None, "Score", "Expects this share")
+    hint: str | bool | None = key(None, "Hint", "Expects the hint with this code")
+    feedback: str | None = key(None, "Feedback", "Expects feedback with these words in it")
+    error: str | bool | None = key(None, "Error", "Expects the error with this code")
+
+
+class QuizTest(_Expecting):
+    points: float | None = key(None, "Points", "Expects these points in all")
+    needs_review: bool | None = key(None, "Needs review", "Expects it to go to review, or not")
+
+
+def _check_not_stray(table: Any, allowed: Collection[str] = ()) -> None:
+    for name in table if isinstance(table, dict) else ():
+        if (name in KNOWN or name in ("title", "points", "tests")) and name not in allowed:
+            raise FaultError(f"`{name}` is inside a case or a test. {TOML_ADVICE}")
+
+
+def _params(params: Any) -> Any:
+    if not isinstance(params, dict):
+        raise ValueError("must be a table of parameters")
+    for name in (*_QUESTION_FILE_KEYS, "require", "column", "shown", *RuleKeys.key_names()):
+        if name in params:
+            raise FaultError(f"`{name}` is inside `params`. In TOML, put it above that heading.")
+    cases = params.get("cases")
+    for case in cases if isinstance(cases, list) else ():
+        _check_not_stray(case)
+    return params
+
+
+def _tests_like(model: type[Table]) -> BeforeValidator:
+    def check(value: Any) -> Any:
+        tests = value or []
+        are_tables = isinstance(tests, list) and all(isinstance(test, dict) for test in tests)
+        if not are_tables or not all("response" in test for test in tests):
+            raise ValueError("must be a list of tables, each with a `response`")
+        for test in tests:
+            _check_not_stray(test, model.key_names())
+            if not isinstance(test.get("variables"), dict | None):
+                raise FaultError("`variables` must be a table.")
+        return tests
+
+    return BeforeValidator(check, list[model])  # type: ignore[valid-type]
+
+
+class VariableTable(Table):
+    first: keys.Bound | None = key(None, "From", "The least whole number to draw", alias="from")
+    to: keys.Bound | None = key(None, "To", "The greatest")
+    step: keys.Bound = key(1, "Step", "The gap between them")
+    choose: Annotated[list[Any], must_be(list, "a list")] = key([], "One of", "Values to draw from")
+    column: keys.Text = key("", "Column", "The column of an export that gives it")
+    pattern: keys.Pattern | None = key(
+        None, "Pattern", "A regular expression that finds it in an export's question text"
+    )
+
+    @model_validator(mode="after")
+    def _has_values(self) -> Self:
+        given = self.model_fields_set
+        if given.isdisjoint(("first", "to", "step")):
+            if not self.choose and not self.column and self.pattern is None:
+                raise FaultError("it needs `from` and `to`, `choose`, `column` or `pattern`.")
+        elif self.first is None or self.to is None or "choose" in given:
+            raise FaultError("`from`, `to` and `step` must be whole numbers, with no `choose`.")
+        elif self.step < 1 or self.to < self.first:
+            raise FaultError("`to` must not be below `from`, and `step` must be positive.")
+        return self
+
+
+def _variables(given: Any) -> Any:
+    if not isinstance(given, dict):
+        raise ValueError("must be a table")
+    if len(given) > MOST_VARIABLES:
+        raise ValueError(f"is over the limit of {MOST_VARIABLES}")
+    for name in ("require", "title"):
+        if not isinstance(given.get(name, {}), dict):
+            raise FaultError(f"`{name}` is inside `variables`. {TOML_ADVICE}")
+    return given
+
+
+def _value(value: Any) -> Any:
+    if not isinstance(value, str | int | float | list):
+        raise FaultError(f"it must be a number, an expression, an array or a table. {TOML_ADVICE}")
+    return value
+
+
+_Value = Annotated[Any, BeforeValidator(_value, str | float | list[Any])]
+_Variable = Annotated[
+    Annotated[VariableTable, Tag("table")] | Annotated[_Value, Tag("value")],
+    Discriminator(lambda given: "table" if isinstance(given, dict) else "value"),
+]
+_Variables = Annotated[dict[keys.VariableName, _Variable], BeforeValidator(_variables)]
+_Params = Annotated[Json, BeforeValidator(_params)]
+_QuestionTests = Annotated[list[Json], _tests_like(QuestionTest)]
+_QuizTests = Annotated[list[Json], _tests_like(QuizTest)]
+
+
+class RuleKeys(Table):
+    """An activity takes those that the file gives when it is published."""
+
+    attempts: keys.Count = key(0, "Attempts allowed", "How many, or 0 for any number")
+    counts: Annotated[Literal["best", "first", "last"], one_of("best", "first", "last")] = key(
+        "best", "The attempt that counts", "`best`, `first` or `last`"
+    )
+    new_numbers: keys.Flag = key(
+        False, "New numbers at each attempt", "Whether each attempt has a new draw"
+    )
+    closes: keys.Moment = key(
+        None, "Closing time", "Such as `2027-03-02T17:00:00+01:00`. With no zone it is UTC"
+    )
+    results: Annotated[Literal["at_once", "after_close"], one_of("at_once", "after_close")] = key(
+        "at_once", "Results show", "`at_once`, or `after_close`"
+    )
+
+    @model_validator(mode="after")
+    def _can_release(self) -> Self:
+        if self.results == "after_close" and not self.closes:
+            raise FaultError("`results` after_close needs `closes`.")
+        return self
+
+
+class Section(Table):
+    """What a quiz, a problem and a question all have."""
+
+    title: keys.Title = key("", "Title", "A quiz's or a problem's heading")
+    text: keys.Text = key("", _TEXT_LABEL, _TEXT_HELP)
+    params: _Params = key({}, "Marking", "A question's overlay its problem's, and those the quiz's")
+
+
+class _Named(Table):
+    name: keys.Name = key("", "Name", "By default `P1`, `P2`, ... or `Q1`, `Q2`, ...")
+    id: keys.Id = key("", "Id", "What students' work knows it by. By default its full name")
+
+
+class Drawing(Table):
+    variables: _Variables = key({}, "Variables", "Drawn for each student, or worked out")
+    require: keys.Conditions = key([], "Conditions", "A draw that fails one is made again")
+
+
+class QuestionTable(_Named, Section):
+    answer: Any = key(..., "Answer", "An expression, an array of them, or one that gives an array")
+    points: keys.Points = key(1.0, "Points", "By default 1")
+    tests: _QuestionTests = key([], "Tests", "Responses, with what they should earn")
+    column: keys.Columns = key([], "Column", "Where its responses are in an export")
+    input: keys.Text = key("", "Input", "Which of a STACK question's inputs it is, in an export")
+    parts: keys.Positions = key([], "Parts", "Which of a Cloze question's parts it is")
+    shown: keys.Text = key("", "Shown", "Words of its text that pick it from random questions")
+
+
+class ProblemTable(_Named, Drawing, Section):
+    questions: Annotated[list[QuestionTable], tables("problems.questions", MOST_QUESTIONS)] = key(
+        ..., "Questions", "What it asks"
+    )
+    tests: _QuizTests = key([], "Tests", "Responses, with what they should earn")
+
+
+class _File(RuleKeys):
+    format: int = key(FORMAT, "Format", f"The file's format, which is {FORMAT}")
+
+
+class QuizFile(_File, Section):
+    model_config = ConfigDict(title="A quiz of problems")
+
+    problems: Annotated[list[ProblemTable], tables("problems", MOST_QUESTIONS)] = key(
+        ..., "Problems", "Each is a text with its own variables and questions"
+    )
+    tests: _QuizTests = key([], "Tests", "Responses, with what they should earn")
+
+    @classmethod
+    def known(cls, given: Json) -> Json:
+        for name in ("questions", *Drawing.key_names()):
+            if name in given:
+                raise FaultError(f"`{name}` belongs in a problem, since the file has `problems`.")
+        return super().known(given)
+
+
+class ProblemFile(_File, Drawing, Section):
+    model_config = ConfigDict(title="A quiz of one problem")
+
+    questions: Annotated[list[QuestionTable], tables("questions", MOST_QUESTIONS)] = key(
+        ..., "Questions", "What it asks"
+    )
+    tests: _QuizTests = key([], "Tests", "Responses, with what they should earn")
+
+
+class QuestionFile(_File, Drawing, QuestionTable):
+    model_config = ConfigDict(title="A question file", extra="ignore")
+
+    @classmethod
+    def known(cls, given: Json) -> Json:
+        allowed = set(cls.key_names()) - set(_Named.key_names())
+        for name in given:
+            if name not in allowed and name not in _Named.key_names():
+                keys.check_not_misspelt(name, _QUESTION_FILE_KEYS)
+        return {name: value for name, value in given.items() if name in allowed}
+
+
+AnyFile = QuizFile | ProblemFile | QuestionFile
+
+
+def kind_of(data: Json) -> type[AnyFile]:
+    # In a question file, `problems` may be its owner's note.
+    if "problems" in data and "answer" not in data:
+        return QuizFile
+    return ProblemFile if "questions" in data else QuestionFile
