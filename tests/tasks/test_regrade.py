@@ -179,3 +179,20 @@ def test_an_attempt_that_the_grades_report_lacks_is_named(regrade, tmp_path):
     (tmp_path / "g.csv").write_text("".join(each for each in lines if "ben@" not in each), "utf-8")
     said, _ = regrade(REAL / "responses.csv", "--column", "Response 1", "--grades", "g.csv")
     assert "such as those of ben@example.org." in said
+
+
+def test_the_class_pages_csv_gives_numbers_and_earlier_marks(regrade, tmp_path):
+    right = '"[[""2xy"",""x^2""],[""-sin x"",""3""]]"'
+    (tmp_path / "class.csv").write_text(
+        "id,name,email,attempt,submitted,counts,points,out of,delivery,Variable a,Variable b,"
+        "Response J,Points J,Response D,Points D\n"
+        f"1,Ada,ada@example.org,1,2027-01-08T10:00:00+00:00,yes,4,6,,2,3,{right},4,6xy+x^2sin x,0\n"
+        f"2,Ben,ben@example.org,1,2027-01-08T10:00:00+00:00,yes,4,4,,2,3,{right},4,,\n"
+    )
+    quiz = tmp_path / "quiz.toml"
+    source = (ROOT / "examples/jacobian-quiz.toml").read_text()
+    quiz.write_text(source.replace('name = "D"', 'name = "D"\ncolumn = "Response 2"'))
+    said, marks = regrade("class.csv", "--before", "class.csv", question=quiz)
+    assert "1 gain, 0 lose" in said and "4 to 6" in said
+    # Ben was never given the second question.
+    assert [row[1] for row in marks[1:]] == ["6", "6"]

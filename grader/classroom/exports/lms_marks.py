@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.classroom.exports.layouts import open_export
+from grader.classroom.exports.layouts.class_page import ClassMarks, ClassSheet
 from grader.classroom.exports.layouts.moodle import Moodle
 from grader.classroom.exports.rows import Columns, Row
 from grader.errors import FileError
@@ -14,6 +15,8 @@ class LmsMarks:
     def __init__(self, path: Path, id_column: str | None) -> None:
         self.path = path
         layout = open_export(path, Columns(id=id_column), None)
+        if isinstance(layout, ClassSheet):
+            layout = ClassMarks(layout.sheet, Columns(id=id_column))
         questions = layout.marked_questions() if isinstance(layout, Moodle) else []
         questions = questions or layout.questions()
         self.out_of = layout.out_of()

@@ -130,6 +130,20 @@ def sources(
     return placed
 
 
+def placed_by_name(layout: Layout, quiz: Quiz) -> Quiz:
+    """Without the places that the file gives for an LMS's export, where the sheet has the name."""
+    labels = {plain(label) for question in layout.questions() for label in question.labels}
+
+    def placed(question: QuizQuestion) -> QuizQuestion:
+        has_own = plain(question.name) in labels or (quiz.is_single and "q1" in labels)
+        return replace(question, placement=Placement()) if has_own else question
+
+    problems = [
+        replace(each, questions=list(map(placed, each.questions))) for each in quiz.problems
+    ]
+    return replace(quiz, problems=problems)
+
+
 def _for_a_lone_question(
     layout: Layout, available: list[ExportQuestion], cells: int
 ) -> list[ExportQuestion]:

@@ -62,21 +62,21 @@ class QuestionReader:
                 raise FileError(f"{where}the export has no right answers. Download it with them.")
             return None
         variable = self.quiz.variables[name]
-        if variable.column:
-            return headings.one(variable.column, f"Variable {name}: `column`")
-        if variable.pattern and all(place.text is None for place in self.places):
-            raise FileError(
-                f"Variable {name}: `pattern` needs the question's text. Download that too."
-            )
-        if not variable.varies or variable.pattern:
+        if not variable.varies:
             return None
         # Not by `named`, to which the variables a and A are one.
         names = names_for(name, self.quiz.variables)
-        own = [
-            k
-            for k, heading in enumerate(headings.cells)
-            if heading.strip().removeprefix("Variable ") in names
-        ]
+        titles = [heading.strip() for heading in headings.cells]
+        stated = [k for k, title in enumerate(titles) if title in [f"Variable {n}" for n in names]]
+        if variable.column and (headings.named(variable.column) or not stated):
+            return headings.one(variable.column, f"Variable {name}: `column`")
+        if variable.pattern and any(place.text is not None for place in self.places):
+            return None
+        if variable.pattern and not stated:
+            raise FileError(
+                f"Variable {name}: `pattern` needs the question's text. Download that too."
+            )
+        own = stated or [k for k, title in enumerate(titles) if title in names]
         if not own:
             raise FileError(
                 f"{where}the variable `{name}` is drawn, and the export does not give it. "

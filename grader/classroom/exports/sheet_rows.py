@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from grader.classroom.exports import fields, placing
 from grader.classroom.exports.layouts.base import ExportQuestion, Layout
+from grader.classroom.exports.layouts.class_page import ClassSheet
 from grader.classroom.exports.reading import QuestionReader, rounding_of
 from grader.classroom.exports.rows import Columns, Part, Row, Source
 from grader.classroom.exports.sheets import Cells, Damaged
@@ -39,6 +40,8 @@ def read_export(layout: Layout, quiz: Quiz | None, columns: Columns, limits: Lim
                 placing.quiz_of_right_answers(layout, columns.responses, limits),
                 Columns(),
             )
+        if isinstance(layout, ClassSheet):
+            quiz = placing.placed_by_name(layout, quiz)
         readers = _readers(layout, quiz, columns, limits)
         if layout.lms == "moodle" and any(
             not r.variety.right_answers and not r.variety.texts and not quiz.varies(r.question)

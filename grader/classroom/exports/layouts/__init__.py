@@ -5,6 +5,7 @@ from pathlib import Path
 from grader.classroom.exports.layouts.base import Headings, Layout, number_in
 from grader.classroom.exports.layouts.brightspace import Brightspace
 from grader.classroom.exports.layouts.canvas import CanvasClassic
+from grader.classroom.exports.layouts.class_page import ClassSheet
 from grader.classroom.exports.layouts.gradescope import Gradescope
 from grader.classroom.exports.layouts.moodle import Moodle
 from grader.classroom.exports.layouts.new_quizzes import CanvasNewQuizzes
@@ -20,6 +21,7 @@ LAYOUTS: tuple[type[Layout], ...] = (
     CanvasNewQuizzes,
     CanvasClassic,
     Moodle,
+    ClassSheet,
     Plain,
 )
 

@@ -49,7 +49,7 @@ class Plain(Layout):
         own = self.get(cells, "id") if self.id_column is None else ""
         return own or super().identifier(cells, student)
 
-    def out_of(self) -> None:
+    def out_of(self) -> float | None:
         return None
 
 
