@@ -4,7 +4,7 @@ Each step takes and gives bytes. A question and a response are written once, how
 submissions or cases use them, and equal comparisons and equal submissions are numbered alike.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 from grader.errors import GraderError, as_grader_error
@@ -164,6 +164,7 @@ class Plans:
         results: Sequence[Result | GraderError],
         steps: Sequence[Step] = (),
         outcomes: Sequence[Outcome] = (),
+        write: Callable[[Result | GraderError], Reply] = Reply.of,
     ) -> list[Reply]:
         """Each submission's final reply, given the second round's steps and their outcomes."""
         followed: dict[int, list[Outcome]] = {}
@@ -175,6 +176,6 @@ class Plans:
             found = followed.get(number, ())
             if (key := (id(result), *map(id, found))) not in known:
                 is_followed = found and isinstance(result, Result)
-                known[key] = Reply.of(merge(cast(Result, result), found) if is_followed else result)
+                known[key] = write(merge(cast(Result, result), found) if is_followed else result)
             replies.append(known[key])
         return [replies[number] for number in self._rows]

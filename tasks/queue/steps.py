@@ -11,8 +11,9 @@ from celery.exceptions import Ignore
 
 from grader.errors import GraderError, internal_error
 from grader.limits import deep_recursion
-from grader.marking import outcomes
+from grader.marking import markings, outcomes
 from grader.marking.comparisons import Outcome
+from grader.marking.results import Result
 from grader.marking.rounds import Plans, Reply
 from grader.question.compiler import compiler_for
 from tasks.logs import current_job
@@ -20,7 +21,7 @@ from tasks.queue.app import app
 from tasks.queue.dispatch import Dispatcher
 from tasks.settings import load_settings
 from tasks.store.connection import OUTAGES
-from tasks.store.jobs import SLICE, Ticket
+from tasks.store.jobs import ATTEMPTS, OF_MANY, Ticket
 from tasks.store.status import Store
 
 log = logging.getLogger(__name__)
@@ -126,6 +127,9 @@ class Step:
             raise Ignore
         return ticket
 
+    def write(self, result: Result | GraderError) -> Reply:
+        return markings.as_reply(result) if self.input.kind == ATTEMPTS else Reply.of(result)
+
     def finish(self, replies: Sequence[Reply]) -> None:
         dispatcher().finish(self.job, self.input.kind, replies)
 
@@ -135,7 +139,7 @@ class Step:
         """Store `work`, and replace this task with a chord over `count` comparisons."""
         ticket = self.save(work)
         subtasks = _MOST_SUBTASKS
-        if self.input.kind == SLICE:
+        if self.input.kind in OF_MANY:
             subtasks = math.ceil(count / _COMPARISONS_PER_PACK)
         size = max(1, math.ceil(count / max(subtasks, 1)))
         packs = [f"{stage} {k} {min(k + size, count)}" for k in range(0, count, size)]

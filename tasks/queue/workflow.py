@@ -34,7 +34,7 @@ def assemble(self: Task, job: str, sent: float) -> None:
     if second := plans.second_steps(results):
         step.fan_out(evaluate_case, CASES, len(second), merge, {CASES: rounds.dump_steps(second)})
     else:
-        step.finish(plans.replies(results))
+        step.finish(plans.replies(results, write=step.write))
 
 
 @app.task(name="grader.evaluate_case", base=JobTask, bind=True)
@@ -47,7 +47,7 @@ def merge(self: Task, job: str, sent: float) -> None:
     step = Step(self, job, "merge", PLANS, CASES)
     plans, second = step.plans(), rounds.load_steps(step.stored(CASES))
     results = plans.assembled(step.outcomes(CELLS, len(plans.first_steps)))
-    step.finish(plans.replies(results, second, step.outcomes(CASES, len(second))))
+    step.finish(plans.replies(results, second, step.outcomes(CASES, len(second)), step.write))
 
 
 @app.task(name=PREVIEW, base=JobTask, bind=True)

@@ -21,6 +21,9 @@ from tasks.store.scripts import FORMAT
 
 # A job's kind: one submission, a slice of a batch with one submission a line, or a preview.
 SUBMISSION, SLICE, PREVIEW = "submission", "slice", "preview"
+# A slice of a course's responses, whose replies are markings.
+ATTEMPTS = "attempts"
+OF_MANY = (SLICE, ATTEMPTS)
 # The statuses of a job that has no final result yet.
 OPEN = ("queued", "running")
 OUTCOMES = ("correct", "incorrect", "needs_review", "error")
@@ -202,6 +205,28 @@ class JobStore:
     def forget(self, job: str) -> None:
         self.run(scripts.FORGET, job)
 
+    def with_prefix(self, prefix: str) -> list[str]:
+        keys = self.client.scan_iter(f"{job_key(prefix)}*", count=1000)
+        return [key.decode().removeprefix(job_key("")) for key in keys]
+
+    def rewrite_log(self) -> None:
+        """Have Redis write its file afresh, without what has been deleted."""
+        if not self._info("persistence").get("aof_enabled"):
+            return
+        # One that is under way began too soon.
+        self._await_rewrite()
+        self.client.bgrewriteaof()
+        self._await_rewrite()
+        if self._info("persistence").get("aof_last_bgrewrite_status") != "ok":
+            raise CannotRunError("Redis could not rewrite its file. Its disk may be full.")
+
+    def _await_rewrite(self) -> None:
+        while True:
+            state = self._info("persistence")
+            if not state.get("aof_rewrite_in_progress") and not state.get("aof_rewrite_scheduled"):
+                return
+            time.sleep(0.05)
+
     def move(self, job: str, queue: str) -> Ticket | None:
         time = self.run(scripts.MOVE, job, queue)
         return Ticket(job, float(time)) if time else None
@@ -250,7 +275,7 @@ class JobStore:
     def finish(self, job: str, kind: str, replies: Sequence[Reply]) -> Finished | None:
         """Store the final replies, unless the job already has some."""
         counts = Counter(reply.outcome for reply in replies if kind != PREVIEW)
-        status = "failed" if kind != SLICE and replies[0].outcome == "error" else "done"
+        status = "failed" if kind not in OF_MANY and replies[0].outcome == "error" else "done"
         result = b"\n".join(reply.json for reply in replies)
         tallies = [counts[name] for name in OUTCOMES]
         found = self.run(scripts.FINISH, job, status, result, *tallies, *LATENCY_BUCKETS)

@@ -6,6 +6,10 @@ import sys
 import pytest
 
 import grader
+from grader.classroom.quizzes.marks import Mark
+from grader.limits import DEFAULT_LIMITS as LIMITS
+from grader.marking import markings
+from grader.marking.evaluation import mark as mark_request
 from grader.syntax import jsonio
 
 RELAXED = {"strict_syntax": False}
@@ -192,3 +196,19 @@ def test_beta_is_zero_where_its_divisor_has_a_pole(mark):
     params = {"specialFunctions": True}
     assert mark("beta(1/2, -1/2)", "0", **params)["result"]["is_correct"]
     assert not mark("beta(1, -1)", "0", **params)["result"]["is_correct"]
+
+
+@pytest.mark.parametrize(
+    ("response", "params"),
+    [
+        (["x", "("], {"partial_credit": True}),
+        (["", "x"], {"match": "unordered"}),
+        (["-x", "-y"], {"hints": True}),
+        (["y", "x"], {"cases": [{"answer": ["y", "x"], "feedback": "Swapped.", "mark": 0.5}]}),
+        (["x", "y + sin(x + exp(-10**9)) - sin(x)"], {}),
+    ],
+)
+def test_a_stored_marking_says_what_the_reply_does(response, params):
+    result = mark_request({"response": response, "answer": ["x", "y"], "params": params}, LIMITS)
+    stored = markings.from_reply(markings.as_reply(result).json)
+    assert Mark.of_marking(stored) == Mark.of({"result": result.as_json()})

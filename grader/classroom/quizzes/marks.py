@@ -1,8 +1,9 @@
 """A question's reply as a mark, and the replies of a quiz's questions as one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from grader.marking.markings import Marking
 from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Path
 
@@ -41,12 +42,24 @@ class Mark(NamedTuple):
             return cls(None, str(reply["error"]["message"]), error=str(reply["error"].get("code")))
         cells = tuple(cell_marks(result.get("detailed_feedback")))
         if result.get("needs_review"):
-            has_word = any(cell.code == "words" for cell in cells)
-            why = "seems to hold a word" if has_word else "could not be decided within the limits"
-            return cls(None, f"The response {why}.", cells)
+            return cls(None, _why_undecided(cells), cells)
         share, words = float(result.get("score", result["is_correct"])), result.get("feedback", "")
         case, is_decision = result.get("matched_case"), "decision" in result
         return cls(share, words, cells, case, "", result["is_correct"], is_decision)
+
+    @classmethod
+    def of_marking(cls, marking: Marking) -> "Mark":
+        cells = tuple(
+            CellMark(cell.path, cell.is_correct, cell.remark.code if cell.remark else "")
+            for cell in marking.cells
+        )
+        is_undecided = marking.share is None and not marking.error
+        words = _why_undecided(cells) if is_undecided else marking.words()
+        error = marking.error or ""
+        return cls(marking.share, words, cells, marking.matched_case, error, marking.is_correct)
+
+    def with_decision(self, share: float, comment: str) -> "Mark":
+        return Mark(share, _by_teacher(comment), self.cells, None, "", share == 1, True)
 
     @property
     def unreadable(self) -> str | None:
@@ -56,6 +69,19 @@ class Mark(NamedTuple):
 
 # By question. One that the student was not given is absent.
 Marks = Mapping[str, Mark]
+
+
+def _why_undecided(cells: Iterable[CellMark]) -> str:
+    codes = {cell.code for cell in cells}
+    if "words" in codes:
+        return "The response seems to hold a word."
+    if "inverse_or_product" in codes:
+        return "The response has a name, such as `acos`, that may be one function or a product."
+    return "The response could not be decided within the limits."
+
+
+def _by_teacher(comment: str) -> str:
+    return f"Marked by your teacher. {comment}".strip()
 
 
 def cell_marks(detail: Any, path: Path = ()) -> Iterator[CellMark]:
@@ -89,7 +115,7 @@ def decided(reply: Json, share: float, comment: str) -> Json:
     result: Json = {"is_correct": share == 1, "score": share, "decision": {"instead_of": reply}}
     if "result" in reply and "detailed_feedback" in reply["result"]:
         result["detailed_feedback"] = reply["result"]["detailed_feedback"]
-    return {"result": result | {"feedback": f"Marked by your teacher. {comment}".strip()}}
+    return {"result": result | {"feedback": _by_teacher(comment)}}
 
 
 def _plain(number: float) -> float:
