@@ -26,7 +26,9 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     for item in items:
         through_queue = getattr(item, "callspec", None) and "queue" in item.callspec.params.values()
-        in_process = item.path.is_relative_to(ROOT / "tests/grader")
+        in_process = (
+            item.path.is_relative_to(ROOT / "tests/grader") or item.path.name == "test_policy.py"
+        )
         if through_queue or not in_process or "queue" in item.fixturenames:
             item.add_marker("processes")
 
