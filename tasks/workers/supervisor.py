@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _DELIVERY_THREADS = 16
+# On a busy machine, imports alone can take longer than a stall.
+_START_SECONDS = 60
 _PARENT_DEATH_SIGNAL, _CHILD_SUBREAPER = 1, 36
 
 
@@ -59,9 +61,12 @@ class Child:
     # The tasks that it had taken when it was last seen to keep up, and when that was.
     taken: int = -1
     keeping_up: float = 0
+    # Whether it has announced itself since it was started.
+    is_ready: bool = False
 
     def start(self, environment: dict[str, str]) -> None:
         self.started = self.keeping_up = time.monotonic()
+        self.is_ready = False
         if entry := self.entry:
 
             def run() -> None:
@@ -182,6 +187,9 @@ class Supervisor:
         for child in workers:
             report = heard.get(child.name)
             patience = max(self.stall_seconds * 2 / 3, 5)
+            child.is_ready |= report is not None
+            if not child.is_ready:
+                patience = max(patience, _START_SECONDS)
             if report and report.busy >= report.processes:
                 patience = 3 * self.task_seconds
             if report and (report.taken != child.taken or not waiting[child.name]):
@@ -189,3 +197,5 @@ class Supervisor:
             elif time.monotonic() - child.keeping_up > patience:
                 log.warning("%s has stopped taking work, and is being restarted", child.name)
                 child.stop()
+                with suppress(redis.RedisError):
+                    self._store.workers.withdraw(child.name)
