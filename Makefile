@@ -11,7 +11,10 @@ demo: .venv/installed
 		--review demo-output/review.csv \
 		--report demo-output/report.html --gradebook demo-output/marks.csv
 
+# The tests start hundreds of processes, and each would otherwise compile the source again
+# wherever Python is told not to keep its bytecode.
 test: .venv/installed
+	$(BIN)/python -m compileall -q grader tasks
 	$(BIN)/python -m pytest -n 3 --dist loadfile
 
 unit: .venv/installed

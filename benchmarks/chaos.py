@@ -19,9 +19,12 @@ from standardwebhooks import Webhook
 from benchmarks.baselines import Json
 from benchmarks.course import QUIZ, cells
 from benchmarks.make_cohort import PARAMS, cohort
-from tasks.course.activities import parsed
+from grader.classroom.quizzes.marks import Mark
+from tasks.course import records
+from tasks.course.attempts import stored_typing
 from tasks.course.database import Database
-from tasks.course.tables import Attempt
+from tasks.course.tables import Activity, Attempt
+from tasks.course.versions import parsed
 from tasks.store.jobs import open_key
 from tasks.store.queues import MARKING_QUEUES
 from tests.conftest import library_reply
@@ -37,7 +40,7 @@ from tests.rig import (
     until,
     write_lines,
 )
-from tests.tasks.school import Campus, Session
+from tests.tasks.school import Campus, Session, fields_in
 
 FAULTS = ["child", "child", "worker", "worker", "supervisor", "service", "redis", "redis"]
 FAULTS += ["database", "pause"]
@@ -103,12 +106,12 @@ def send_job(rig: Campus, callback: str, request: Json) -> str:
 def take_quiz(student: Session, seed: int) -> int:
     """The points that the student's last attempt deserves."""
     rng = random.Random(seed)
-    for number in range(1, ATTEMPTS_EACH + 1):
+    for _ in range(ATTEMPTS_EACH):
         time.sleep(rng.uniform(0, 4))
         given, points = cells(2, 2, rng)
         form = {f"cell.0.{k}": text for k, text in enumerate(given)}
-        persistently(partial(student.ask, "quiz"))
-        persistently(partial(student.ask, "submit", number=number, version=1, **form))
+        page = fields_in(persistently(partial(student.ask, "quiz")).text)
+        persistently(partial(student.ask, "submit", **page | form))
     return points
 
 
@@ -129,11 +132,13 @@ def check_jobs(rig: Campus, receiver: Receiver, sent: dict[str, Json]) -> None:
 def check_attempts(database: Postgres, count: int) -> None:
     quiz = parsed(FIXED_QUIZ)
     with Database(make_url(database.url).set(drivername="postgresql+psycopg")).reading() as db:
-        attempts = db.scalars(select(Attempt)).all()
-    assert len(attempts) == count
-    for attempt in attempts:
-        request = quiz.request(quiz.questions[0], attempt.numbers, attempt.responses)
-        assert attempt.replies == {"J": library_reply(request)}
+        scores = records.scores(db, db.scalars(select(Activity)).one()).values()
+        marked = {each.attempt.id: each.questions["J"] for s in scores for each in s.attempts}
+        marks = records.Marks(db, marked.values())
+        assert len(marked) == count
+        for attempt in db.scalars(select(Attempt)):
+            request = quiz.request(quiz.questions[0], attempt.numbers[""], stored_typing(attempt))
+            assert marks.of(marked[attempt.id]) == Mark.of(library_reply(request))
 
 
 def run(rig: Campus, database: Postgres, receiver: Receiver, dripper: Dripper) -> None:

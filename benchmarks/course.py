@@ -4,15 +4,23 @@ import random
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import requests
-from sqlalchemy import insert, select
+from sqlalchemy import select
+from sqlalchemy.orm import Session as Sql
 
-from tasks.course.activities import quiz_of
+from grader.classroom.quizzes.dealing import Deal
+from grader.classroom.quizzes.quiz import Quiz
+from grader.limits import DEFAULT_LIMITS
+from grader.marking import markings
+from grader.marking.evaluation import mark
+from tasks.course.columns import right_now
 from tasks.course.database import Database, sqlite_in
-from tasks.course.marks import Marker
-from tasks.course.tables import Activity, Attempt, Person, Work
-from tests.conftest import library_reply
+from tasks.course.policy.saving import State
+from tasks.course.tables import Activity, Attempt, Marking, Member, Response, Score, Work
+from tasks.course.versions import dealt, parsed
 from tests.rig import until
 from tests.tasks.school import Campus, Session
 
@@ -33,6 +41,7 @@ answer = "transpose(jacobian([a*x*y, b*y*z^2, a*sin(x) + z^2], [x, y, z]))"
 feedback = "Transposed."
 """
 STUDENTS, WITHIN_SECONDS = 500, 5
+AT_THE_DEADLINE = 200
 LARGE_CLASS, ATTEMPTS_EACH = 2000, 10
 
 
@@ -51,8 +60,8 @@ def rush(campus: Campus, database: Database) -> None:
     rng, sessions = random.Random(1), [campus.enter(f"s{k}", link=link) for k in range(STUDENTS)]
     forms = [session.fields("quiz") for session in sessions]
     with database.reading() as db:
-        numbers = db.scalars(select(Work.numbers).order_by(Work.id)).all()
-    answers = [cells(each["a"], each["b"], rng) for each in numbers]
+        numbers = db.scalars(select(Attempt.numbers).order_by(Attempt.id)).all()
+    answers = [cells(each[""]["a"], each[""]["b"], rng) for each in numbers]
 
     def take(k: int) -> tuple[float, float]:
         due = started + WITHIN_SECONDS * k / STUDENTS
@@ -72,28 +81,55 @@ def rush(campus: Campus, database: Database) -> None:
     print(f"Every score is in the gradebook at {time.monotonic() - started:.1f} s.", flush=True)
 
 
-def enrol(database: Database, link: str) -> None:
+def deadline(campus: Campus) -> None:
+    """Everyone submits at once, two seconds before the close."""
+    link, teacher = campus.activity(QUIZ)
+    sessions = [campus.enter(f"d{k}", link=link) for k in range(AT_THE_DEADLINE)]
+    forms = [session.filled(*"123456789") for session in sessions]
+    closes = datetime.now(UTC) + timedelta(seconds=5)
+    teacher.set_rules(closes=closes.isoformat())
+
+    def submit(k: int) -> bool:
+        time.sleep(max(0, closes.timestamp() - 2 - time.time()))
+        return sessions[k].ask("submit", **forms[k]).ok
+
+    with ThreadPoolExecutor(AT_THE_DEADLINE) as pool:
+        taken = sum(pool.map(submit, range(AT_THE_DEADLINE)))
+    print(f"{taken} of {AT_THE_DEADLINE} who submit 2 s before the close are accepted.", flush=True)
+    until(lambda: all(campus.school.grade(f"d{k}") == 0 for k in range(taken)))
+
+
+def enrol(database: Database, link: str, source: str) -> None:
     """The attempts go straight into the record, marked by the library."""
-    rng = random.Random(2)
+    rng, quiz = random.Random(2), parsed(source)
     with database.writing() as db:
         activity = db.scalars(select(Activity).filter_by(link_id=link)).one()
-        quiz = quiz_of(db, activity)
         for k in range(LARGE_CLASS):
-            person = Person(course_id=activity.course_id, lms_id=f"l{k}", name=f"Student {k}")
-            db.add(work := Work(activity_id=activity.id, person=person, attempts=ATTEMPTS_EACH))
+            member = Member(course_id=activity.course_id, lms_id=f"l{k}", name=f"Student {k}")
+            db.add(work := Work(activity_id=activity.id, member=member))
             db.flush()
-            numbers = {"a": rng.randint(2, 99), "b": rng.randint(2, 99)}
-            row = {"activity_id": activity.id, "work_id": work.id, "numbers": numbers, "version": 1}
-            rows = []
+            db.add(Score(work_id=work.id, due=right_now()))
+            deal = dealt(source, str(k), None)
             for number in range(1, ATTEMPTS_EACH + 1):
-                given, _ = cells(numbers["a"], numbers["b"], rng)
-                response = {"J": [given[:3], given[3:6], given[6:]]}
-                reply = library_reply(quiz.request(quiz.questions[0], numbers, response))
-                marks = {"replies": {"J": reply}, "points": round(9 * reply["result"]["score"])}
-                marks |= {"out_of": 9, "is_marked": True}
-                rows.append(row | marks | {"number": number, "responses": response})
-            db.execute(insert(Attempt), rows)
-        Marker(db, activity).rescore()
+                attempt = Attempt(activity_id=activity.id, work_id=work.id, number=number)
+                add_marked(db, attempt, quiz, deal, rng)
+
+
+def add_marked(db: Sql, attempt: Attempt, quiz: Quiz, deal: Deal, rng: random.Random) -> None:
+    numbers, asked = deal.numbers[""], deal.asked["J"]
+    given, _ = cells(numbers["a"], numbers["b"], rng)
+    typed = {"J": [given[:3], given[3:6], given[6:]]}
+    response = Response(question="J", name="J", points=9, asked=asked.digest, follows=[])
+    response.typed, response.likeness = typed["J"], asked.likeness("J", typed)
+    attempt.state, attempt.version, attempt.seed = State.MARKED, 1, ""
+    attempt.numbers, attempt.paper = deal.numbers, deal.paper.model_dump()
+    attempt.began = attempt.submitted = right_now()
+    attempt.responses = [response]
+    db.add(attempt)
+    db.flush()
+    result = mark(quiz.request(quiz.questions[0], numbers, typed), DEFAULT_LIMITS)
+    stored = markings.Marking.of(result).as_data()
+    db.add(Marking(response_id=response.id, version=1, points=9, **stored))
 
 
 def seconds_for(teacher: Session, path: str, **form: object) -> float:
@@ -103,21 +139,36 @@ def seconds_for(teacher: Session, path: str, **form: object) -> float:
 
 
 def large_class(campus: Campus, database: Database) -> None:
-    link, teacher = campus.activity(QUIZ.replace("a*sin(x)", "a*cos(x)"))
-    enrol(database, link)
-    until(lambda: len(campus.school.grades) == STUDENTS + LARGE_CLASS, 600)
+    link, teacher = campus.activity(wrong := QUIZ.replace("a*sin(x)", "a*cos(x)"))
+    enrol(database, link, wrong)
+    until(lambda: all(f"l{k}" in campus.school.grades for k in range(LARGE_CLASS)), 600)
     pages = [seconds_for(teacher, "class") for _ in range(5)]
-    teacher.save(QUIZ, based_on=1)
+    teacher.publish(QUIZ)
     started = time.monotonic()
     teacher.ask("regrade", action="start")
     while "would change" not in (preview := teacher.ask("regrade").text):
         time.sleep(1)
     previewed = time.monotonic() - started
     assert "<b>0</b> lose" in preview and "<b>0</b> gain" not in preview
-    applied = seconds_for(teacher, "regrade", action="apply", regrade=1)
+
+    other, _ = campus.activity('answer = "1"', course="other")
+    bystanders = [campus.enter(f"b{k}", link=other, course="other") for k in range(10)]
+    with ThreadPoolExecutor(1) as pool:
+        waits = pool.map(partial(seconds_to_the_gradebook, campus), bystanders, range(10))
+        started = time.monotonic()
+        teacher.apply(preview).raise_for_status()
+        applied = time.monotonic() - started
     print(f"{LARGE_CLASS:,} students with {LARGE_CLASS * ATTEMPTS_EACH:,} attempts:", end=" ")
     print(f"the class page takes {statistics.median(pages):.2f} s ({pages[0]:.2f} s at first),")
     print(f"a regrade's preview {previewed:.1f} s, and applying it {applied:.1f} s.")
+    print(f"Meanwhile, in another course, opening to gradebook takes at most {max(waits):.1f} s.")
+
+
+def seconds_to_the_gradebook(campus: Campus, student: Session, k: int) -> float:
+    started = time.monotonic()
+    student.result(student.submit("1"))
+    until(lambda: campus.school.grade(f"b{k}") == 1)
+    return time.monotonic() - started
 
 
 def main() -> None:
@@ -127,6 +178,7 @@ def main() -> None:
         requests.get(campus.invitation()).raise_for_status()
         database = Database(sqlite_in(campus.folder / "data"))
         rush(campus, database)
+        deadline(campus)
         large_class(campus, database)
 
 

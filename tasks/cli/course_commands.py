@@ -154,13 +154,15 @@ def erase(
       grader erase --student ada@example.org
     """
     from tasks.course import upkeep
-    from tasks.course.tables import Course, Person
+    from tasks.course.columns import right_now
+    from tasks.course.tables import Course
+    from tasks.workers.scrubbing import scrub_redis
 
     database = _database(data_dir)
     if student is not None:
         found = upkeep.find_student(database, student, course)
-        what = ", ".join(f"{person.label!r} in {each.title!r}" for person, each in found)
-        ids = [person.id for person, _ in found]
+        what = ", ".join(f"{member.label!r} in {each.title!r}" for member, each in found)
+        ids = [member.id for member, _ in found]
     else:
         with database.reading() as db:
             if course is None or (whole := db.get(Course, course)) is None:
@@ -168,5 +170,11 @@ def erase(
         what, ids = f"the course {whole.title!r}", [course]
     if not yes:
         typer.confirm(f"Erase {what}, for good?", abort=True)
-    upkeep.erase(database, Course if student is None else Person, ids)
+    try:
+        if student is None:
+            upkeep.erase_course(database, ids[0])
+        else:
+            upkeep.erase_members(database, ids, right_now())
+    finally:
+        scrub_redis(data_dir)
     print(f"Erased {what}.")

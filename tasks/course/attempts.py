@@ -1,116 +1,168 @@
-"""A student's numbers, draft and attempts, under the quiz's rules."""
+"""Typing into an attempt and submitting it. None of this needs the quiz, or any mathematics."""
 
-import time
 from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.quiz import Quiz
-from grader.classroom.regrade.edits import why_it_cannot_mark
-from grader.errors import FileError
-from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
-from tasks.course.activities import quiz_of
-from tasks.course.database import CourseError
-from tasks.course.tables import Activity, Attempt, Person, Work
-from tasks.settings import load_settings
+from grader.classroom.quizzes.wording import Asked
+from grader.question.array_algebra import cells_of, shape_of
+from grader.syntax.shapes import fill
+from tasks.course.database import Database
+from tasks.course.gradebook import touch
+from tasks.course.policy.access import Refusal
+from tasks.course.policy.rules import submits_itself
+from tasks.course.policy.saving import Outcome, Saved, Sending, State, outcome
+from tasks.course.tables import Activity, Attempt, Marking, Response, Score, Unsent, Work
+
+# For one attempt. Each window that is refused leaves one.
+_MOST_UNSENT = 50
+
+# By question id.
+Typed = Mapping[str, Any]
 
 
-def find_work(db: Session, activity: int, person: int) -> Work | None:
-    return db.scalar(select(Work).filter_by(activity_id=activity, person_id=person))
+class Receipt(NamedTuple):
+    number: int
+    revision: int
+    refusal: Refusal | None = None
 
 
-def is_begun(db: Session, activity: Activity) -> bool:
-    return db.scalar(select(Work.id).filter_by(activity_id=activity.id).limit(1)) is not None
+def field_name(question: int, cell: int) -> str:
+    """From their positions."""
+    return f"cell.{question}.{cell}"
 
 
-def attempts_in(db: Session, work: Work) -> list[Attempt]:
-    return list(db.scalars(select(Attempt).filter_by(work_id=work.id).order_by(Attempt.number)))
+def typed_in(fields: Mapping[str, str], question: int, like: Any) -> Any:
+    """The response that a form holds, in the shape of another."""
+    names = (field_name(question, cell) for cell in range(len(cells_of(like))))
+    return fill(shape_of(like), (fields.get(name, "") for name in names))
 
 
-def is_closed(quiz: Quiz) -> bool:
-    return quiz.rules.closes is not None and time.time() > quiz.rules.closes.timestamp()
+def has_typing(typed: Typed) -> bool:
+    return any(cell.strip() for response in typed.values() for cell in cells_of(response))
 
 
-def shows_results(quiz: Quiz) -> bool:
-    return quiz.rules.results == "at_once" or is_closed(quiz)
+def stored_typing(attempt: Attempt) -> dict[str, Any]:
+    return {response.question: response.typed for response in attempt.responses}
 
 
-def why_not_again(quiz: Quiz, work: Work) -> str:
-    if is_closed(quiz):
-        return "This quiz has closed."
-    return "You have used all your attempts." if 0 < quiz.rules.attempts <= work.attempts else ""
+def find_work(db: Session, activity: int, member: int) -> Work | None:
+    return db.scalar(select(Work).filter_by(activity_id=activity, member_id=member))
 
 
-def completed(quiz: Quiz, numbers: Json | None, seed: str) -> Json:
-    """These numbers, with a draw for each variable that they lack."""
-    return draw(quiz, seed, load_settings().limits, numbers)
+def locked_work(db: Session, work: int) -> Work:
+    return db.get_one(Work, work, with_for_update={"key_share": True}, populate_existing=True)
 
 
-def can_mark(db: Session, activity: Activity, old: int, new: int | None = None) -> bool:
-    """Whether a version, by default the newest, can mark responses to an older one."""
-    return not why_it_cannot_mark(quiz_of(db, activity, new), quiz_of(db, activity, old))
+def locked_attempt(db: Session, attempt: int) -> Attempt:
+    locked_work(db, db.scalars(select(Attempt.work_id).filter_by(id=attempt)).one())
+    return db.get_one(Attempt, attempt, populate_existing=True)
 
 
-def open_work(db: Session, activity: Activity, person: Person) -> Work:
-    """The student's work, with numbers for the next attempt at the newest version."""
-    quiz = quiz_of(db, activity)
-    if (work := find_work(db, activity.id, person.id)) is None:
-        db.add(work := Work(activity_id=activity.id, person_id=person.id, attempts=0))
-    if work.draft and work.numbers is not None and not can_mark(db, activity, work.seen_version):
-        return work  # They finish the version that their draft answers.
-    try:
-        seed = f"{activity.key} {person.key} {work.attempts}"
-        work.numbers = completed(quiz, work.numbers, seed)
-        work.seen_version = activity.version
-    except FileError:
-        # An edit has ruled out their numbers, so they finish the version that they began.
-        if not work.numbers:
-            raise CourseError("This quiz has a fault. Please tell your teacher.") from None
-    db.flush()
-    return work
+def latest_attempt(db: Session, work: int) -> Attempt | None:
+    query = select(Attempt).filter_by(work_id=work).order_by(Attempt.id.desc()).limit(1)
+    return db.scalar(query.execution_options(populate_existing=True))
 
 
-def submit(db: Session, activity: Activity, work: Work, number: int, responses: Json) -> Attempt:
-    """Sending the same attempt again changes nothing."""
-    quiz = quiz_of(db, activity)
-    if number != work.attempts + 1 or work.numbers is None:
-        earlier = db.scalar(select(Attempt).filter_by(work_id=work.id, number=number))
-        if earlier and earlier.responses == responses:
-            return earlier
-        raise CourseError("This attempt was already submitted, perhaps in another window.")
-    if refusal := why_not_again(quiz, work):
-        raise CourseError(refusal, 403)
-    attempt = Attempt(activity_id=activity.id, work_id=work.id, number=number)
-    attempt.numbers, attempt.responses, attempt.version = work.numbers, responses, work.seen_version
-    db.add(attempt)
-    work.attempts, work.draft = number, None
-    if quiz.rules.new_numbers:
-        work.numbers = None
-    db.flush()
-    return attempt
+def own_attempt(db: Session, activity: int, member: int, key: str) -> int:
+    query = select(Attempt.id).join(Work).where(Attempt.key == key)
+    return db.scalars(query.where(Work.activity_id == activity, Work.member_id == member)).one()
 
 
-def version_to_mark(db: Session, activity: Activity, attempt: Attempt) -> int:
-    """The newest, unless that no longer fits the attempt's questions or its numbers."""
-    quiz = quiz_of(db, activity)
-    if attempt.version != activity.version:
-        if not can_mark(db, activity, attempt.version):
-            return attempt.version
-        try:
-            completed(quiz, attempt.numbers, attempt.key)
-        except FileError:
-            return attempt.version
-    return activity.version if quiz.points.keys() & attempt.responses.keys() else attempt.version
+def receive(db: Session, attempt_id: int, fields: Mapping[str, str], sending: Sending) -> Receipt:
+    """Takes a draft or a submission, or else keeps it for the student to read."""
+    attempt = locked_attempt(db, attempt_id)
+    stored = stored_typing(attempt)
+    typed = {name: typed_in(fields, k, like) for k, (name, like) in enumerate(stored.items())}
+    rules = db.get_one(Activity, attempt.activity_id).rules
+    decided = outcome(_as_saved(db, attempt), sending, typed == stored, rules)
+    if isinstance(decided, Refusal):
+        _keep(db, attempt, typed, sending, decided)
+        return Receipt(attempt.number, attempt.revision, decided)
+    if decided is Outcome.NOTHING_NEW:
+        return Receipt(attempt.number, attempt.revision)
+
+    db.execute(delete(Unsent).filter_by(attempt_id=attempt.id, page=sending.page))
+    if decided is Outcome.SAVE_AND_KEEP:
+        replaced = sending._replace(page=f"revision {attempt.revision}")
+        _keep(db, attempt, stored, replaced, Refusal.REPLACED)
+    if attempt.state is not State.OPEN:
+        _reopen(db, attempt, sending.received)
+    _save(attempt, typed, sending)
+    if sending.is_submission:
+        _submit(attempt, sending.received)
+    return Receipt(attempt.number, attempt.revision)
 
 
-def requests_for(quiz: Quiz, attempt: Attempt) -> Mapping[str, bytes]:
-    """By question. One that was added since the attempt is not held against it."""
-    numbers = completed(quiz, attempt.numbers, attempt.key)
-    return {
-        question.name: jsonio.dumps(quiz.request(question, numbers, attempt.responses))
-        for question in quiz.questions
-        if question.name in attempt.responses
-    }
+def _as_saved(db: Session, attempt: Attempt) -> Saved:
+    may_reopen = attempt.is_automatic and latest_attempt(db, attempt.work_id) is attempt
+    closed_at = attempt.submitted if may_reopen else None
+    return Saved(
+        attempt.state, attempt.number, attempt.revision, attempt.page, attempt.sequence, closed_at
+    )
+
+
+def _keep(db: Session, attempt: Attempt, typed: Typed, sending: Sending, why: Refusal) -> None:
+    kept = db.scalars(select(Unsent).filter_by(attempt_id=attempt.id).order_by(Unsent.id)).all()
+    unsent = next((each for each in kept if each.page == sending.page), None)
+    if not has_typing(typed) or (unsent and unsent.sequence > sending.sequence):
+        return
+    if unsent is None:
+        if len(kept) >= _MOST_UNSENT:
+            db.delete(kept[0])
+        db.add(unsent := Unsent(attempt_id=attempt.id, page=sending.page))
+    unsent.typed, unsent.sequence = dict(typed), sending.sequence
+    unsent.reason, unsent.received = why, sending.received
+
+
+def _reopen(db: Session, attempt: Attempt, now: datetime) -> None:
+    """The deadline submitted it while the student's own typing was still waiting its turn."""
+    responses = [response.id for response in attempt.responses]
+    db.execute(delete(Marking).where(Marking.response_id.in_(responses)))
+    attempt.state, attempt.submitted, attempt.is_automatic = State.OPEN, None, False
+    touch(db, now, Score.work_id == attempt.work_id)
+
+
+def _save(attempt: Attempt, typed: Typed, sending: Sending) -> None:
+    changed = [each for each in attempt.responses if each.typed != typed[each.question]]
+    attempt.revision += bool(changed)
+    for response in changed:
+        response.typed, response.revision = typed[response.question], attempt.revision
+    attempt.page, attempt.sequence = sending.page, sending.sequence
+    attempt.has_typing = has_typing(typed)
+
+
+def _submit(attempt: Attempt, when: datetime, is_automatic: bool = False) -> None:
+    attempt.state, attempt.submitted, attempt.is_automatic = State.SUBMITTED, when, is_automatic
+    typed = stored_typing(attempt)
+    for response in attempt.responses:
+        response.likeness = _asked(response).likeness(response.question, typed)
+
+
+def _asked(response: Response) -> Asked:
+    return Asked(response.asked, tuple(response.follows))
+
+
+def overdue(database: Database, now: datetime) -> list[int]:
+    """The open attempts that their deadline is to submit."""
+    query = select(Attempt.id, Attempt.number, Activity).join(Activity).order_by(Attempt.id)
+    query = query.where(Attempt.state == State.OPEN, Attempt.has_typing)
+    with database.reading() as db:
+        found = db.execute(query.where(Activity.submits_at_close, Activity.closes < now)).all()
+    return [
+        attempt
+        for attempt, number, activity in found
+        if submits_itself(activity.rules, number, True, now)
+    ]
+
+
+def close_if_due(database: Database, attempt_id: int, now: datetime) -> None:
+    with database.writing() as db:
+        attempt = locked_attempt(db, attempt_id)
+        rules = db.get_one(Activity, attempt.activity_id).rules
+        is_due = submits_itself(rules, attempt.number, attempt.has_typing, now)
+        if is_due and rules.closes and attempt.state is State.OPEN:
+            _submit(attempt, rules.closes, is_automatic=True)

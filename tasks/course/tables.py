@@ -1,34 +1,19 @@
-"""The tables. A change here needs a migration. Times are seconds since 1970."""
+"""The tables. A change here needs a migration."""
 
-import secrets
-import time
-from typing import Annotated, Any, ClassVar
+from dataclasses import fields
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import Any
 
-from sqlalchemy import JSON, Double, ForeignKey, Text, UniqueConstraint
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.syntax.jsonio import Json
-
-Id = Annotated[int, mapped_column(primary_key=True)]
-Now = Annotated[float, mapped_column(insert_default=time.time)]
-Blank = Annotated[str, mapped_column(insert_default="")]
-Zero = Annotated[int, mapped_column(insert_default=0)]
-Off = Annotated[bool, mapped_column(insert_default=False)]
-Unguessable = Annotated[
-    str, mapped_column(insert_default=lambda: secrets.token_hex(16), unique=True)
-]
-
-
-def owner(table: str) -> Mapped[int]:
-    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
-
-
-class Table(DeclarativeBase):
-    type_annotation_map: ClassVar[dict[Any, Any]] = {
-        Json: JSON(none_as_null=True),
-        str: Text,
-        float: Double,
-    }
+from tasks.course.columns import Blank, Id, Now, Off, Table, Unguessable, Word, Zero, owner
+from tasks.course.policy.access import Refusal
+from tasks.course.policy.gradebook import Told
+from tasks.course.policy.rules import Counts, Results, Rules
+from tasks.course.policy.saving import State
 
 
 class Secret(Table):
@@ -81,8 +66,15 @@ class Course(Table):
     registration: Mapped[Registration | None] = relationship()
 
 
-class Person(Table):
-    __tablename__ = "person"
+class Seal(Table):
+    """One row, by which a database that was restored from a backup is known."""
+
+    __tablename__ = "seal"
+    value: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Member(Table):
+    __tablename__ = "member"
     __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
     id: Mapped[Id]
     # Names them in a session. An id could be used again after an erasure.
@@ -110,120 +102,217 @@ class Activity(Table):
     # None from deep linking until the first launch.
     link_id: Mapped[str | None]
     deep_link: Mapped[Json | None]
-    # The newest version's number, or 0.
-    version: Mapped[Zero]
     line_item: Mapped[Blank]
     line_items: Mapped[Blank]
+    # The published version's number, or 0.
+    version: Mapped[Zero]
+
+    # The quiz file that teachers are working on, and the version that it began from.
+    draft: Mapped[str | None] = mapped_column(deferred=True)
+    draft_base: Mapped[Zero]
+    draft_author: Mapped[Blank]
+    # Counts every change to what the editor opens with.
+    draft_revision: Mapped[Zero]
+
+    attempts: Mapped[Zero]
+    counts: Mapped[Counts] = mapped_column(Word(Counts), insert_default=Rules.counts)
+    new_numbers: Mapped[Off]
+    closes: Mapped[datetime | None]
+    results: Mapped[Results] = mapped_column(Word(Results), insert_default=Rules.results)
+    submits_at_close: Mapped[bool] = mapped_column(insert_default=Rules.submits_at_close)
+
     course: Mapped[Course] = relationship()
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**{field.name: getattr(self, field.name) for field in fields(Rules)})
 
 
 class Version(Table):
+    """A quiz as published. It never changes."""
+
     __tablename__ = "version"
     activity_id: Mapped[int] = mapped_column(
         ForeignKey("activity.id", ondelete="CASCADE"), primary_key=True
     )
     number: Mapped[int] = mapped_column(primary_key=True)
     # The quiz file.
-    source: Mapped[str]
+    source: Mapped[str] = mapped_column(deferred=True)
+    title: Mapped[str]
+    points: Mapped[float]
     author: Mapped[str]
     created: Mapped[Now]
 
 
 class Work(Table):
-    """One student's work on one activity, and the score that the LMS should have for it."""
+    """One student's part in one activity. Whatever changes their attempts locks this row."""
 
     __tablename__ = "work"
-    __table_args__ = (UniqueConstraint("activity_id", "person_id"),)
+    __table_args__ = (UniqueConstraint("activity_id", "member_id"),)
     id: Mapped[Id]
     activity_id: Mapped[int] = owner("activity")
-    person_id: Mapped[int] = owner("person")
-    attempts: Mapped[Zero]
-    # These three belong to the next attempt.
-    numbers: Mapped[Json | None]
-    draft: Mapped[Json | None]
-    seen_version: Mapped[Zero]
-    # The number of the attempt that counts, or 0.
-    counted: Mapped[Zero]
-    # From 0 to 1.
-    score: Mapped[float | None]
-    comment: Mapped[Blank]
-    # "", "pending", "delivered" or "failed", with the reason.
-    delivery: Mapped[Blank]
-    delivery_detail: Mapped[Blank]
-    delivery_tries: Mapped[Zero]
-    delivery_started: Mapped[float | None]
-    delivery_due: Mapped[float | None] = mapped_column(index=True)
-    # Until then, someone is sending a score.
-    delivery_lease: Mapped[float] = mapped_column(insert_default=0)
-    person: Mapped[Person] = relationship()
+    member_id: Mapped[int] = owner("member")
+    member: Mapped[Member] = relationship()
     activity: Mapped[Activity] = relationship()
 
 
 class Attempt(Table):
+    """Made when it is opened. Its version, numbers and paper stay as they were dealt."""
+
     __tablename__ = "attempt"
-    __table_args__ = (UniqueConstraint("work_id", "number"),)
     id: Mapped[Id]
     key: Mapped[Unguessable]
     activity_id: Mapped[int] = owner("activity")
     work_id: Mapped[int] = owner("work")
     number: Mapped[int]
-    created: Mapped[Now]
-    numbers: Mapped[Json]
-    # By question, for each that the student was given.
-    responses: Mapped[Json]
-    # The version that marked it.
+    state: Mapped[State] = mapped_column(Word(State), index=True)
     version: Mapped[int]
-    is_marked: Mapped[Off] = mapped_column(index=True)
-    # By question, before any decision.
-    replies: Mapped[Json | None]
-    # With decisions. None while a question waits for one.
-    points: Mapped[float | None]
-    out_of: Mapped[float] = mapped_column(insert_default=0)
-    is_regraded: Mapped[Off]
+    seed: Mapped[str]
+    # As `Numbers` and `Paper`. One from revision 0001 has no paper until it is next needed.
+    numbers: Mapped[Json]
+    paper: Mapped[Json | None]
+    began: Mapped[datetime]
+    submitted: Mapped[datetime | None]
+    # Whether the deadline submitted it.
+    is_automatic: Mapped[Off]
+
+    # Counts the sendings that it has taken, and names the last.
+    revision: Mapped[Zero]
+    page: Mapped[Blank]
+    sequence: Mapped[Zero]
+    has_typing: Mapped[Off]
+
+    responses: Mapped[list["Response"]] = relationship(order_by="Response.id", passive_deletes=True)
 
 
-class Decision(Table):
-    """A teacher's mark for one question: of one attempt, or of all that gave one response."""
+class Response(Table):
+    """What was typed for one question of one attempt."""
 
-    __tablename__ = "decision"
-    __table_args__ = (UniqueConstraint("activity_id", "question", "subject"),)
+    __tablename__ = "response"
+    __table_args__ = (UniqueConstraint("attempt_id", "question"),)
     id: Mapped[Id]
-    activity_id: Mapped[int] = owner("activity")
-    # Set for an override, so that it is erased with its student.
-    work_id: Mapped[int | None] = mapped_column(ForeignKey("work.id", ondelete="CASCADE"))
+    attempt_id: Mapped[int] = owner("attempt", index=False)
+    # The question's id, and its name and points as it was dealt.
     question: Mapped[str]
-    # An attempt's key, or a response's digest.
-    subject: Mapped[str]
-    share: Mapped[float]
-    comment: Mapped[str]
+    name: Mapped[str]
+    points: Mapped[float]
+    # As `Asked`.
+    asked: Mapped[str]
+    follows: Mapped[list[Any]]
+    # A text, or nested lists of them.
+    typed: Mapped[Any] = mapped_column(JSON, nullable=False)
+    # The attempt's, when this last changed.
+    revision: Mapped[Zero]
+    # Once it is submitted: equal for equal responses to the question as it was shown.
+    likeness: Mapped[str | None] = mapped_column(index=True)
+
+
+class Unsent(Table):
+    """Typing that one page sent and an attempt did not take, for its student to read."""
+
+    __tablename__ = "unsent"
+    __table_args__ = (UniqueConstraint("attempt_id", "page"),)
+    id: Mapped[Id]
+    attempt_id: Mapped[int] = owner("attempt", index=False)
+    page: Mapped[str]
+    sequence: Mapped[int]
+    # By question id.
+    typed: Mapped[Json]
+    reason: Mapped[Refusal] = mapped_column(Word(Refusal))
+    received: Mapped[datetime]
+
+
+class RegradeState(StrEnum):
+    RUNNING = auto()
+    READY = auto()
+    APPLIED = auto()
+    UNDONE = auto()
+    DROPPED = auto()
 
 
 class Regrade(Table):
+    """Its markings count for as long as it is applied."""
+
     __tablename__ = "regrade"
     id: Mapped[Id]
     activity_id: Mapped[int] = owner("activity")
     version: Mapped[int]
-    # "running", "ready", "applied", "undone" or "dropped".
-    status: Mapped[str] = mapped_column(index=True)
+    status: Mapped[RegradeState] = mapped_column(Word(RegradeState), index=True)
+    never_lower: Mapped[Off]
+    # Each is a `Ruling`.
+    rulings: Mapped[list[Any]]
+    # How many attempts it has to go through, how many it has, and the id of the last.
     total: Mapped[int]
+    done: Mapped[Zero]
+    reached: Mapped[Zero]
 
 
-class Regraded(Table):
-    """What a regrade makes of one attempt, and what undoing it puts back."""
+class Marking(Table):
+    """One response under one version. It never changes."""
 
-    __tablename__ = "regraded"
-    regrade_id: Mapped[int] = mapped_column(
-        ForeignKey("regrade.id", ondelete="CASCADE"), primary_key=True
+    __tablename__ = "marking"
+    id: Mapped[Id]
+    response_id: Mapped[int] = owner("response")
+    regrade_id: Mapped[int | None] = owner("regrade")
+    version: Mapped[int]
+    points: Mapped[float]
+    is_left_out: Mapped[Off]
+    # For marks that *Never lower* kept in revision 0001. Since then, that follows from the regrade.
+    is_protected: Mapped[Off]
+
+    # As the library's `Marking`.
+    share: Mapped[float | None]
+    is_correct: Mapped[bool]
+    cells: Mapped[list[Any]]
+    feedback: Mapped[str | None]
+    matched_case: Mapped[int | None]
+    hint: Mapped[str | None]
+    error: Mapped[str | None]
+
+
+class Decision(Table):
+    """A teacher's mark: for one response, or for all that have one likeness."""
+
+    __tablename__ = "decision"
+    __table_args__ = (UniqueConstraint("activity_id", "likeness"), UniqueConstraint("response_id"))
+    id: Mapped[Id]
+    activity_id: Mapped[int] = owner("activity")
+    response_id: Mapped[int | None] = owner("response", index=False)
+    likeness: Mapped[str | None]
+    share: Mapped[float]
+    comment: Mapped[str]
+    # The work of the one student whom it covered when it was made, if it was one.
+    written_for: Mapped[int | None] = mapped_column(ForeignKey("work.id", ondelete="SET NULL"))
+
+
+class Score(Table):
+    """What the LMS was last told of a student. What it should hold is always worked out."""
+
+    __tablename__ = "score"
+    __table_args__ = (Index("ix_score_due", "due"),)
+    work_id: Mapped[int] = mapped_column(
+        ForeignKey("work.id", ondelete="CASCADE"), primary_key=True
     )
-    attempt_id: Mapped[int] = mapped_column(
-        ForeignKey("attempt.id", ondelete="CASCADE"), primary_key=True, index=True
-    )
-    replies: Mapped[Json]
-    points: Mapped[float | None]
-    out_of: Mapped[float]
-    # The cells that turn, in words.
-    turned: Mapped[str]
-    earlier: Mapped[Json | None]
+    # As `Told`.
+    share: Mapped[float | None]
+    comment: Mapped[Blank]
+    must_send: Mapped[Off]
+    is_doubted: Mapped[Off]
+    due: Mapped[datetime | None]
+    failure: Mapped[Blank]
+
+    # Counts the changes that may have moved the score, so that none is missed while it is sent.
+    revision: Mapped[Zero]
+    # Whether a student is waiting for it.
+    is_live: Mapped[Off]
+    tries: Mapped[Zero]
+    first_try: Mapped[datetime | None]
+    # Until then, someone is sending it.
+    lease: Mapped[datetime | None]
+
+    @property
+    def told(self) -> Told:
+        return Told(*(getattr(self, name) for name in Told._fields))
 
 
 class Event(Table):
@@ -232,8 +321,9 @@ class Event(Table):
     __tablename__ = "event"
     id: Mapped[Id]
     activity_id: Mapped[int] = owner("activity")
-    # The student whom it concerns, if it is one.
-    work_id: Mapped[int | None] = mapped_column(ForeignKey("work.id", ondelete="CASCADE"))
+    # The student or the responses that it concerns. It is erased with them.
+    work_id: Mapped[int | None] = owner("work", index=False)
+    likeness: Mapped[str | None]
     author: Mapped[str]
     text: Mapped[str]
     created: Mapped[Now]

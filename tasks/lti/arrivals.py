@@ -1,4 +1,4 @@
-"""From a verified launch to its person and activity, and back again for a deep link."""
+"""From a verified launch to its member and activity, and back again for a deep link."""
 
 import secrets
 from typing import NamedTuple
@@ -6,19 +6,20 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.classroom.quizzes.quiz import Quiz
-from tasks.course.activities import save_version, source_of
+from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.tables import Activity, Course, Person, Registration
+from tasks.course.policy.access import Role
+from tasks.course.publishing import copy_quiz
+from tasks.course.tables import Activity, Course, Member, Registration, Version
 from tasks.lti.keys import SigningKey
 from tasks.lti.launches import CLAIM, DEEP_CLAIM, Launch
 from tasks.lti.scores import COLUMN_TAG
 
 
 class Arrival(NamedTuple):
-    person: Person
+    member: Member
     activity: Activity
-    is_teacher: bool
+    role: Role
 
 
 def arrive(db: Session, lms: Registration, launch: Launch) -> Arrival:
@@ -31,12 +32,12 @@ def arrive(db: Session, lms: Registration, launch: Launch) -> Arrival:
     db.add(course)
     db.flush()
     known = {"course_id": course.id, "lms_id": launch.sub}
-    person = db.scalar(select(Person).filter_by(**known)) or Person(**known)
-    person.name, person.email = launch.name or "", launch.email or ""
-    person.has_taught = bool(person.has_taught) or is_teacher
-    db.add(person)
+    member = db.scalar(select(Member).filter_by(**known)) or Member(**known)
+    member.name, member.email = launch.name or "", launch.email or ""
+    member.has_taught = bool(member.has_taught) or is_teacher
+    db.add(member)
     if launch.message_type == "LtiResourceLinkRequest" and launch.resource_link:
-        activity = _linked(db, course, person, launch, launch.resource_link.id)
+        activity = _linked(db, course, member, launch, launch.resource_link.id)
     elif launch.message_type == "LtiResourceLinkRequest" or not launch.deep_linking:
         raise CourseError("The launch names no activity. Tell your LMS's administrator.", 400)
     elif is_teacher:
@@ -45,10 +46,10 @@ def arrive(db: Session, lms: Registration, launch: Launch) -> Arrival:
     else:
         raise CourseError("Only a teacher can add an activity.", 403)
     db.flush()
-    return Arrival(person, activity, is_teacher)
+    return Arrival(member, activity, Role.TEACHER if is_teacher else Role.STUDENT)
 
 
-def _linked(db: Session, course: Course, person: Person, launch: Launch, link: str) -> Activity:
+def _linked(db: Session, course: Course, member: Member, launch: Launch, link: str) -> Activity:
     activity = db.scalar(select(Activity).filter_by(course_id=course.id, link_id=link))
     named = db.scalar(select(Activity).filter_by(key=launch.parameter("quiz")))
     is_new_link = named is not None and named.link_id is None and named.course_id == course.id
@@ -59,16 +60,15 @@ def _linked(db: Session, course: Course, person: Person, launch: Launch, link: s
         db.flush()
     elif named and is_new_link and named.version:
         # A teacher chose new content for an activity that already had some.
-        db.refresh(activity, with_for_update=True)
-        _copy(db, named, activity, "Chosen again in the LMS")
+        copy_quiz(db, named, activity.id, "Chosen again in the LMS", right_now())
         named.link_id, named.deep_link = f"replaced {named.key}", None
     if (
         named
         and named.version
         and not activity.version
-        and _may_copy(db, named, course, person, launch)
+        and _may_copy(db, named, course, member, launch)
     ):
-        _copy(db, named, activity, "Copied in the LMS")
+        copy_quiz(db, named, activity.id, "Copied in the LMS", right_now())
     if columns := launch.columns:
         # Moodle leaves out the line item once a link has two.
         activity.line_item = columns.lineitem or activity.line_item
@@ -76,35 +76,29 @@ def _linked(db: Session, course: Course, person: Person, launch: Launch, link: s
     return activity
 
 
-def _copy(db: Session, original: Activity, activity: Activity, author: str) -> None:
-    save_version(
-        db, activity, source_of(db, original.id, original.version), activity.version, author
-    )
-
-
-def _may_copy(db: Session, named: Activity, course: Course, person: Person, launch: Launch) -> bool:
+def _may_copy(db: Session, named: Activity, course: Course, member: Member, launch: Launch) -> bool:
     """A student can see the key in their launch, so it alone must not give the answers away."""
     if named.course.registration_id != course.registration_id:
         return False
     if named.course.lms_id in (course.lms_id, *launch.parameter("context_history").split(",")):
         return True
-    taught = {"course_id": named.course_id, "lms_id": person.lms_id, "has_taught": True}
-    return db.scalar(select(Person.id).filter_by(**taught)) is not None
+    taught = {"course_id": named.course_id, "lms_id": member.lms_id, "has_taught": True}
+    return db.scalar(select(Member.id).filter_by(**taught)) is not None
 
 
-def deep_link_reply(activity: Activity, quiz: Quiz, public_url: str, key: SigningKey) -> str:
+def deep_link_reply(activity: Activity, version: Version, public_url: str, key: SigningKey) -> str:
     settings, lms = activity.deep_link, activity.course.registration
     if settings is None or lms is None:
         raise CourseError("This activity is already in the course.")
-    points = quiz.out_of
+    points = version.points
     # Moodle's form takes only a whole number up to 100. Scores are scaled to the column.
     maximum = int(points) if points == int(points) and points <= 100 else 100
     item = {
         "type": "ltiResourceLink",
-        "title": quiz.title,
+        "title": version.title,
         "url": f"{public_url}/lti/launch",
         "custom": {"quiz": activity.key},
-        "lineItem": {"scoreMaximum": maximum, "label": quiz.title, "tag": COLUMN_TAG},
+        "lineItem": {"scoreMaximum": maximum, "label": version.title, "tag": COLUMN_TAG},
     }
     claims = {
         "iss": lms.client_id,

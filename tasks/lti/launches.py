@@ -1,6 +1,7 @@
 """A launch's token: whether to believe it, and what it says."""
 
 import time
+from datetime import timedelta
 from typing import Annotated, Any, Literal
 
 import jwt
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from sqlalchemy import delete, select
 
 from grader.syntax.jsonio import Json
+from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
 from tasks.course.tables import Registration, UsedNonce
 from tasks.outbound import NETWORK_ERRORS, request
@@ -107,8 +109,9 @@ def verified(database: Database, lms: Registration, token: str, nonce: str) -> L
         name = str(error.errors()[0]["loc"][0]).rpartition("/")[2]
         advice = "Sign in and open this from a course, or tell your LMS's administrator."
         raise CourseError(f"The launch's `{name}` is missing or wrong. {advice}", 400) from None
+    expired = right_now() - timedelta(seconds=2 * LOGIN_SECONDS)
     with database.writing_alone() as db:
-        db.execute(delete(UsedNonce).where(UsedNonce.created < time.time() - 2 * LOGIN_SECONDS))
+        db.execute(delete(UsedNonce).where(UsedNonce.created < expired))
         if db.get(UsedNonce, nonce):
             raise CourseError(f"This launch was already used. {AGAIN}", 401)
         db.add(UsedNonce(nonce=nonce))

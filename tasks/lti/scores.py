@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 from tasks.lti.keys import SigningKey
 from tasks.outbound import Outcome, Reply, request, with_query
 
@@ -24,7 +25,8 @@ _tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
 
 class Score(NamedTuple):
     user: str
-    given: float
+    # None withdraws the last one.
+    given: float | None
     maximum: float
     # Plain text.
     comment: str
@@ -50,7 +52,7 @@ class Gradebook:
         parts = urlsplit(line_item)
         url = parts._replace(path=f"{parts.path.rstrip('/')}/scores", fragment="").geturl()
         self._token(SCORE_SCOPE)
-        body = {
+        body: Json = {
             "userId": score.user,
             "scoreGiven": score.given,
             "scoreMaximum": score.maximum,
@@ -59,6 +61,9 @@ class Gradebook:
             "activityProgress": "Completed",
             "gradingProgress": "FullyGraded",
         }
+        if score.given is None:
+            del body["scoreGiven"], body["scoreMaximum"]
+            body |= {"activityProgress": "Submitted", "gradingProgress": "NotReady"}
         if score.comment:
             body["comment"] = score.comment
         if self.kind == "canvas":

@@ -1,14 +1,12 @@
 """A worker's limits on each comparison. They can only make a cell undecided."""
 
 import logging
-import resource
 import signal
 import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -154,11 +152,3 @@ class CrashTracingWatchdog(Watchdog):
             return self.jobs.count_suspect(self.job, name, change)
         except redis.RedisError:
             return change  # The task will meet the outage itself, where it is not taken for a bug.
-
-
-def limit_memory(megabytes: int) -> None:
-    """Let this process grow by only so much. Does nothing outside Linux."""
-    with suppress(OSError, ValueError):
-        size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        _, hard = resource.getrlimit(resource.RLIMIT_AS)
-        resource.setrlimit(resource.RLIMIT_AS, (size + megabytes * 2**20, hard))

@@ -30,7 +30,7 @@ from tasks.service.api import batches, jobs, metrics, mued, shimmy
 from tasks.service.api.access import require_key
 from tasks.service.backend import Backend
 from tasks.service.connections import ImpatientProtocol
-from tasks.service.pages import editor, launching, student, teacher
+from tasks.service.pages import editor, launching, regrading, rules, student, teacher, trying
 from tasks.service.pages.site import Site
 from tasks.service.wire import RefusalError, refuse
 from tasks.settings import is_loopback, load_settings, without_login
@@ -79,14 +79,14 @@ def create_app(backend: Backend, site: Site | None = None) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         backend.listen(asyncio.get_running_loop())
         if site:
-            site.loops.start()
+            site.start()
         yield
         if site:
-            site.loops.stop()
+            site.stop()
 
     app = FastAPI(title="Grader", version=VERSION, lifespan=lifespan, redoc_url=None)
     app.state.backend, app.state.site = backend, site
-    for pages in (launching, student, editor, teacher) if site else ():
+    for pages in (launching, student, editor, rules, trying, teacher, regrading) if site else ():
         app.include_router(pages.router)
     keyed = [Depends(require_key)] if backend.settings.api_key else []
     for module in (shimmy, mued, jobs, batches, metrics):

@@ -1,26 +1,35 @@
-"""The threads of `grader serve` that keep a course moving: marking, regrades and scores."""
+"""The threads of `grader serve` that keep a course moving: deadlines, marking, regrades, scores."""
 
 import logging
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import redis
 from sqlalchemy.exc import SQLAlchemyError
 
+from tasks.course import attempts, gradebook, regrades
+from tasks.course.columns import right_now
 from tasks.course.database import Database
 from tasks.delivery import course_scores
 from tasks.delivery.retries import THREADS_PER_HOST
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
-from tasks.workers.course_marking import mark_attempts, run_regrades
+from tasks.workers.course_marking import AttemptMarker, Regrader
+from tasks.workers.helpers import Helpers
 
 log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 1.0
 _BUSY_SECONDS = 0.05
+# Most of what was sent just before a deadline is then stored before it is acted on.
+_GRACE = timedelta(seconds=3)
+_ORDER_SECONDS = 20
+# A live score waits for at most this many others.
+_SCORES_AT_ONCE = 5 * THREADS_PER_HOST
 
 
 class CourseLoops:
@@ -29,52 +38,66 @@ class CourseLoops:
         # The attempts last marked, so that a page that waits for one need not ask the database.
         self.just_marked: deque[int] = deque(maxlen=2000)
         self._stopping = False
-        self._events: list[threading.Event] = []
+        self._for_marking, self._for_regrades = Helpers(1), Helpers(1, niceness=10)
+        self._marker = AttemptMarker(database, dispatcher, self._for_marking.within(_ORDER_SECONDS))
+        self._regrader = Regrader(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
+        steps = (self._close, self._mark, self._regrade, self._send_scores)
+        self._alarms: dict[Callable[[], bool], threading.Event]
+        self._alarms = {step: threading.Event() for step in steps}
         self._senders = ThreadPoolExecutor(4 * THREADS_PER_HOST)
         # The work whose score is being sent, and its LMS.
-        self._sending: dict[int, int | None] = {}
+        self._sending: dict[int, int] = {}
 
     def start(self) -> None:
-        for step in (self._mark, self._regrade, self._send_scores):
-            self._events.append(event := threading.Event())
-            threading.Thread(target=self._repeat, args=(step, event), daemon=True).start()
+        self._for_marking.warm_up()
+        for step in self._alarms:
+            threading.Thread(target=self._repeat, args=(step,), daemon=True).start()
 
     def stop(self) -> None:
         self._stopping = True
         self._senders.shutdown(wait=False, cancel_futures=True)
+        self._for_marking.stop()
+        self._for_regrades.stop()
 
     def wake(self) -> None:
         """For a teacher's change. `wake_marking` is enough for a new attempt."""
-        for event in self._events:
-            event.set()
+        for alarm in self._alarms.values():
+            alarm.set()
 
     def wake_marking(self) -> None:
-        self._events[0].set()
+        self._alarms[self._mark].set()
 
-    def _repeat(self, step: Callable[[], bool], event: threading.Event) -> None:
+    def _repeat(self, step: Callable[[], bool]) -> None:
+        alarm = self._alarms[step]
         while not self._stopping:
-            event.clear()
+            alarm.clear()
             if _survived(step):
                 time.sleep(_BUSY_SECONDS)
             else:
-                event.wait(_IDLE_SECONDS)
+                alarm.wait(_IDLE_SECONDS)
+
+    def _close(self) -> bool:
+        for attempt in attempts.overdue(self.database, right_now() - _GRACE):
+            _survived(attempts.close_if_due, self.database, attempt, right_now())
+            self.wake_marking()
+        return False
 
     def _mark(self) -> bool:
-        marked, more = mark_attempts(self.database, self.dispatcher)
-        self.just_marked.extend(marked)
+        marked, more = self._marker.step(right_now())
+        if marked:
+            self.just_marked.extend(marked)
+            self._alarms[self._send_scores].set()
         return more
 
     def _regrade(self) -> bool:
-        run_regrades(self.database, self.dispatcher)
-        return False
+        return self._regrader.step() or regrades.clear_dropped(self.database)
 
     def _send_scores(self) -> bool:
-        due = course_scores.due(self.database)
-        busy = Counter(list(self._sending.values()))
-        for lms in {lms for _, lms in due if not busy[lms]}:
-            works = [work for work, each in due if each == lms]
-            self._sending |= dict.fromkeys(works, lms)
-            self._senders.submit(self._send_to_one_lms, works)
+        busy = set(self._sending.copy().values())
+        for lms, works in gradebook.due(self.database, right_now(), _SCORES_AT_ONCE).items():
+            if lms not in busy and not self._stopping:
+                self._sending |= dict.fromkeys(works, lms)
+                self._senders.submit(self._send_to_one_lms, works)
         return False
 
     def _send_to_one_lms(self, works: list[int]) -> None:
@@ -83,10 +106,16 @@ class CourseLoops:
             self._senders.submit(self._send, works[1 + thread :: THREADS_PER_HOST])
 
     def _send(self, works: list[int]) -> None:
+        went_well = False
         for work in works:
             if not self._stopping:
-                _survived(course_scores.deliver, self.database, self.dispatcher.settings, work)
-            del self._sending[work]
+                settings = self.dispatcher.settings
+                went_well = _survived(
+                    course_scores.deliver, self.database, settings, work, right_now()
+                )
+            lms = self._sending.pop(work)
+            if went_well and lms not in self._sending.copy().values():
+                self._alarms[self._send_scores].set()
 
 
 def _survived(step: Callable[..., bool | None], *arguments: object) -> bool:

@@ -15,10 +15,10 @@ from tasks import logs
 from tasks.queue import workflow
 from tasks.queue.app import DELIVER, app
 from tasks.queue.steps import JobTask, dispatcher
-from tasks.queue.watchdog import limit_memory
 from tasks.settings import load_settings
 from tasks.store.queues import BULK, DELIVERY, SLOW
 from tasks.store.workers import Worker
+from tasks.workers.memory import limit_memory
 from tasks.workers.sweeper import sweep
 
 __all__ = ["app", "workflow"]

@@ -34,6 +34,9 @@ _USABLE_SOCKET = re.compile(r"[\w./-]{1,100}", re.ASCII)
 _START_SECONDS = 90
 _LEAST_DISK_BYTES = 1 << 20
 
+# In the data directory, and in that folder the URL of the Redis that is using it.
+REDIS_FOLDER, ADDRESS_FILE = "redis", "address"
+
 Keeper = subprocess.Popen[bytes] | Forked
 
 
@@ -67,8 +70,9 @@ def redis_for(
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         socket, locks, log = scratch / "redis.sock", [], None
         if data:
-            data = data.resolve() / "redis"
-            data.mkdir(parents=True, exist_ok=True)
+            data.mkdir(0o700, parents=True, exist_ok=True)
+            data = data.resolve() / REDIS_FOLDER
+            data.mkdir(exist_ok=True)
             data.chmod(0o700)
             # Ours goes when we do. The keeper's is worth waiting for, as its Redis is stopping.
             _lock(stack.enter_context((data / "service-lock").open("w")), data.parent, 1)
@@ -77,6 +81,9 @@ def redis_for(
                 raise CannotRunError(f"The disk that holds {data.parent} is full.")
             if _USABLE_SOCKET.fullmatch(str(data / socket.name)):
                 socket = data / socket.name
+            (data / ADDRESS_FILE).write_text(f"unix://{socket}")
+            for path in data.rglob("*"):
+                path.chmod(0o700 if path.is_dir() else 0o600)
         else:
             log = stack.enter_context((scratch / "log").open("w"))
         order = {

@@ -38,6 +38,7 @@ def _redis(program: str | None, socket: str, data: str | None) -> Child:
 
 def main(orders: str, forked: bool = False) -> None:
     order = json.loads(orders)
+    os.umask(0o077)  # Redis's files hold students' work.
     logs.configure(order["log_format"])
     server = _redis(order["program"], order["socket"], order["data"])
     workers = [worker(queue, order["processes"], forked) for queue in order["queues"]]

@@ -1,6 +1,7 @@
 """A stand-in LMS with registration, launches and deep linking, and a grader that it can use."""
 
 import json
+import re
 import secrets
 import time
 from html import escape
@@ -13,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tasks.lti.keys import SigningKey
 from tasks.lti.launches import CLAIM, DEEP_CLAIM
-from tests.rig import Rig
+from tests.rig import Rig, until
 from tests.tasks.lms import Platform
 
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
@@ -102,6 +103,11 @@ class School(Platform):
         return self.grades.get(user, {}).get("scoreGiven")
 
 
+def fields_in(html, selector="input[name]:not([type=radio])"):
+    inputs = BeautifulSoup(html, "html.parser").select(selector)
+    return {each["name"]: each.get("value", "") for each in inputs}
+
+
 class Session:
     """One launch, used as the page's script uses it."""
 
@@ -118,11 +124,40 @@ class Session:
     def fields(self, path):
         reply = self.ask(path)
         assert reply.status_code == 200, reply.text
-        inputs = BeautifulSoup(reply.text, "html.parser").select("input[name]")
-        return {each["name"]: each.get("value", "") for each in inputs}
+        return fields_in(reply.text)
 
-    def save(self, source, based_on=0):
-        return self.ask("edit", source=source, based_on=based_on, mode="file", action="save").text
+    def edit(self, source, action):
+        form = {"based_on": self.fields("edit")["based_on"], "mode": "file", "action": action}
+        return self.ask("edit", source=source, **form).text
+
+    def publish(self, source):
+        """Agrees to whatever is asked."""
+        said = self.edit(source, "publish")
+        return self.ask("publish", **fields_in(said)).text if "Before this is" in said else said
+
+    def set_rules(self, **rules):
+        usual = {"counts": "best", "results": "at_once", "submits_at_close": "on"}
+        form = usual | {"based_on": self.fields("rules")["based_on"], "action": "close"} | rules
+        assert "are saved" in (said := self.ask("rules", **form).text), said
+
+    def preview(self, **rulings):
+        """Of a new regrade."""
+        self.ask("regrade", action="start", **rulings).raise_for_status()
+        return until(lambda: "would change" in (text := self.ask("regrade").text) and text)
+
+    def apply(self, preview, **more):
+        form = fields_in(preview, "form:has([name=previewed]) input[type=hidden]")
+        return self.ask("regrade", action="apply", **form | more)
+
+    def page_of(self, user):
+        """The address of a student's page."""
+        return re.search(rf'#(student/\d+)">{user} ', self.ask("class").text)[1]
+
+    def decide(self, user, position=0, **form):
+        """On a student's page, which has the latest attempt's questions first."""
+        soup = BeautifulSoup(self.ask(self.page_of(user)).text, "html.parser")
+        fields = fields_in(str(soup.select("form[action=decide]")[position]))
+        return self.ask("decide", **fields | form)
 
     def filled(self, *cells):
         form = self.fields("quiz")
@@ -178,7 +213,7 @@ class Campus(Rig):
         """A new one, and its teacher."""
         link = secrets.token_hex(4)
         teacher = self.enter("teacher", role="Instructor", link=link, **hint)
-        assert "Saved as version 1" in (said := teacher.save(source)), said
+        assert "Published as version 1" in (said := teacher.publish(source)), said
         return link, teacher
 
     def __exit__(self, *_):

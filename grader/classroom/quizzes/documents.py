@@ -1,15 +1,17 @@
 """A quiz file as data that can be changed, and written back with its comments."""
 
 import json
+import secrets
 import tomllib
 from collections.abc import MutableMapping
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import tomlkit
 
-from grader.classroom.quizzes.files import parse_document
-from grader.classroom.quizzes.schema import QuestionTable
+from grader.classroom.quizzes.files import LONE_ID, parse_document
+from grader.classroom.quizzes.schema import QuestionTable, QuizFile, RuleKeys, kind_of
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -21,31 +23,50 @@ class Document:
         self.data = parse_document(source)
 
     @property
+    def problems(self) -> list[Json]:
+        """A file with no problems is its own one problem."""
+        return list(self.data["problems"]) if kind_of(self.data) is QuizFile else [self.data]
+
+    @property
     def questions(self) -> list[Json]:
-        """A question file is its own one question."""
-        return list(self.data.get("questions", [self.data]))
+        return [question for problem in self.problems for question in questions_in(problem)]
+
+    def problem_of(self, question: Json) -> Json:
+        return next(p for p in self.problems if any(q is question for q in questions_in(p)))
+
+    def set_rules(self, rules: Json) -> None:
+        """In place of any that it has."""
+        for key in RuleKeys.key_names():
+            self.data.pop(key, None)
+        self.data.update(rules)
 
     def cases(self, question: Json) -> list[Json]:
-        """The question's own list. It starts from the quiz's, which it would otherwise hide."""
+        """The question's own list. It starts from the one that it would otherwise hide."""
         params = question.setdefault("params", {})
-        shared = self.data.get("params", {}).get("cases") or []
-        return params.setdefault("cases", list(shared))  # type: ignore[no-any-return]
+        shared: list[Json] = []
+        for table in (self.data, self.problem_of(question)):
+            shared = (table.get("params") or {}).get("cases", shared)
+        return params.setdefault("cases", list(shared or ()))  # type: ignore[no-any-return]
 
-    def add_question(self) -> None:
-        if "questions" not in self.data:
-            # Its title becomes the quiz's, and attempts know the question as Q1.
+    def add_question(self, problem: Json) -> None:
+        if "questions" not in problem:
+            # A question file becomes a quiz, which takes its title.
             keys = (key for key in QuestionTable.key_names() if key not in ("name", "id", "title"))
-            first = {key: self.data.pop(key) for key in keys if key in self.data}
-            self.data["questions"] = [{"name": "Q1", **first}]
-        taken = {each.get("name", f"Q{n}") for n, each in enumerate(self.questions, 1)}
-        name = next(f"Q{n}" for n in range(len(taken) + 1, 999) if f"Q{n}" not in taken)
-        self.data["questions"].append({"name": name, "text": "", "answer": "", "points": 1})
+            first = {key: problem.pop(key) for key in keys if key in problem}
+            problem["questions"] = [{"name": LONE_ID, "id": LONE_ID, **first}]
+        questions = problem["questions"]
+        taken = {each.get("name", f"Q{n}") for n, each in enumerate(questions, 1)}
+        name = next(f"Q{n}" for n in count(len(questions) + 1) if f"Q{n}" not in taken)
+        # An id of its own, so that it inherits no work from a question that had its name.
+        identity = secrets.token_hex(4)
+        questions.append({"name": name, "id": identity, "text": "", "answer": "", "points": 1})
 
-    def remove_question(self, index: int) -> None:
-        # Attempts know a question by its name, and an unnamed one's is its position.
-        for position, question in enumerate(self.questions, 1):
-            question.setdefault("name", f"Q{position}")
-        del self.data["questions"][index]
+    def remove_question(self, question: Json) -> None:
+        problem = self.problem_of(question)
+        # Follow-through knows a question by its name, and an unnamed one's is its position.
+        for position, each in enumerate(problem["questions"], 1):
+            each.setdefault("name", f"Q{position}")
+        problem["questions"] = [each for each in problem["questions"] if each is not question]
 
     def text(self) -> str:
         original = parse_document(self.source)
@@ -60,6 +81,11 @@ class Document:
             if tomllib.loads(text, parse_float=jsonio.exact_float) == self.data:
                 return text
         return tomlkit.dumps(self.data)
+
+
+def questions_in(problem: Json) -> list[Json]:
+    """A question file is its own one question."""
+    return list(problem.get("questions", [problem]))
 
 
 def _update(table: MutableMapping[str, Any], old: Json, new: Json) -> None:

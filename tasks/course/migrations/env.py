@@ -1,6 +1,6 @@
 from alembic import context
 
-from tasks.course.tables import Table
+from tasks.course.columns import Table
 
 context.configure(
     context.config.attributes["connection"], target_metadata=Table.metadata, render_as_batch=True

@@ -14,13 +14,16 @@ from tasks.lti import launches, registration
 from tasks.lti.arrivals import arrive
 from tasks.lti.launches import AGAIN, LOGIN_SECONDS
 from tasks.outbound import origin, with_query
-from tasks.service.pages.site import PageRoute, page, site_of
+from tasks.service.pages.rendering import PageRoute, page
+from tasks.service.pages.site import site_of
 from tasks.service.wire import chunks
 
 router = APIRouter(route_class=PageRoute, include_in_schema=False)
 
 _STATIC = {
     "app.js": ("tasks.service.pages", "static/app.js"),
+    "attempt.js": ("tasks.service.pages", "static/attempt.js"),
+    "requests.js": ("tasks.service.pages", "static/requests.js"),
     "grid.js": ("tasks.service.pages", "static/grid.js"),
     "registered.js": ("tasks.service.pages", "static/registered.js"),
     "app.css": ("tasks.service.pages", "static/app.css"),

@@ -6,7 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from grader.classroom.quizzes.documents import Document
+from grader.classroom.quizzes.documents import Document, questions_in
+from grader.classroom.quizzes.quiz import full_name
+from grader.classroom.quizzes.schema import (
+    CaseTable,
+    ProblemTable,
+    QuestionFile,
+    QuestionTable,
+    QuizFile,
+    Table,
+    kind_of,
+)
 from grader.syntax.brackets import split
 from grader.syntax.jsonio import Json
 
@@ -48,17 +58,18 @@ class Key(NamedTuple):
     is_long: bool = False
 
 
-_RULES = (
-    Key("attempts", "Attempts allowed (empty for any number)", number),
-    Key(
-        "counts",
-        "The attempt that counts",
-        choices={"Best": "best", "First": "first", "Last": "last"},
-    ),
-    Key("new_numbers", "New numbers at each attempt", choices=_YES_NO),
-    Key("closes", "Closing time, as in 2027-03-02 17:00+01:00"),
-    Key("results", "Results show", choices={"At once": "at_once", "After closing": "after_close"}),
-)
+def _keys(table: type[Table], *names: str) -> tuple[Key, ...]:
+    """As the schema declares them."""
+    keys = []
+    for name in names:
+        declared = table.model_fields[name]
+        is_number = declared.annotation in (float, float | None)
+        keys.append(
+            Key(name, str(declared.title), number if is_number else str, {}, name == "text")
+        )
+    return tuple(keys)
+
+
 _PARAMS = (
     Key("strict_syntax", "Syntax", choices={"Relaxed: 2x, x^2": False, "Strict: 2*x, x**2": True}),
     Key("partial_credit", "Part marks for right cells", choices=_YES_NO),
@@ -71,19 +82,23 @@ _PARAMS = (
     Key("significant_figures", "Significant figures", number),
     Key("forbidden", "Forbidden functions", _names),
 )
-_TEXT = Key("text", "Text: Markdown, with $mathematics$ and {@values@}", is_long=True)
-_CASE = (
-    Key("answer", "If the response is"),
-    Key("feedback", "Say"),
-    Key("mark", "Share of the points, 0 to 1", number),
-)
+_CASE = _keys(CaseTable, "answer", "feedback", "mark")
 
 
 class Field(NamedTuple):
     name: str
     key: Key
-    # Gives the table that holds it, and makes that if asked to.
-    table: Callable[[bool], Json]
+    owner: Json
+    # The table inside its owner that holds it, if any.
+    inner: str = ""
+
+    def table(self, make: bool) -> Json:
+        if not self.inner:
+            return self.owner
+        if make and not self.owner.get(self.inner):
+            self.owner[self.inner] = {}
+        table: Json | None = self.owner.get(self.inner)
+        return {} if table is None else table
 
     @property
     def shown(self) -> str:
@@ -107,22 +122,22 @@ class Field(NamedTuple):
 
 
 def _fields(prefix: str, keys: tuple[Key, ...], table: Json, inner: str = "") -> list[Field]:
-    def holder(make: bool) -> Json:
-        if not inner:
-            return table
-        return table.setdefault(inner, {}) if make else table.get(inner) or {}
-
-    return [Field(f"{prefix}{inner}.{key.name}", key, holder) for key in keys]
+    return [Field(f"{prefix}{inner}.{key.name}", key, table, inner) for key in keys]
 
 
 @dataclass
 class QuestionForm:
-    prefix: str
+    # Among all the quiz's questions.
+    position: int
     table: Json
     name: str
     basics: list[Field]
     params: list[Field] = field(init=False)
     cases: list[list[Field]] = field(init=False)
+
+    @property
+    def prefix(self) -> str:
+        return f"q{self.position}"
 
     def __post_init__(self) -> None:
         self.params = _fields(self.prefix, _PARAMS, self.table, "params")
@@ -149,7 +164,8 @@ class QuestionForm:
         new = [
             [form.get(f"{self.prefix}.{r}.{c}", "") for c in range(width)] for r in range(height)
         ]
-        if new == old:
+        # A browser drops the line breaks from a field of one line.
+        if new in (old, [[cell.replace("\n", "") for cell in row] for row in old]):
             return
         was = self.table.get("answer")
         if width > 1 or (len(old[0]) == 1 and isinstance(was, list) and isinstance(was[0], list)):
@@ -162,44 +178,80 @@ class QuestionForm:
         return min(max(size, 1), _MOST_ROWS) if isinstance(size, int) else 1
 
 
-class QuizForm:
-    def __init__(self, document: Document) -> None:
-        self.document, data = document, document.data
-        self.is_single = "questions" not in data
-        title = Key("title", "Title")
-        self.basics = _fields("", (title,) if self.is_single else (title, _TEXT), data)
-        self.rules = _fields("", _RULES, data)
-        self.params = [] if self.is_single else _fields("", _PARAMS, data, "params")
-        keys: tuple[Key, ...] = (_TEXT, Key("points", "Points", number))
-        self.questions = [
-            QuestionForm(
-                f"q{k}", table, table.get("name", f"Q{k + 1}"), _fields(f"q{k}", keys, table)
-            )
-            for k, table in enumerate(document.questions)
-        ]
+@dataclass
+class ProblemForm:
+    prefix: str
+    table: Json
+    # Empty in a file with no problems.
+    name: str
+    basics: list[Field]
+    questions: list[QuestionForm]
 
     @property
     def variables(self) -> list[tuple[str, str]]:
         """With an empty row for a new one."""
-        given = self.document.data.get("variables") or {}
+        given = self.table.get("variables") or {}
         return [*((name, _variable_text(value)) for name, value in given.items()), ("", "")]
+
+    def take_variables(self, form: Mapping[str, str]) -> None:
+        old, new = self.table.get("variables") or {}, {}
+        for k, (name, shown) in enumerate(self.variables):
+            text = form.get(f"{self.prefix}variable{k}.value", shown)
+            if renamed := form.get(f"{self.prefix}variable{k}.name", name).strip():
+                is_same = name and text == shown
+                new[renamed] = old[name] if is_same else _variable(text.strip(), old.get(name))
+        if new != old:
+            self.table["variables"] = new
+
+
+class QuizForm:
+    def __init__(self, document: Document) -> None:
+        data, kind = document.data, kind_of(document.data)
+        self.is_single = kind is QuestionFile
+        names = ("title",) if self.is_single else ("title", "text")
+        self.basics = _fields("", _keys(kind, *names), data)
+        self.params = [] if self.is_single else _fields("", _PARAMS, data, "params")
+        self.problems: list[ProblemForm] = []
+        for k, table in enumerate(document.problems):
+            name = str(table.get("name") or f"P{k + 1}") if kind is QuizFile else ""
+            keys = _keys(ProblemTable, "name", "title", "text") if name else ()
+            prefix = f"p{k}." if name else ""
+            questions = self._questions(table, name)
+            self.problems.append(
+                ProblemForm(prefix, table, name, _fields(f"p{k}", keys, table), questions)
+            )
+
+    def _questions(self, problem: Json, name: str) -> list[QuestionForm]:
+        names = ("text", "points") if self.is_single else ("text", "name", "points")
+        keys, before, forms = _keys(QuestionTable, *names), len(self.questions), []
+        for k, table in enumerate(questions_in(problem)):
+            own = (not self.is_single and table.get("name")) or f"Q{k + 1}"
+            fields = _fields(f"q{before + k}", keys, table)
+            forms.append(QuestionForm(before + k, table, full_name(name, str(own)), fields))
+        return forms
+
+    @property
+    def questions(self) -> list[QuestionForm]:
+        return [question for problem in self.problems for question in problem.questions]
+
+    def values(self) -> list[object]:
+        """All that it shows. A file that is too far from a quiz makes this raise an error."""
+        grids = [question.grid for question in self.questions]
+        variables = [problem.variables for problem in self.problems]
+        return [*(each.shown for each in self._all_fields()), *grids, *variables]
 
     def take(self, form: Mapping[str, str]) -> None:
         for each in self._all_fields():
             each.take(form)
         for question in self.questions:
             question.take_answer(form)
-        old, new = self.document.data.get("variables") or {}, {}
-        for k, (name, shown) in enumerate(self.variables):
-            text = form.get(f"variable{k}.value", shown)
-            if renamed := form.get(f"variable{k}.name", name).strip():
-                is_same = name and text == shown
-                new[renamed] = old[name] if is_same else _variable(text.strip(), old.get(name))
-        if new != old:
-            self.document.data["variables"] = new
+        for problem in self.problems:
+            problem.take_variables(form)
 
     def _all_fields(self) -> Iterator[Field]:
-        yield from (*self.basics, *self.rules, *self.params)
+        yield from (*self.basics, *self.params)
+        for problem in self.problems:
+            yield from problem.basics
         for question in self.questions:
             yield from (*question.basics, *question.params)
             for case in question.cases:

@@ -1,190 +1,148 @@
 """The student's page: the quiz, its draft, and each attempt's result."""
 
 import asyncio
+import secrets
 import time
 
 from fastapi import APIRouter, Response
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from grader.classroom.quizzes.quiz import Quiz
-from grader.syntax.jsonio import Json
 from tasks.course import attempts
-from tasks.course.activities import locked, quiz_of
+from tasks.course.attempts import Receipt
+from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.marks import Marker
-from tasks.course.tables import Activity, Attempt, Work
-from tasks.service.pages import questions
+from tasks.course.opening import open_attempt
+from tasks.course.policy.access import Refusal, Role
+from tasks.course.policy.saving import SPENT, Sending, State
+from tasks.course.tables import Attempt, Work
+from tasks.course.views import papers, work
+from tasks.service.pages.rendering import PageRoute, go_to, page
 from tasks.service.pages.site import (
+    PAPER_SECONDS,
     Anyone,
-    Form,
-    PageRoute,
-    Student,
+    Learner,
     Visit,
-    go_to,
+    as_draft,
+    as_reading,
+    as_submission,
     in_turn,
-    page,
-    whole,
+    take_turn,
 )
+from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 
 router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
 
-_WAIT_SECONDS = 20
+_WAIT_SECONDS = 10
+_LONGEST_PAGE_NAME = 40
 
 
 @router.get("/home")
-@in_turn
+@in_turn(Lane.RECORD)
 def home(visit: Anyone) -> Response:
-    with visit.site.database.reading() as db:
-        if visit.is_teacher:
-            activity = visit.activity(db)
-            return go_to("class" if activity.version and not activity.deep_link else "edit")
-        work = attempts.find_work(db, visit.activity_id, visit.person.id)
-        is_done = work and work.attempts and work.draft is None
-        return go_to(f"attempt/{work.attempts}" if work and is_done else "quiz")
+    if visit.role is Role.TEACHER:
+        return go_to("class" if visit.activity.version and not visit.activity.deep_link else "edit")
+    with visit.database.reading() as db:
+        own = attempts.find_work(db, visit.activity.id, visit.member.id)
+        last = attempts.latest_attempt(db, own.id) if own else None
+    return go_to(f"attempt/{last.number}" if last and last.state in SPENT else "quiz")
 
 
 @router.get("/quiz")
-@in_turn
-def quiz_page(visit: Student) -> Response:
-    with visit.site.database.writing() as db:
-        activity = locked(db, visit.activity_id)
-        work = attempts.open_work(db, activity, visit.person)
-        current, quiz = quiz_of(db, activity), quiz_of(db, activity, work.seen_version)
-        earlier, numbers, start = attempts.attempts_in(db, work), work.numbers or {}, {}
-        if earlier and (last := earlier[-1]).numbers == numbers:
-            fits = attempts.can_mark(db, activity, last.version, work.seen_version)
-            start = last.responses if fits else {}
-    if (refusal := attempts.why_not_again(current, work)) and earlier:
-        return go_to(f"attempt/{work.attempts}")
-    return page(
-        "quiz",
-        quiz=current,
-        text=questions.typeset(quiz.problems[0].text, quiz, numbers),
-        questions=questions.shown(quiz, numbers, work.draft or start, {}),
-        hidden={"number": work.attempts + 1, "version": work.seen_version},
-        refusal=refusal,
-    )
+@in_turn(Lane.PAPER, as_reading)
+def quiz_page(visit: Learner) -> Response:
+    database, activity, now = visit.database, visit.activity.id, right_now()
+    open_attempt(database, visit.maths, activity, visit.member, now)
+    view = visit.maths(work.quiz_view, database, activity, visit.member.id, now)
+    if view.paper is None and view.attempts:
+        return go_to(f"attempt/{view.attempts[-1].number}")
+    return page("quiz", view=view, page_name=secrets.token_hex(8))
 
 
-def _on_page(db: Session, visit: Visit, form: Json) -> tuple[Quiz, Json]:
-    """The version and numbers that the student's page shows."""
-    work = attempts.find_work(db, visit.activity_id, visit.person.id)
-    activity, version = visit.activity(db), whole(form, "version")
-    if (
-        work is None
-        or not 0 < version <= work.seen_version
-        or not attempts.can_mark(db, activity, version, work.seen_version)
-    ):
-        raise CourseError("This page is out of date. Open the activity again.")
-    quiz = quiz_of(db, activity, version)
-    made = select(Attempt.numbers).filter_by(work_id=work.id, number=whole(form, "number"))
-    numbers = db.scalar(made) if whole(form, "number") <= work.attempts else work.numbers
-    return quiz, attempts.completed(quiz, numbers, "")
+def _own_attempt(visit: Visit) -> int:
+    if "attempt" not in visit.form:
+        raise CourseError("This page is out of date. Copy what you typed, and reload it.", 400)
+    with visit.database.reading() as db:
+        return attempts.own_attempt(db, visit.activity.id, visit.member.id, visit.form["attempt"])
 
 
 @router.post("/readings")
-@in_turn
-def readings(visit: Student, form: Form) -> Response:
-    visit.site.typing.take(visit.person.id)
-    with visit.site.database.reading() as db:
-        quiz, numbers = _on_page(db, visit, form)
-    return reply(questions.readings(quiz, numbers, form))
+@in_turn(Lane.PAPER, as_reading)
+def readings(visit: Learner) -> Response:
+    return reply(visit.maths(work.readings, visit.database, _own_attempt(visit), visit.form))
 
 
 @router.post("/pasted")
-def pasted(visit: Anyone, form: Form) -> Response:
-    visit.site.typing.take(visit.person.id)
-    return reply(questions.pasted(form.get("text", "")[:20_000]))
+@in_turn(Lane.PAPER, as_reading)
+def pasted(visit: Anyone) -> Response:
+    return reply(
+        visit.site.for_students.within(PAPER_SECONDS)(papers.pasted, visit.form.get("text", ""))
+    )
 
 
-def _responses(visit: Visit, form: Json) -> Json:
-    with visit.site.database.reading() as db:
-        quiz, numbers = _on_page(db, visit, form)
-    return questions.responses_in(form, quiz, numbers)
+def _receive(visit: Visit, is_submission: bool) -> Receipt:
+    attempt = _own_attempt(visit)
+    sending = Sending(
+        page=visit.form.get("page", "")[:_LONGEST_PAGE_NAME] or secrets.token_hex(8),
+        sequence=visit.whole("sequence"),
+        revision=visit.whole("revision"),
+        received=visit.received,
+        is_submission=is_submission,
+        replaces=bool(visit.form.get("replaces")),
+    )
+    with visit.database.writing() as db:
+        return attempts.receive(db, attempt, visit.form, sending)
 
 
-def _locked_work(db: Session, visit: Visit) -> tuple[Activity, Work]:
-    activity = locked(db, visit.activity_id)
-    query = select(Work).filter_by(activity_id=activity.id, person_id=visit.person.id)
-    return activity, db.scalars(query).one()
+def _refused(refusal: Refusal, revision: int) -> Response:
+    status = 403 if refusal in (Refusal.CLOSED, Refusal.NO_ATTEMPTS_LEFT) else 409
+    headers = {"Refusal": str(refusal), "Revision": str(revision)}
+    words = f"{refusal.words} What you typed here is kept, as not submitted."
+    return Response(words, status, headers, "text/plain")
 
 
 @router.post("/draft")
-@in_turn
-def save_draft(visit: Student, form: Form) -> Response:
-    visit.site.typing.take(visit.person.id)
-    responses = _responses(visit, form)
-    with visit.site.database.writing() as db:
-        _, work = _locked_work(db, visit)
-        if whole(form, "number") != work.attempts + 1:
-            raise CourseError("This attempt was already submitted, perhaps in another window.")
-        work.draft = responses
+@in_turn(Lane.RECORD, as_draft)
+def save_draft(visit: Learner) -> Response:
+    receipt = _receive(visit, is_submission=False)
+    if receipt.refusal:
+        return _refused(receipt.refusal, receipt.revision)
     return Response(status_code=204)
 
 
 @router.post("/submit")
-@in_turn
-def submit(visit: Student, form: Form) -> Response:
-    visit.site.submitting.take(visit.person.id)
-    responses, refusal = _responses(visit, form), None
-    with visit.site.database.writing() as db:
-        activity, work = _locked_work(db, visit)
-        # A question that another window has shown them is theirs to answer.
-        unseen = quiz_of(db, activity, work.seen_version).points.keys() - responses.keys()
-        try:
-            if unseen and whole(form, "number") > work.attempts:
-                raise CourseError("The quiz has a new question. Your draft is kept: open it again.")
-            attempt = attempts.submit(db, activity, work, whole(form, "number"), responses)
-        except CourseError as error:
-            work.draft, refusal = responses, error
-    if refusal:
-        raise refusal
+@in_turn(Lane.RECORD, as_submission)
+def submit(visit: Learner) -> Response:
+    receipt = _receive(visit, is_submission=True)
+    if receipt.refusal:
+        return _refused(receipt.refusal, receipt.revision)
     visit.site.loops.wake_marking()
-    return go_to(f"attempt/{attempt.number}")
-
-
-def _attempt(db: Session, visit: Visit, number: int) -> Attempt:
-    query = select(Attempt).join(Work).where(Attempt.number == min(number, 10**9))
-    own = (Work.activity_id == visit.activity_id, Work.person_id == visit.person.id)
-    return db.scalars(query.where(*own)).one()
+    return go_to(f"attempt/{receipt.number}")
 
 
 @router.get("/attempt/{number}")
-@in_turn
-def attempt_page(visit: Student, number: int) -> Response:
-    with visit.site.database.reading() as db:
-        attempt, marker = _attempt(db, visit, number), Marker(db, visit.activity(db))
-        work, quiz = db.get_one(Work, attempt.work_id), marker.quiz(attempt.version)
-        is_shown = attempts.shows_results(marker.quiz())
-        numbers = attempts.completed(quiz, attempt.numbers, attempt.key)
-        marks = marker.marks(attempt) if is_shown else {}
-        return page(
-            "attempt",
-            quiz=marker.quiz(),
-            text=questions.typeset(quiz.problems[0].text, quiz, numbers),
-            questions=questions.shown(quiz, numbers, attempt.responses, marks, is_attempt=True),
-            attempt=attempt,
-            attempts=attempts.attempts_in(db, work),
-            work=work,
-            is_shown=is_shown,
-            refusal=attempts.why_not_again(marker.quiz(), work),
-        )
+@in_turn(Lane.PAPER, as_reading)
+def attempt_page(visit: Learner, number: int) -> Response:
+    arguments = (visit.database, visit.activity.id, visit.member.id, number, right_now())
+    return page("attempt", view=visit.maths(work.attempt_view, *arguments))
 
 
 @router.get("/attempt/{number}/marked")
-async def wait_for_marks(visit: Student, number: int) -> Response:
+async def wait_for_marks(visit: Learner, number: int) -> Response:
     """Replies once the attempt is marked, or after a while."""
 
-    @in_turn
-    def look() -> Attempt:
-        with visit.site.database.reading() as db:
-            return _attempt(db, visit, number)
+    def look() -> tuple[int, State]:
+        query = select(Attempt.id, Attempt.state).join(Work).where(Attempt.state.in_(SPENT))
+        own = (Work.activity_id == visit.activity.id, Work.member_id == visit.member.id)
+        with visit.database.reading() as db:
+            found = db.execute(query.where(*own, Attempt.number == min(number, 10**9))).one()
+        return found.id, found.state
 
-    attempt, deadline = await look(), time.monotonic() + _WAIT_SECONDS
-    while not attempt.is_marked and attempt.id not in visit.site.loops.just_marked:
-        if time.monotonic() > deadline:
+    as_reading(visit)
+    attempt, state = await take_turn(visit, Lane.RECORD, look)
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while state is not State.MARKED and time.monotonic() < deadline:
+        await asyncio.sleep(0.1)
+        if attempt in visit.site.loops.just_marked:
             break
-        await asyncio.sleep(0.2)
     return Response(status_code=204)

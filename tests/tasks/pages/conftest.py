@@ -5,7 +5,7 @@ import pytest
 import requests
 
 from tests.conftest import missing
-from tests.rig import Postgres
+from tests.rig import ROOT, Postgres
 from tests.tasks.school import Campus
 
 
@@ -13,12 +13,15 @@ from tests.tasks.school import Campus
 def campus(request):
     """A service on each kind of database, with an LMS registered."""
     with ExitStack() as stack:
-        settings = {"api_key": "the-api-key", "stall_seconds": 5}
+        settings, postgres = {"api_key": "the-api-key", "stall_seconds": 5}, None
+        settings["PYTHONPATH"] = ROOT / "tests/tasks/no_maths"
         if request.param == "postgresql":
             if Postgres.programs is None:
                 missing("PostgreSQL's server")
-            settings["database_url"] = stack.enter_context(Postgres()).url
+            postgres = stack.enter_context(Postgres())
+            settings["database_url"] = postgres.url
         campus = stack.enter_context(Campus(**settings))
+        campus.postgres = postgres
         campus.start_worker("live", "bulk", wait=False)
         campus.start_service()
         campus.used_invitation = campus.invitation()
@@ -42,8 +45,8 @@ def window(browser):
     """Opens an address as a new person. A script's error or an injected tag fails the test."""
     faults, pages = [], []
 
-    def open_window(address, width=1100):
-        page = browser.new_page(viewport={"width": width, "height": 900})
+    def open_window(address, width=1100, **options):
+        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda sent: sent.url.endswith("/x") and faults.append(sent.url))

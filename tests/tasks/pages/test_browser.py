@@ -23,7 +23,7 @@ name = "G"
 text = "Differentiate $x^2 y$. <img src=x>"
 answer = ["2*x*y", "2*x"]
 points = 4
-tests = [{response = ["2xy", "0"], score = 0.5}]
+tests = [{response = ["2xy", "7"], score = 0.5}]
 """
 UNDECIDED = "2x + sin(x + exp(-10**9)) - sin(x)"
 PASTE = """(field, text) => {
@@ -49,6 +49,7 @@ def test_from_registration_to_a_score(campus, window, enter):
     teacher = enter("teacher", role="Instructor")
     saved = {"name": "q.toml", "mimeType": "text/plain", "buffer": QUIZ.encode("utf-16")}
     teacher.get_by_label("Quiz file").set_input_files(saved)
+    click(teacher, "Publish")
     click(teacher, "Add to the course")
     expect(teacher.locator("h1")).to_have_text("Added")
     assert school.linked["lineItem"]["scoreMaximum"] == 4
@@ -118,7 +119,7 @@ def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
     teacher = enter("teacher", role="Instructor", link=link)
     click(teacher, "Edit")
     teacher.get_by_label("Answer, row 2").fill("x^(2")
-    click(teacher, "Save")
+    click(teacher, "Publish")
     expect(teacher.locator(".finding").first).to_contain_text("Entry 2")
     teacher.get_by_label("Answer, row 2").fill("x^2")
     teacher.locator("[name='q0.text']").fill("Find $\\frac{1}{2}$")
@@ -126,8 +127,8 @@ def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
     click(teacher, "Add a case")
     teacher.get_by_label("If the response is").fill("[0, 0]")
     teacher.get_by_label("Say").fill("Not zero.")
-    click(teacher, "Save")
-    expect(teacher.get_by_text("Saved as version 2")).to_be_visible()
+    click(teacher, "Publish")
+    expect(teacher.get_by_text("Published as version 2")).to_be_visible()
     click(teacher, "Edit as a file")
     source = teacher.get_by_label("The quiz file").input_value()
     assert "# The key is wrong" in source and "score = 0.5" in source and "Not zero." in source
@@ -137,6 +138,7 @@ def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
     click(teacher, "Mark")
     expect(teacher.locator(".feedback")).to_contain_text("Not zero.")
     click(teacher, "Regrade")
+    teacher.get_by_label("It is the same question").check()
     click(teacher, "Preview a regrade")
     expect(teacher.locator("tr").last).to_contain_text("Entry 2 now right")
     teacher.get_by_label("Never lower").check()
@@ -191,3 +193,37 @@ def test_with_no_lms(window):
     finally:
         kill_tree(process)
         process.stdout.close()
+
+
+def test_two_windows_and_a_lost_connection(campus, window):
+    link, _ = campus.activity(QUIZ)
+    pages = [window(campus.address("e1", link=link)) for _ in range(2)]
+    older, newer = (page.frame_locator("iframe") for page in pages)
+    expect(older.get_by_label("entry 1")).to_be_visible()
+    expect(newer.get_by_label("entry 1")).to_be_visible()
+    pages[1].context.set_offline(True)
+    newer.get_by_label("entry 1").fill("offline")
+    expect(newer.get_by_text("Draft not saved")).to_be_visible()
+    pages[1].context.set_offline(False)
+    expect(newer.get_by_text("Draft saved")).to_be_visible()
+
+    older.get_by_label("entry 1").fill("2xy")
+    click(older, "Use this window’s typing")
+    expect(older.get_by_text("Draft saved")).to_be_visible()
+    click(older, "Submit attempt 1")
+    expect(older.locator(".result b")).to_have_text("2 / 4")
+    expect(older.locator(".unsent code").first).to_have_text("offline")
+
+
+def test_a_closing_time_is_entered_in_the_teachers_zone(campus, window):
+    link, session = campus.activity(QUIZ)
+    address = campus.address("teacher", role="Instructor", link=link)
+    teacher = window(address, timezone_id="America/New_York").frame_locator("iframe")
+    click(teacher, "Rules")
+    teacher.get_by_label("Closing time (in America/New_York)").fill("2001-01-08T17:00")
+    click(teacher, "Save the rules")
+    expect(teacher.get_by_text("in the past")).to_be_visible()
+    teacher.get_by_label("Closing time").fill("2999-01-08T17:00")
+    click(teacher, "Save the rules")
+    expect(teacher.get_by_text("The rules are saved")).to_be_visible()
+    assert session.fields("rules")["closes"] == "2999-01-08T22:00:00+00:00"

@@ -6,22 +6,13 @@ from datetime import UTC, datetime
 
 import pytest
 import requests
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tasks.course.database import open_database, sqlite_in
-from tasks.course.tables import Table
 from tasks.lti.launches import CLAIM
 from tests.rig import kill_tree, until
 
 QUIZ = 'answer = ["x + 7654", "y"]\npoints = 2\n[params]\npartial_credit = true\n'
 RIGHT, HALF, WRONG = ("x + 7654", "y"), ("x", "y"), ("x", "x")
-
-
-def test_the_migrations_make_the_tables(tmp_path):
-    with open_database(sqlite_in(tmp_path)).engine.connect() as connection:
-        assert not compare_metadata(MigrationContext.configure(connection), Table.metadata)
 
 
 def test_an_invitation_works_once_and_for_its_lms(campus):
@@ -75,6 +66,7 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
     for path in (
         "class",
         "edit",
+        "rules",
         "try",
         "review",
         "regrade",
@@ -83,20 +75,31 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
         f"student/{work}",
     ):
         assert (ada.ask(path).status_code, teacher.ask(path).status_code) == (403, 200)
-    for path in ("edit", "typeset", "try", "decide", "case", "regrade", "retry"):
+    for path in (
+        "edit",
+        "publish",
+        "rules",
+        "typeset",
+        "try",
+        "decide",
+        "case",
+        "regrade",
+        "retry",
+    ):
         assert ada.ask(path, action="save").status_code == 403
         assert requests.post(ada.base + path, json={}).status_code == 401
     _, other = campus.activity(QUIZ, course="c2")
-    attempt = teacher.fields(f"student/{work}")["attempt"]
+    response = teacher.fields(f"student/{work}")["response"]
     assert other.ask(f"student/{work}").status_code == 404
-    assert other.ask("decide", attempt=attempt, question="Q1", points=2).status_code == 404
+    assert other.ask("decide", response=response, points=2).status_code == 404
     form = ben.filled(*HALF)
+    assert ada.ask("draft", **form).status_code == 404
     assert 429 in {ben.ask("submit", **form).status_code for _ in range(40)}
 
 
 def test_a_copied_course_gets_the_quiz_and_no_students(campus):
     author = campus.enter("author", role="Instructor")
-    author.save(QUIZ)
+    author.publish(QUIZ)
     campus.school.at_linked({}, f"JWT={author.fields('link')['JWT']}".encode())
     custom = campus.school.linked["custom"]
     campus.enter("ada", link="original", **custom).submit(*RIGHT)
@@ -127,10 +130,11 @@ def test_the_server_keeps_the_rules(campus):
         sent = pool.map(lambda _: student.ask("submit", **form).headers["Go-To"], range(4))
         assert set(sent) == {"attempt/1"}
     assert student.submit(*RIGHT) == "attempt/2"
-    assert student.ask("submit", **form | {"number": 3}).status_code == 403
+    assert student.ask("quiz").headers["Go-To"] == "attempt/2"
     until(lambda: "1 / 2" in teacher.ask("class").text)
     assert "orrect" not in student.ask("attempt/1").text and campus.school.grade("fay") is None
-    teacher.save(rules.format(datetime.fromtimestamp(time.time() - 1, UTC).isoformat()) + QUIZ, 1)
+    past = datetime.fromtimestamp(time.time() - 1, UTC).isoformat()
+    assert "Version 1 stands" in teacher.publish(rules.format(past) + QUIZ)
     assert late.ask("submit", **late_form).status_code == 403
     assert "1 / 2" in student.ask("attempt/1").text
     until(lambda: campus.school.grade("fay") == 1)
@@ -142,27 +146,11 @@ def test_an_edit_keeps_numbers_and_drafts_and_overwrites_nobody(campus):
     student = campus.enter("hal", link=link)
     number = student.ask("quiz").text.partition("<mn>")[2][:4]
     student.ask("draft", **student.filled(number))
-    assert "version 2" in teacher.save('title = "New"\n' + quiz.replace("1000", "1") + "b = 2", 1)
-    assert "while you were editing" in teacher.save(quiz + "c = 3", 1)
+    stale = {"based_on": teacher.fields("edit")["based_on"], "mode": "file", "action": "save"}
+    assert "version 2" in teacher.publish('title = "New"\n' + quiz.replace("1000", "1") + "b = 2")
+    assert "while you were editing" in teacher.ask("edit", source=quiz + "c = 3", **stale).text
     assert student.fields("quiz")["cell.0.0"] == number
     assert "1 / 1" in student.result(student.submit(number))
-
-
-def test_work_never_meets_a_version_whose_names_have_moved(campus):
-    questions = [f'[[questions]]\ntext = "Say {n}"\nanswer = "{n}"\n' for n in (1, 2, 3)]
-    link, teacher = campus.activity("".join(questions))
-    done, typing, idle = (campus.enter(user, link=link) for user in ("m1", "m2", "m3"))
-    assert "3 / 3" in done.result(done.submit(1, 2, 3))
-    typing.ask("draft", **typing.filled(1, 2, 3))
-    stale = idle.filled(1, 2, 3)
-
-    assert "is now called" in teacher.save("".join(questions[1:]), 1)
-    assert "3 / 3" in typing.result(typing.submit(1, 2, 3))
-    assert "2 / 2" in typing.result(typing.submit(2, 3))
-    idle.ask("quiz")
-    assert "out of date" in idle.ask("submit", **stale).text
-    teacher.ask("regrade", action="start")
-    until(lambda: "Left out: 2 of 2" in teacher.ask("regrade").text)
 
 
 def test_the_newest_score_arrives_after_an_outage(campus):
@@ -184,7 +172,7 @@ def test_kills_and_an_emptied_redis_lose_no_attempt_or_regrade(campus):
     until(lambda: campus.school.grade("j1") == 1)
     kill_tree(campus.worker)
     campus.enter("j2", link=link).submit(*HALF)
-    teacher.save(QUIZ.replace(" + 7654", ""), 1)
+    teacher.publish(QUIZ.replace(" + 7654", ""))
     teacher.ask("regrade", action="start")
     until(lambda: campus.client.zcard("grader:open:bulk"))
     kill_tree(campus.service)
@@ -192,9 +180,9 @@ def test_kills_and_an_emptied_redis_lose_no_attempt_or_regrade(campus):
     campus.start_worker("live", "bulk", wait=False)
     campus.start_service()
     until(lambda: campus.school.grade("j2") == 2)
-    form = until(lambda: teacher.fields("regrade"))
-    assert teacher.ask("regrade", action="apply", regrade=form["regrade"]).ok
-    assert teacher.ask("regrade", action="apply", regrade=form["regrade"]).status_code == 409
+    preview = until(lambda: "would change" in (text := teacher.ask("regrade").text) and text)
+    assert teacher.apply(preview).ok
+    assert teacher.apply(preview).status_code == 409
     until(lambda: campus.school.grade("j1") == 2)
 
 

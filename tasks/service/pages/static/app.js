@@ -1,28 +1,12 @@
 // Shows the pages that the server writes, and sends their forms with the session.
+import { draftSoon, enableAttempts, hasUnsavedTyping, nextSending, saveDraft, showRefusal, warnOfSlips } from "./attempt.js";
 import { enableGrids } from "./grid.js";
+import { ask, complain, isLaunch, pause, token, valuesOf, whenIdle } from "./requests.js";
 
 const main = document.querySelector("main");
 const alertLine = document.querySelector("#alert");
-// The session leaves the address at once, so that a copied link lets nobody in.
-const isLaunch = location.hash.length > 60;
-const token = isLaunch ? location.hash.slice(1) : history.state?.token ?? "none";
 let shownCount = 0;
 let hasUnsavedEdits = false;
-
-async function ask(path, values, options = {}) {
-  const headers = { Authorization: `Bearer ${token}` };
-  const post = values && { method: "POST", body: JSON.stringify(values) };
-  const reply = await fetch(path, { headers, ...post, ...options }).catch(() => {
-    throw new Error("There is no connection. What you typed is still here: try again.");
-  });
-  if (reply.ok) return reply;
-  const isOurs = reply.headers.get("Content-Type")?.startsWith("text/plain");
-  const message = isOurs ? await reply.text() : "Something went wrong. Please try again.";
-  throw Object.assign(new Error(message), { status: reply.status });
-}
-
-const complain = (error) => { alertLine.textContent = error.message; };
-const valuesOf = (form, button) => Object.fromEntries(new FormData(form, button));
 
 async function open(path, isNew = false) {
   const count = ++shownCount;
@@ -45,14 +29,30 @@ async function show(reply, path, isNew) {
     main.querySelectorAll("details").forEach((each, k) => { each.open = opened[k]; });
     if (focused && focused !== "action") document.getElementsByName(focused)[0]?.focus();
   }
-  if (path || main.querySelector("[data-saved]")) hasUnsavedEdits = false;
-  for (const time of main.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  }
+  const saved = main.querySelector("[data-saved]");
+  // A reload must now show what was saved, and not the template or version that it began as.
+  if (saved) history.replaceState({ token, path: saved.dataset.saved }, "", "./");
+  hasUnsavedEdits = !path && !saved && Boolean(main.querySelector("[data-warns]"));
+  showTimes();
   main.querySelectorAll("[data-typeset]").forEach(typeset);
   main.querySelector("[data-leaves]")?.submit();
   const waiting = main.querySelector("[data-refresh]");
   if (waiting) refresh(waiting, path);
+}
+
+function showTimes() {
+  const style = { day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
+  for (const time of main.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString([], style);
+  }
+  for (const zone of main.querySelectorAll("[data-zone]")) {
+    zone.textContent = `(in ${Intl.DateTimeFormat().resolvedOptions().timeZone})`;
+  }
+  for (const picker of main.querySelectorAll("[data-moment]")) {
+    const moment = new Date(picker.form.elements[picker.dataset.moment].value);
+    const local = new Date(moment - moment.getTimezoneOffset() * 60_000);
+    picker.value = Number.isNaN(local.getTime()) ? "" : local.toISOString().slice(0, 16);
+  }
 }
 
 async function refresh(waiting, path) {
@@ -62,7 +62,7 @@ async function refresh(waiting, path) {
       else await pause(600);
       if (waiting.isConnected) await open(path);
     } catch (error) {
-      if (error.status < 500) return complain(error);
+      if (error.status < 429) return complain(error);
       await pause(3000);
     }
   }
@@ -74,83 +74,27 @@ async function save(reply) {
   Object.assign(document.createElement("a"), { href, download }).click();
 }
 
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-// Runs work once typing pauses, and after the same work's last run, so that replies keep order.
-function whenIdle(work, milliseconds) {
-  let timer, last = Promise.resolve();
-  return (...values) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => { last = last.then(() => work(...values)).catch(complain); }, milliseconds);
-  };
-}
-
 async function typeset(field) {
   if (!field.isConnected) return;
-  const values = { ...valuesOf(field.form), upload: "", field: field.name };
+  const values = { ...valuesOf(field.form), upload: "", field: field.name, problem: field.dataset.typeset };
   const shown = document.getElementById(`typeset-${field.name}`);
   shown.innerHTML = field.value ? await (await ask("typeset", values)).json() : "";
 }
 
-async function showReadings(form) {
-  const changed = [...form.querySelectorAll("input[data-changed], input[type=hidden]")];
-  const values = Object.fromEntries(changed.map((field) => [field.name, field.value]));
-  const readings = await (await ask(form.dataset.readings, values)).json();
-  for (const [name, reading] of form.isConnected ? Object.entries(readings) : []) {
-    const field = form.elements[name];
-    if (field.value === values[name]) delete field.dataset.changed;
-    document.getElementById(`read-${name}`).innerHTML = reading;
-    field.ariaInvalid = String(reading.includes('class="unreadable"'));
-  }
-}
-
-async function saveDraft(form, options) {
-  if (!form?.isConnected || !form.dataset.unsaved || form.dataset.busy) return;
-  const values = valuesOf(form), status = form.querySelector("#saved");
-  try {
-    await ask(form.dataset.draft, values, options);
-    if (JSON.stringify(values) === JSON.stringify(valuesOf(form))) delete form.dataset.unsaved;
-    status.textContent = form.dataset.unsaved ? "" : "Draft saved";
-  } catch (error) {
-    status.textContent = `Draft not saved. ${error.message}`;
-    if (!(error.status < 429)) setTimeout(() => draftSoon(form), 3000);
-  }
-}
-
 const typesetSoon = whenIdle(typeset, 300);
-const readSoon = whenIdle(showReadings, 180);
-const draftSoon = whenIdle(saveDraft, 700);
 
 main.addEventListener("input", ({ target: field }) => {
   const form = field.form;
   if ("warns" in form.dataset) hasUnsavedEdits = true;
   if ("typeset" in field.dataset) typesetSoon(field);
-  if (form.dataset.readings) {
-    field.dataset.changed = "yes";
-    delete form.dataset.warned;
-    readSoon(form);
-  }
-  if (form.dataset.draft) {
-    form.dataset.unsaved = "yes";
-    form.querySelector("#saved").textContent = "";
-    draftSoon(form);
+  if (field.dataset.moment) {
+    form.elements[field.dataset.moment].value = field.value && new Date(field.value).toISOString();
   }
 });
 
 main.addEventListener("change", ({ target: field }) => {
   if ("submits" in field.dataset) field.form.requestSubmit();
 });
-
-// An attempt can be the only one, so a slip of the finger must not spend it.
-async function warnOfSlips(form) {
-  if (!form.dataset.draft || form.dataset.warned) return;
-  await showReadings(form).catch(() => {});
-  const isBlank = [...form.querySelectorAll(".grid input")].every((field) => !field.value.trim());
-  if (!isBlank && !form.querySelector(".unreadable")) return;
-  form.dataset.warned = "yes";
-  if (isBlank) throw new Error("Nothing is entered yet. Submit again to send a blank attempt.");
-  throw new Error("A cell cannot be read, and would earn nothing. Mend it, or submit again to send it as it is.");
-}
 
 const asBase64 = (file) => new Promise((resolve) => {
   const reader = new FileReader();
@@ -160,16 +104,23 @@ const asBase64 = (file) => new Promise((resolve) => {
 
 main.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const form = event.target, values = valuesOf(form, event.submitter);
+  const form = event.target, button = event.submitter;
   if (form.dataset.busy) return;
+  if (button?.dataset.asks) {
+    complain(new Error(button.dataset.asks));
+    return void delete button.dataset.asks;
+  }
   form.dataset.busy = "yes";
   try {
     await warnOfSlips(form);
+    const values = form.dataset.draft ? nextSending(form) : valuesOf(form, button);
     if (values.upload) values.upload = values.upload.size ? await asBase64(values.upload) : "";
     const reply = await ask(form.getAttribute("action"), values);
+    delete form.dataset.unsaved;
     await show(reply, null, reply.headers.has("Go-To"));
   } catch (error) {
-    complain(error);
+    if (error.refusal) showRefusal(form, error);
+    else complain(error);
     draftSoon(form);
   }
   delete form.dataset.busy;
@@ -184,20 +135,24 @@ main.addEventListener("click", (event) => {
     hasUnsavedEdits = false;
     return complain(new Error("Your changes are not saved. Save them, or click again to leave."));
   }
-  open(link.getAttribute("href").slice(1), true).catch(complain);
+  leaveFor(link.getAttribute("href").slice(1), true);
 });
 
-document.addEventListener("visibilitychange", () => {
-  saveDraft(main.querySelector("[data-draft]"), { keepalive: true });
-});
-addEventListener("beforeunload", (event) => hasUnsavedEdits && event.preventDefault());
+async function leaveFor(path, isNew) {
+  await saveDraft();
+  if (hasUnsavedTyping()) return complain(new Error("What you typed is not saved yet. Try again in a moment."));
+  open(path, isNew).catch(complain);
+}
+
+addEventListener("beforeunload", (event) => (hasUnsavedEdits || hasUnsavedTyping()) && event.preventDefault());
 addEventListener("hashchange", () => location.hash.length > 60 && location.reload());
-addEventListener("popstate", ({ state }) => state && open(state.path).catch(complain));
+addEventListener("popstate", ({ state }) => state && leaveFor(state.path, false));
 // Canvas sizes its frame to this.
 new ResizeObserver(() => {
   parent.postMessage({ subject: "lti.frameResize", height: document.body.scrollHeight + 40 }, "*");
 }).observe(main);
 
+enableAttempts(main);
 enableGrids(main, async (text) => (await ask("pasted", { text })).json());
 const start = (!isLaunch && history.state?.path) || "home";
 history.replaceState({ token, path: start }, "", "./");

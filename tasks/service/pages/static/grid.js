@@ -7,7 +7,7 @@ function move(event) {
   if (!field.matches(".grid input") || event.shiftKey || event.altKey || event.isComposing) return;
   const rows = rowsOf(field);
   const r = rows.findIndex((row) => row.includes(field)), c = rows[r].indexOf(field);
-  const all = [...field.form.querySelectorAll(".grid input, button")];
+  const all = [...field.form.querySelectorAll(".grid input, button.primary")];
   const next = {
     ArrowUp: rows[r - 1]?.[c],
     ArrowDown: rows[r + 1]?.[c],

@@ -1,0 +1,144 @@
+"""An activity's draft, its rules, and publishing a version."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy.orm import Session
+
+from grader.syntax.jsonio import Json
+from tasks.course import regrades
+from tasks.course.activities import locked, note, published
+from tasks.course.database import CourseError
+from tasks.course.gradebook import in_activity, touch
+from tasks.course.policy import rules as policy
+from tasks.course.policy.rules import Counts, Results, Rules, in_words
+from tasks.course.tables import Activity, Version
+
+
+class Content(NamedTuple):
+    """A quiz file that has passed `check`, with its ids written and its rules taken out."""
+
+    source: str
+    title: str
+    points: float
+
+
+class DraftConflictError(CourseError):
+    pass
+
+
+def save_draft(db: Session, activity_id: int, source: str, based_on: int, author: str) -> int:
+    """`based_on` is the revision that the teacher's page began with. Gives the new one."""
+    activity = locked(db, activity_id)
+    if activity.draft == source:
+        return activity.draft_revision
+    _check_unchanged(activity, based_on)
+    if activity.draft is None:
+        activity.draft_base = activity.version
+    _set_draft(activity, source, author)
+    return activity.draft_revision
+
+
+def discard_draft(db: Session, activity_id: int, based_on: int, author: str) -> None:
+    activity = locked(db, activity_id)
+    if activity.draft is not None:
+        _check_unchanged(activity, based_on)
+        _set_draft(activity, None, author)
+
+
+def _check_unchanged(activity: Activity, based_on: int) -> None:
+    if based_on != activity.draft_revision:
+        raise DraftConflictError(
+            f"{activity.draft_author} changed the quiz while you were editing."
+        )
+
+
+def _set_draft(activity: Activity, source: str | None, author: str) -> None:
+    activity.draft, activity.draft_author = source, author
+    activity.draft_revision += 1
+
+
+def publish_draft(
+    db: Session,
+    activity_id: int,
+    based_on: int,
+    content: Content | None,
+    rule_keys: Mapping[str, Any],
+    author: str,
+    now: datetime,
+) -> int:
+    """`content` is None if only the rules differ. Gives the published version's number."""
+    activity = locked(db, activity_id)
+    _check_unchanged(activity, based_on)
+    if content:
+        _add_version(db, activity, content, author)
+    set_rules(db, activity_id, with_keys(activity.rules, rule_keys), author, now)
+    _set_draft(activity, None, author)
+    return activity.version
+
+
+def publish_edit(
+    db: Session, activity_id: int, based_on: int, content: Content, draft: str | None, author: str
+) -> None:
+    """For a change to the published version. `draft` is the draft with the same change, if any."""
+    activity = locked(db, activity_id)
+    _check_unchanged(activity, based_on)
+    was_current = activity.draft_base == activity.version
+    _add_version(db, activity, content, author)
+    if draft is not None and was_current:
+        activity.draft_base = activity.version
+    _set_draft(activity, activity.draft if draft is None else draft, author)
+
+
+def copy_quiz(
+    db: Session, original: Activity, activity_id: int, author: str, now: datetime
+) -> None:
+    activity, version = locked(db, activity_id), published(db, original)
+    _add_version(db, activity, Content(version.source, version.title, version.points), author)
+    set_rules(db, activity_id, original.rules, author, now)
+    _set_draft(activity, activity.draft, author)
+
+
+def _add_version(db: Session, activity: Activity, content: Content, author: str) -> None:
+    activity.version += 1
+    db.add(
+        Version(
+            activity_id=activity.id, number=activity.version, author=author, **content._asdict()
+        )
+    )
+    note(db, activity.id, author, f"Published version {activity.version}.")
+    regrades.drop_unapplied(db, activity.id)
+    db.flush()
+
+
+def with_keys(rules: Rules, keys: Mapping[str, Any]) -> Rules:
+    """A key that a file does not give changes nothing."""
+    changed = replace(rules, **keys)
+    return replace(changed, counts=Counts(changed.counts), results=Results(changed.results))
+
+
+def as_keys(rules: Rules) -> Json:
+    """For a file: those that it can hold, unless they are the defaults."""
+    keys = {change.name: change.after for change in policy.changes(Rules(), rules)}
+    keys.pop("submits_at_close", None)
+    return {name: str(value) if isinstance(value, str) else value for name, value in keys.items()}
+
+
+def set_rules(db: Session, activity_id: int, rules: Rules, author: str, now: datetime) -> None:
+    activity = locked(db, activity_id)
+    if rules.results is Results.AFTER_CLOSE and rules.closes is None:
+        raise CourseError(
+            "Results can be held until the close only if there is a closing time.", 400
+        )
+    if not (changes := policy.changes(activity.rules, rules)):
+        return
+    for name, value in asdict(rules).items():
+        setattr(activity, name, value)
+    touch(db, now, in_activity(activity_id))
+    said = "; ".join(
+        f"{each.label}: {in_words(each.before)} → {in_words(each.after)}" for each in changes
+    )
+    note(db, activity_id, author, f"Changed the rules. {said}.")
+    db.flush()

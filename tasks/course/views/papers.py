@@ -1,0 +1,181 @@
+"""A paper as a page shows it: with what was typed, how that is read, and its marks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from grader.classroom.quizzes.answers import answer_to
+from grader.classroom.quizzes.dealing import draw_of
+from grader.classroom.quizzes.marks import Mark
+from grader.classroom.quizzes.papers import Numbers, Paper, PaperQuestion
+from grader.classroom.quizzes.quiz import Quiz
+from grader.classroom.quizzes.text import feedback_as_html
+from grader.classroom.regrade.edits import with_id
+from grader.errors import GraderError
+from grader.messages import as_plain_text, place
+from grader.question.answers import AnswerCell
+from grader.question.array_algebra import cells_of
+from grader.syntax.arrays import Expectation, read_array
+from grader.syntax.cell import Parsed
+from grader.syntax.mathml import as_mathml
+from grader.syntax.shapes import Path, paths
+from tasks.course.attempts import Typed, field_name
+from tasks.course.policy.scores import QuestionMark
+from tasks.settings import load_settings
+
+# In characters: of one cell, and of all those on one page. Longer ones are marked all the same.
+_LONGEST_READING = 2000
+_MOST_READ = 20_000
+
+
+class ShownCell(NamedTuple):
+    field: str
+    place: str
+    text: str
+    reading: Markup
+    is_correct: bool | None
+
+
+class ShownMark(NamedTuple):
+    # None while it waits for a decision.
+    share: float | None
+    points: float
+    # Why it waits, if it does. That can quote the answer, so it is for teachers.
+    feedback: Markup
+    # By path. Empty unless the grader gave the mark.
+    verdicts: Mapping[Path, bool]
+    # None in a teacher's trial.
+    record: QuestionMark | None = None
+
+    @classmethod
+    def of(cls, mark: Mark, points: float, record: QuestionMark | None = None) -> "ShownMark":
+        verdicts = {}
+        if mark.share is not None and not mark.is_decision:
+            # A case with full marks, such as follow-through, accepts every cell.
+            verdicts = {cell.path: cell.is_correct or mark.is_correct for cell in mark.cells}
+        return cls(mark.share, points, Markup(feedback_as_html(mark.words)), verdicts, record)
+
+
+class ShownQuestion(NamedTuple):
+    id: str
+    name: str
+    text: Markup
+    points: float
+    # Each is a matrix, as rows of cells. An answer of three or more levels has several.
+    blocks: list[list[list[ShownCell]]]
+    is_array: bool
+    is_strict: bool
+    mark: ShownMark | None
+    is_left_out: bool
+
+
+class ShownProblem(NamedTuple):
+    title: str
+    text: Markup
+    questions: list[ShownQuestion]
+
+
+class ShownPaper(NamedTuple):
+    title: str
+    text: Markup
+    problems: list[ShownProblem]
+    out_of: float
+
+
+class Readings:
+    """How cells are read, or why they cannot be. Nothing typed is worked out."""
+
+    def __init__(self, quiz: Quiz, numbers: Numbers) -> None:
+        self.quiz, self.numbers = quiz, numbers
+        self._left = _MOST_READ
+        self._cells: dict[str, Sequence[AnswerCell]] = {}
+
+    def of(self, question: str, position: int, text: str) -> Markup:
+        if not text.strip() or not (cells := self._answer_cells(question)):
+            return Markup()
+        if len(text) > min(_LONGEST_READING, self._left):
+            return Markup('<span class="muted">Too long to show here.</span>')
+        self._left -= len(text)
+        cell = cells[min(position, len(cells) - 1)]
+        parsed = cell.reader.parsed(text, cell.scheme.params.is_latex)
+        if isinstance(parsed, Parsed):
+            return Markup(as_mathml(parsed.tree))
+        return Markup('<span class="unreadable">{}</span>').format(as_plain_text(parsed.words(())))
+
+    def _answer_cells(self, identity: str) -> Sequence[AnswerCell]:
+        if identity not in self._cells and (question := with_id(self.quiz, identity)):
+            problem = self.quiz.problem_of(question)
+            draw = draw_of(problem, self.numbers.get(problem.id, {}))
+            self._cells[identity] = ()
+            with suppress(GraderError):
+                answer = answer_to(self.quiz, question, draw, load_settings().limits)
+                self._cells[identity] = answer.cells
+        return self._cells.get(identity, ())
+
+    def for_form(self, paper: Paper, fields: Mapping[str, str]) -> dict[str, str]:
+        """By the name of each field that was sent."""
+        return {
+            name: str(self.of(question.id, position, fields[name]))
+            for k, question in enumerate(paper.questions)
+            for position in range(len(paths(question.shape)))
+            if (name := field_name(k, position)) in fields
+        }
+
+
+Reader = Callable[[str, int, str], Markup]
+
+
+def unread(question: str, position: int, text: str) -> Markup:
+    return Markup()
+
+
+def shown(paper: Paper, typed: Typed, marks: Mapping[str, ShownMark], read: Reader) -> ShownPaper:
+    positions = {question.id: k for k, question in enumerate(paper.questions)}
+
+    def question_shown(question: PaperQuestion) -> ShownQuestion:
+        mark, response = marks.get(question.id), typed.get(question.id) or question.blank()
+        return ShownQuestion(
+            question.id,
+            question.name,
+            Markup(question.html),
+            question.points,
+            _blocks(question, positions[question.id], response, mark, read),
+            question.shape is not None,
+            question.is_strict,
+            mark,
+            is_left_out=bool(marks) and mark is None,
+        )
+
+    problems = [
+        ShownProblem(each.title, Markup(each.html), list(map(question_shown, each.questions)))
+        for each in paper.problems
+    ]
+    return ShownPaper(paper.title, Markup(paper.html), problems, paper.out_of)
+
+
+def _blocks(
+    question: PaperQuestion, k: int, response: Any, mark: ShownMark | None, read: Reader
+) -> list[list[list[ShownCell]]]:
+    blocks: dict[Path, dict[Path, list[ShownCell]]] = {}
+    cells = zip(paths(question.shape), cells_of(response), strict=True)
+    for position, (path, text) in enumerate(cells):
+        verdict = mark.verdicts.get(path) if mark else None
+        reading = read(question.id, position, text)
+        cell = ShownCell(field_name(k, position), place(path) or "Answer", text, reading, verdict)
+        # A flat list is a column.
+        row = path if len(path) == 1 else path[:-1]
+        blocks.setdefault(path[:-2], {}).setdefault(row, []).append(cell)
+    return [list(rows.values()) for rows in blocks.values()]
+
+
+def pasted(text: str) -> list[list[str]]:
+    """The rows of an array in any notation that we read, or none if it is one expression."""
+    found = read_array(text[:_MOST_READ], Expectation(), load_settings().limits, lambda *_: True)
+    if found is None or len(text) > _MOST_READ:
+        return []
+    rows: dict[Path, list[str]] = {}
+    for path, cell in zip(paths(found.texts.shape), found.texts.cells, strict=True):
+        rows.setdefault(path[:-1], []).append((cell or "").strip())
+    return list(rows.values())

@@ -1,0 +1,56 @@
+"""A quiz file as a student would meet it, for its teacher to try. Nothing is recorded."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from grader.classroom.quizzes.dealing import draw_of
+from grader.classroom.quizzes.marks import Mark, total
+from grader.classroom.quizzes.papers import Paper
+from grader.syntax import jsonio
+from tasks.course.attempts import typed_in
+from tasks.course.versions import dealt, parsed
+from tasks.course.views.papers import Readings, ShownMark, ShownPaper, shown
+
+
+class Trial(NamedTuple):
+    source: str
+    seed: str
+    fields: Mapping[str, str]
+
+
+class TrialView(NamedTuple):
+    paper: ShownPaper
+    # None until it is marked, or if a response would go to review.
+    points: float | None
+
+
+def _typed(paper: Paper, fields: Mapping[str, str]) -> dict[str, Any]:
+    return {each.id: typed_in(fields, k, each.blank()) for k, each in enumerate(paper.questions)}
+
+
+def requests(trial: Trial) -> list[bytes]:
+    quiz, deal = parsed(trial.source), dealt(trial.source, trial.seed, None)
+    typed = _typed(deal.paper, trial.fields)
+    responses = {question.name: typed[question.id] for question in quiz.questions}
+    return [
+        jsonio.dumps(quiz.request(question, draw_of(problem, deal.numbers[problem.id]), responses))
+        for problem in quiz.problems
+        for question in problem.questions
+    ]
+
+
+def trial_view(trial: Trial, replies: Sequence[bytes]) -> TrialView:
+    """`replies` are to its requests, if it has been marked."""
+    quiz, deal = parsed(trial.source), dealt(trial.source, trial.seed, None)
+    points = {question.id: question.points for question in quiz.questions}
+    marks = {q: Mark.of(jsonio.loads_own(r)) for q, r in zip(points, replies, strict=False)}
+    shown_marks = {question: ShownMark.of(marks[question], points[question]) for question in marks}
+    typed, read = _typed(deal.paper, trial.fields), Readings(quiz, deal.numbers).of
+    return TrialView(
+        shown(deal.paper, typed, shown_marks, read), total(marks, points) if marks else None
+    )
+
+
+def readings(trial: Trial) -> dict[str, str]:
+    deal = dealt(trial.source, trial.seed, None)
+    return Readings(parsed(trial.source), deal.numbers).for_form(deal.paper, trial.fields)

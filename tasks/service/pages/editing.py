@@ -1,0 +1,97 @@
+"""The editor's work on a quiz file. It runs in a helper process."""
+
+import base64
+import binascii
+import difflib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import escape
+
+from grader.classroom.decoding import decode
+from grader.classroom.quizzes.dealing import typeset
+from grader.classroom.quizzes.documents import Document
+from grader.classroom.quizzes.draws import draw_problem
+from grader.classroom.quizzes.files import parse_document
+from grader.classroom.quizzes.quiz import Problem
+from grader.errors import FileError, GraderError
+from tasks.course.columns import storable
+from tasks.course.database import CourseError
+from tasks.course.versions import parsed
+from tasks.service.pages.quiz_form import QuizForm
+from tasks.settings import load_settings
+
+
+class Starter(NamedTuple):
+    title: str
+    source: str
+
+
+@cache
+def starters() -> dict[str, Starter]:
+    """The template and the example quizzes. A wheel has those beside this file."""
+    here = files("tasks.service.pages")
+    examples = here / "examples"
+    folder = examples if examples.is_dir() else Path(__file__).parents[3] / "examples"
+    found = {}
+    for path in [here / "template.toml", *sorted(folder.iterdir(), key=str)]:
+        data = (
+            parse_document(text := path.read_text("utf-8")) if path.name.endswith(".toml") else {}
+        )
+        if "questions" in data or "problems" in data:
+            found[path.name] = Starter(data["title"], text)
+    return found
+
+
+def form_for(source: str) -> QuizForm | None:
+    """None if only the file can show what is wrong with it."""
+    with suppress(FileError, AttributeError, TypeError, ValueError):
+        form = QuizForm(Document(source))
+        form.values()
+        return form
+    return None
+
+
+def source_in(form: Mapping[str, str]) -> str:
+    """The file that a page sent, with its fields' changes and its button's."""
+    if form.get("upload"):
+        try:
+            text = decode(base64.b64decode(form["upload"])).text
+        except binascii.Error:
+            raise CourseError("The file did not arrive whole. Upload it again.", 400) from None
+        return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
+    source = form.get("source", "").replace("\r\n", "\n")
+    if form.get("mode") != "form":
+        return source
+    QuizForm(document := Document(source)).take(form)
+    match form.get("action", "").split():
+        case ["add-question", k]:
+            document.add_question(document.problems[int(k)])
+        case ["remove-question", k]:
+            document.remove_question(document.questions[int(k)])
+        case ["add-case", k]:
+            document.cases(document.questions[int(k)]).append({"answer": "", "feedback": ""})
+        case ["remove-case", k, n]:
+            del document.cases(document.questions[int(k)])[int(n)]
+    return document.text()
+
+
+def typeset_field(form: Mapping[str, str]) -> str:
+    problem, limits = Problem(), load_settings().limits
+    # Text with no values can be shown even if the quiz cannot be read.
+    with suppress(FileError, ValueError, IndexError):
+        problem = parsed(source_in(form)).problems[int(form.get("problem", ""))]
+    try:
+        draw = draw_problem(problem, "0", limits, {})
+        return typeset(form.get(form.get("field", ""), ""), problem, draw, limits)
+    except (FileError, GraderError) as error:
+        return str(escape(error))
+
+
+def difference(theirs: str, yours: str) -> str:
+    lines = (theirs.splitlines(), yours.splitlines())
+    return "\n".join(difflib.unified_diff(*lines, "theirs", "yours", lineterm=""))

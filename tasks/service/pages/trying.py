@@ -1,0 +1,42 @@
+"""*Try as a student*: the draft, or else the published version, with nothing recorded."""
+
+import secrets
+
+from fastapi import APIRouter, Response
+
+from grader.errors import FileError
+from tasks.course.database import CourseError
+from tasks.course.views import trial
+from tasks.course.views.trial import Trial
+from tasks.queue.feeder import Feeder
+from tasks.service.pages.editor import current_source
+from tasks.service.pages.rendering import PageRoute, page
+from tasks.service.pages.site import Teacher, Visit, as_reading, in_turn
+from tasks.service.pages.turns import Lane
+from tasks.service.wire import reply
+from tasks.store.queues import LIVE
+
+router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
+
+
+def _trial(visit: Visit) -> Trial:
+    seed = visit.form.get("seed") or secrets.token_hex(4)
+    return Trial(current_source(visit)[1], seed, visit.form)
+
+
+@router.api_route("/try", methods=["GET", "POST"])
+@in_turn(Lane.TEACHING)
+def try_it(visit: Teacher) -> Response:
+    tried, feeder = _trial(visit), Feeder(visit.site.loops.dispatcher, LIVE)
+    try:
+        requests = visit.maths(trial.requests, tried) if visit.form else []
+        view = visit.maths(trial.trial_view, tried, list(map(feeder.mark_one, requests)))
+    except FileError as error:
+        raise CourseError(f"It cannot be tried until this is mended. {error}") from None
+    return page("trial", activity=visit.activity, view=view, seed=tried.seed)
+
+
+@router.post("/try/readings")
+@in_turn(Lane.TEACHING, as_reading)
+def readings(visit: Teacher) -> Response:
+    return reply(visit.maths(trial.readings, _trial(visit)))
