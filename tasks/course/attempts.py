@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, delete, select
+from sqlalchemy.orm import Session, defer, joinedload
 
 from grader.classroom.quizzes.wording import Asked
 from grader.question.array_algebra import cells_of, shape_of
@@ -19,6 +19,13 @@ from tasks.course.tables import Activity, Attempt, Marking, Response, Score, Uns
 
 # For one attempt. Each window that is refused leaves one.
 _MOST_UNSENT = 50
+
+_WHOLE_ATTEMPT = (
+    select(Attempt)
+    .where(Attempt.id == bindparam("id"))
+    .options(joinedload(Attempt.responses), joinedload(Attempt.activity), defer(Attempt.paper))
+    .execution_options(populate_existing=True)
+)
 
 # By question id.
 Typed = Mapping[str, Any]
@@ -58,8 +65,10 @@ def locked_work(db: Session, work: int) -> Work:
 
 
 def locked_attempt(db: Session, attempt: int) -> Attempt:
-    locked_work(db, db.scalars(select(Attempt.work_id).filter_by(id=attempt)).one())
-    return db.get_one(Attempt, attempt, populate_existing=True)
+    """With its responses and its activity."""
+    owner = select(Work.id).join(Attempt).where(Attempt.id == attempt)
+    db.execute(owner.with_for_update(of=Work, key_share=True)).one()
+    return db.execute(_WHOLE_ATTEMPT, {"id": attempt}).unique().scalar_one()
 
 
 def latest_attempt(db: Session, work: int) -> Attempt | None:
@@ -77,7 +86,7 @@ def receive(db: Session, attempt_id: int, fields: Mapping[str, str], sending: Se
     attempt = locked_attempt(db, attempt_id)
     stored = stored_typing(attempt)
     typed = {name: typed_in(fields, k, like) for k, (name, like) in enumerate(stored.items())}
-    rules = db.get_one(Activity, attempt.activity_id).rules
+    rules = attempt.activity.rules
     decided = outcome(_as_saved(db, attempt), sending, typed == stored, rules)
     if isinstance(decided, Refusal):
         _keep(db, attempt, typed, sending, decided)
@@ -162,7 +171,7 @@ def overdue(database: Database, now: datetime) -> list[int]:
 def close_if_due(database: Database, attempt_id: int, now: datetime) -> None:
     with database.writing() as db:
         attempt = locked_attempt(db, attempt_id)
-        rules = db.get_one(Activity, attempt.activity_id).rules
+        rules = attempt.activity.rules
         is_due = submits_itself(rules, attempt.number, attempt.has_typing, now)
         if is_due and rules.closes and attempt.state is State.OPEN:
             _submit(attempt, rules.closes, is_automatic=True)

@@ -7,21 +7,29 @@ if it differs from what the LMS was last told.
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, false, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, false, or_, select, update
 from sqlalchemy.orm import Session
 
 from grader.messages import as_plain_text
 from tasks.course import records
-from tasks.course.activities import note, published
+from tasks.course.activities import note
 from tasks.course.database import Database
 from tasks.course.policy.gradebook import needs_sending, share_to_hold
 from tasks.course.policy.rules import held_until
 from tasks.course.policy.scores import AttemptMark
-from tasks.course.tables import Activity, Course, Response, Score, Work
+from tasks.course.tables import Activity, Course, Member, Response, Score, Version, Work
 
 _LONGEST_COMMENT = 2000
 # Long enough to get a token, make a column and post.
 _LEASE = timedelta(seconds=45)
+_ADDRESSEE = (
+    select(Activity, Member.lms_id, Version.points, Score.revision)
+    .join_from(Score, Work)
+    .join(Activity)
+    .join(Member, Member.id == Work.member_id)
+    .join(Version, (Version.activity_id == Activity.id) & (Version.number == Activity.version))
+    .where(Work.id == bindparam("work"))
+)
 
 
 class Posting(NamedTuple):
@@ -101,16 +109,14 @@ def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
 def take(database: Database, work_id: int, now: datetime) -> Posting | None:
     """None if there is nothing to send, or another sender has it."""
     with database.reading() as db:
-        work, seen = db.get_one(Work, work_id), db.get_one(Score, work_id)
-        activity, user = work.activity, work.member.lms_id
-        out_of = published(db, activity).points
+        activity, user, out_of, revision = db.execute(_ADDRESSEE, {"work": work_id}).one()
         score = records.score_of(db, activity, work_id)
         share = share_to_hold(score, activity.rules, now)
         comment = _comment(db, score.counted) if score.counted and share is not None else ""
     release = held_until(activity.rules, now)
     with database.writing() as db:
         row = db.get_one(Score, work_id, with_for_update=True)
-        if row.revision != seen.revision or (row.lease and row.lease > now):
+        if row.revision != revision or (row.lease and row.lease > now):
             return None
         row.revision += 1
         if not needs_sending(share, comment, row.told):
@@ -150,10 +156,12 @@ def set_aside(database: Database, work: int, why: str) -> None:
 
 def _comment(db: Session, counted: AttemptMark) -> str:
     marks = records.Marks(db, counted.questions.values()).by_question(counted.questions)
-    query = select(Response.question, Response.name).filter_by(attempt_id=counted.attempt.id)
-    names = dict(db.execute(query).all())
+    names = {}
+    if len(marks) > 1:
+        query = select(Response.question, Response.name).filter_by(attempt_id=counted.attempt.id)
+        names = dict(db.execute(query).all())
     lines = (
-        (f"Question {names[question]}: " if len(marks) > 1 else "") + as_plain_text(mark.words)
+        (f"Question {names[question]}: " if names else "") + as_plain_text(mark.words)
         for question, mark in marks.items()
         if mark.words
     )

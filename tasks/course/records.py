@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.marks import Mark
@@ -36,19 +36,35 @@ from tasks.course.tables import (
 # Well below the limit on a query's parameters.
 _AT_ONCE = 5000
 
-
-def _applied(activity: int) -> tuple[ColumnElement[bool], ...]:
-    return Regrade.activity_id == activity, Regrade.status == RegradeState.APPLIED
+# These run for every score, and cost more to build than to run.
+_APPLIED = select(Regrade.id, Regrade.never_lower, Regrade.rulings).where(
+    Regrade.activity_id == bindparam("activity"), Regrade.status == RegradeState.APPLIED
+)
+_DECISIONS = select(Decision).where(Decision.activity_id == bindparam("activity"))
+_COUNTS = or_(Marking.regrade_id.is_(None), Marking.regrade_id.in_(bindparam("regrades")))
+_HISTORY = (
+    select(Attempt.work_id, Attempt.id, Attempt.number, Attempt.is_automatic)
+    .add_columns(Response.id, Response.question, Response.likeness)
+    .add_columns(Marking.id, Marking.regrade_id, Marking.version, Marking.share, Marking.points)
+    .add_columns(Marking.is_left_out, Marking.is_protected)
+    .join_from(Attempt, Response)
+    .outerjoin(Marking, (Marking.response_id == Response.id) & _COUNTS)
+    .where(Attempt.activity_id == bindparam("activity"), Attempt.state.in_(SPENT))
+    .order_by(Attempt.id, Response.id, Marking.id)
+)
+_DETAILS = select(Marking.id, *(getattr(Marking, name) for name in markings.Marking._fields)).where(
+    Marking.id.in_(bindparam("ids"))
+)
 
 
 def applied_regrades(db: Session, activity: int) -> Applied:
-    query = select(Regrade.id, Regrade.never_lower).where(*_applied(activity))
-    return dict(db.execute(query).all())
+    rows = db.connection().execute(_APPLIED, {"activity": activity})
+    return {row.id: row.never_lower for row in rows}
 
 
 def rulings_in_force(db: Session, activity: int) -> list[Ruling]:
-    stored = db.scalars(select(Regrade.rulings).where(*_applied(activity)))
-    return [Ruling(*each) for rulings in stored for each in rulings]
+    rows = db.connection().execute(_APPLIED, {"activity": activity})
+    return [Ruling(*each) for row in rows for each in row.rulings]
 
 
 def submitted(
@@ -56,29 +72,17 @@ def submitted(
 ) -> dict[int, list[AttemptRecord]]:
     """Each student's attempts in order, by the id of their work, with these regrades' markings."""
     own, shared = {}, {}
-    for each in db.scalars(select(Decision).filter_by(activity_id=activity)):
+    for each in db.connection().execute(_DECISIONS, {"activity": activity}):
         decision = DecisionRecord(each.id, each.share, each.comment, each.response_id is None)
         if decision.is_shared:
             shared[each.likeness] = decision
         else:
             own[each.response_id] = decision
 
-    counts = or_(Marking.regrade_id.is_(None), Marking.regrade_id.in_(regrades))
-    query = (
-        select(
-            *(Attempt.work_id, Attempt.id, Attempt.number, Attempt.is_automatic),
-            *(Response.id, Response.question, Response.likeness),
-            *(Marking.id, Marking.regrade_id, Marking.version, Marking.share, Marking.points),
-            *(Marking.is_left_out, Marking.is_protected),
-        )
-        .join_from(Attempt, Response)
-        .outerjoin(Marking, (Marking.response_id == Response.id) & counts)
-        .where(Attempt.activity_id == activity, Attempt.state.in_(SPENT), *among)
-        .order_by(Attempt.id, Response.id, Marking.id)
-    )
+    query, given = _HISTORY.where(*among), {"activity": activity, "regrades": list(regrades)}
     of_attempt, of_response = itemgetter(0, 1, 2, 3), itemgetter(4, 5, 6)
     students = defaultdict(list)
-    rows: Iterable[tuple[Any, ...]] = map(tuple, db.connection().execute(query))
+    rows: Iterable[tuple[Any, ...]] = map(tuple, db.connection().execute(query, given))
     for (work, attempt, number, is_automatic), its_rows in groupby(rows, of_attempt):
         responses = []
         for (response, question, likeness), marked in groupby(its_rows, of_response):
@@ -115,13 +119,10 @@ class Marks:
         self._marks: dict[int, Mark] = {}
         # Most are alike.
         known: dict[str, Mark] = {}
-        names = markings.Marking._fields
-        columns = [getattr(Marking, name) for name in names]
         for ids in in_batches({mark.marking.id for mark in marks}):
-            query = select(Marking.id, *columns).where(Marking.id.in_(ids))
-            for identifier, *fields in db.connection().execute(query):
+            for identifier, *fields in db.connection().execute(_DETAILS, {"ids": ids}):
                 if (key := repr(fields)) not in known:
-                    data = dict(zip(names, fields, strict=True))
+                    data = dict(zip(markings.Marking._fields, fields, strict=True))
                     known[key] = Mark.of_marking(markings.Marking.from_data(data))
                 self._marks[identifier] = known[key]
 

@@ -182,6 +182,7 @@ class Attempt(Table):
     sequence: Mapped[Zero]
     has_typing: Mapped[Off]
 
+    activity: Mapped[Activity] = relationship()
     responses: Mapped[list["Response"]] = relationship(order_by="Response.id", passive_deletes=True)
 
 

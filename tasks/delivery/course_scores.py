@@ -4,12 +4,13 @@ import logging
 from datetime import UTC, datetime
 
 from sqlalchemy.exc import NoResultFound
+from sqlalchemy.orm import joinedload
 
 from tasks.course import gradebook
 from tasks.course.activities import locked, published
 from tasks.course.database import OUTAGES, Database
 from tasks.course.gradebook import Posting
-from tasks.course.tables import Activity
+from tasks.course.tables import Activity, Course
 from tasks.delivery.retries import attempted, next_try
 from tasks.lti.keys import signing_keys
 from tasks.lti.scores import Gradebook, RefusedError, Score
@@ -63,14 +64,17 @@ def _post(database: Database, activity: int, score: Score) -> Outcome:
 def column_for(database: Database, identifier: int, anew: bool = False) -> tuple[Gradebook, str]:
     """The activity's gradebook and line item. Raises RefusedError."""
     with database.reading() as db:
-        activity = db.get_one(Activity, identifier)
-        version, lms = published(db, activity), activity.course.registration
+        with_lms = joinedload(Activity.course).joinedload(Course.registration)
+        activity = db.get_one(Activity, identifier, options=[with_lms])
+        lms = activity.course.registration
     if lms is None or lms.is_removed:
         raise RefusedError(Outcome("failed", "The LMS is no longer registered."))
     key = signing_keys(database)[0]
     service = Gradebook(lms.kind, lms.client_id, lms.token_url, lms.audience, key)
     line_item, columns = activity.line_item, activity.line_items
     if (anew or not line_item) and is_secure(columns) and activity.link_id:
+        with database.reading() as db:
+            version = published(db, activity)
         found = service.column(columns, activity.link_id, version.title, version.points)
         with database.writing() as db:
             # Another thread may have got there first, and its column has scores.

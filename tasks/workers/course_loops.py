@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -20,6 +19,7 @@ from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
 from tasks.workers.course_marking import AttemptMarker, Regrader
 from tasks.workers.helpers import Helpers
+from tasks.workers.news import MarkingNews
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,7 @@ _SCORES_AT_ONCE = 5 * THREADS_PER_HOST
 class CourseLoops:
     def __init__(self, database: Database, dispatcher: Dispatcher) -> None:
         self.database, self.dispatcher = database, dispatcher
-        # The attempts last marked, so that a page that waits for one need not ask the database.
-        self.just_marked: deque[int] = deque(maxlen=2000)
+        self.news = MarkingNews()
         self._stopping = False
         self._for_marking, self._for_regrades = Helpers(1), Helpers(1, niceness=10)
         self._marker = AttemptMarker(database, dispatcher, self._for_marking.within(_ORDER_SECONDS))
@@ -85,7 +84,7 @@ class CourseLoops:
     def _mark(self) -> bool:
         marked, more = self._marker.step(right_now())
         if marked:
-            self.just_marked.extend(marked)
+            self.news.announce(marked)
             self._alarms[self._send_scores].set()
         return more
 

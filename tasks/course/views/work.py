@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.exc import NoResultFound
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import joinedload
 
 from grader.question.array_algebra import shape_of
 from tasks.course import records
-from tasks.course.attempts import Typed, find_work, stored_typing
+from tasks.course.attempts import Typed, stored_typing
 from tasks.course.database import Database
 from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.policy.gradebook import Delivery, Told, delivery
@@ -55,7 +55,6 @@ class StudentView(NamedTuple):
     listed: Listed | None = None
     hidden: Mapping[str, object] = {}
     number: int = 0
-    has_open_attempt: bool = False
 
 
 class TeacherView(NamedTuple):
@@ -70,13 +69,15 @@ class TeacherView(NamedTuple):
 
 
 class _Record:
-    def __init__(self, database: Database, activity: int, work: int | None) -> None:
+    def __init__(self, database: Database, activity: int, member: int) -> None:
         self.versions = Versions(database, activity)
         with database.reading() as db:
-            found = db.get_one(Activity, activity)
+            own_work = (Work.activity_id == Activity.id) & (Work.member_id == member)
+            query = select(Activity, Work.id).outerjoin(Work, own_work)
+            found, work = db.execute(query.where(Activity.id == activity)).one()
             self.rules = found.rules
             own = select(Attempt).filter_by(work_id=work).order_by(Attempt.id)
-            self.attempts = db.scalars(own.options(selectinload(Attempt.responses))).all()
+            self.attempts = db.scalars(own.options(joinedload(Attempt.responses))).unique().all()
             unsent = select(Unsent, Attempt).join(Attempt).where(Attempt.work_id == work)
             self.unsent = db.execute(unsent.order_by(Unsent.received.desc())).all()
             self.score = records.score_of(db, found, work) if work else records.NO_SCORE
@@ -147,12 +148,6 @@ def numbers_in_words(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _own(database: Database, activity: int, member: int) -> _Record:
-    with database.reading() as db:
-        work = find_work(db, activity, member)
-    return _Record(database, activity, work.id if work else None)
-
-
 def _student_view(record: _Record, now: datetime) -> StudentView:
     refused = record.refusal(now)
     return StudentView(
@@ -160,13 +155,12 @@ def _student_view(record: _Record, now: datetime) -> StudentView:
         refused,
         record.listed(shows_marks=not held_until(record.rules, now)),
         record.not_submitted(with_draft=bool(refused), now=now),
-        has_open_attempt=record.open is not None,
     )
 
 
 def quiz_view(database: Database, activity: int, member: int, now: datetime) -> StudentView:
     """With no paper, if they cannot answer."""
-    record = _own(database, activity, member)
+    record = _Record(database, activity, member)
     view, attempt = _student_view(record, now), record.open
     if view.refusal or attempt is None:
         return view
@@ -178,7 +172,7 @@ def quiz_view(database: Database, activity: int, member: int, now: datetime) -> 
 def attempt_view(
     database: Database, activity: int, member: int, number: int, now: datetime
 ) -> StudentView:
-    record = _own(database, activity, member)
+    record = _Record(database, activity, member)
     view = _student_view(record, now)
     for attempt, listed in zip(record.spent, view.attempts, strict=True):
         if attempt.number == number:
@@ -189,7 +183,7 @@ def attempt_view(
 
 def readings(database: Database, attempt_id: int, fields: Mapping[str, str]) -> dict[str, str]:
     with database.reading() as db:
-        attempt = db.get_one(Attempt, attempt_id, options=[selectinload(Attempt.responses)])
+        attempt = db.get_one(Attempt, attempt_id, options=[joinedload(Attempt.responses)])
     versions = Versions(database, attempt.activity_id)
     found = Readings(versions.quiz(attempt.version), attempt.numbers)
     return found.for_form(versions.paper(attempt), fields)
@@ -200,7 +194,7 @@ def teacher_view(database: Database, activity: int, work_id: int, now: datetime)
         work = db.scalars(select(Work).filter_by(id=work_id, activity_id=activity)).one()
         member, told = work.member, db.get_one(ScoreRow, work_id).told
         has_gradebook = work.activity.course.registration_id is not None
-    record = _Record(database, activity, work_id)
+    record = _Record(database, activity, member.id)
     attempts = [
         (listed, record.paper(attempt, stored_typing(attempt), listed.mark))
         for attempt, listed in zip(record.spent, record.listed(shows_marks=True), strict=True)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar, cast
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 from itsdangerous import BadData, URLSafeTimedSerializer
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError, Database
@@ -32,7 +32,15 @@ SESSION_HOURS = 12
 PAPER_SECONDS, TEACHING_SECONDS = 5, 30
 # A request counts once more against a rate limit for each so many characters.
 _CHARACTERS_FOR_ONE = 2000
-_LOOKUPS = CapacityLimiter(3)
+_LOOKUPS = CapacityLimiter(1)
+_VISITOR = (
+    select(Member, Activity)
+    .join_from(Member, Course)
+    .join(Activity)
+    .outerjoin(Registration)
+    .where(Registration.is_removed.is_not(True))
+    .where(Member.key == bindparam("member"), Activity.key == bindparam("activity"))
+)
 
 Form = dict[str, str]
 
@@ -125,10 +133,8 @@ async def _visit(request: Request) -> Visit:
 
 
 def _look_up(database: Database, member: str, activity: str) -> tuple[Member, Activity] | None:
-    query = select(Member, Activity).join_from(Member, Course).join(Activity)
-    query = query.outerjoin(Registration).where(Registration.is_removed.is_not(True))
     with database.reading() as db:
-        found = db.execute(query.where(Member.key == member, Activity.key == activity)).first()
+        found = db.execute(_VISITOR, {"member": member, "activity": activity}).first()
     return found and (found[0], found[1])
 
 

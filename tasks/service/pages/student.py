@@ -1,11 +1,12 @@
 """The student's page: the quiz, its draft, and each attempt's result."""
 
-import asyncio
 import secrets
-import time
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from fastapi import APIRouter, Response
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from tasks.course import attempts
 from tasks.course.attempts import Receipt
@@ -13,6 +14,7 @@ from tasks.course.columns import right_now
 from tasks.course.database import CourseError
 from tasks.course.opening import open_attempt
 from tasks.course.policy.access import Refusal, Role
+from tasks.course.policy.rules import held_until
 from tasks.course.policy.saving import SPENT, Sending, State
 from tasks.course.tables import Attempt, Work
 from tasks.course.views import papers, work
@@ -33,7 +35,8 @@ from tasks.service.wire import reply
 
 router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
 
-_WAIT_SECONDS = 10
+_WAIT_SECONDS = 20
+_USUAL_WAIT = timedelta(seconds=40)
 _LONGEST_PAGE_NAME = 40
 
 
@@ -59,17 +62,18 @@ def quiz_page(visit: Learner) -> Response:
     return page("quiz", view=view, page_name=secrets.token_hex(8))
 
 
-def _own_attempt(visit: Visit) -> int:
+def _own_attempt(db: Session, visit: Visit) -> int:
     if "attempt" not in visit.form:
         raise CourseError("This page is out of date. Copy what you typed, and reload it.", 400)
-    with visit.database.reading() as db:
-        return attempts.own_attempt(db, visit.activity.id, visit.member.id, visit.form["attempt"])
+    return attempts.own_attempt(db, visit.activity.id, visit.member.id, visit.form["attempt"])
 
 
 @router.post("/readings")
 @in_turn(Lane.PAPER, as_reading)
 def readings(visit: Learner) -> Response:
-    return reply(visit.maths(work.readings, visit.database, _own_attempt(visit), visit.form))
+    with visit.database.reading() as db:
+        attempt = _own_attempt(db, visit)
+    return reply(visit.maths(work.readings, visit.database, attempt, visit.form))
 
 
 @router.post("/pasted")
@@ -81,7 +85,6 @@ def pasted(visit: Anyone) -> Response:
 
 
 def _receive(visit: Visit, is_submission: bool) -> Receipt:
-    attempt = _own_attempt(visit)
     sending = Sending(
         page=visit.form.get("page", "")[:_LONGEST_PAGE_NAME] or secrets.token_hex(8),
         sequence=visit.whole("sequence"),
@@ -91,7 +94,7 @@ def _receive(visit: Visit, is_submission: bool) -> Receipt:
         replaces=bool(visit.form.get("replaces")),
     )
     with visit.database.writing() as db:
-        return attempts.receive(db, attempt, visit.form, sending)
+        return attempts.receive(db, _own_attempt(db, visit), visit.form, sending)
 
 
 def _refused(refusal: Refusal, revision: int) -> Response:
@@ -120,29 +123,44 @@ def submit(visit: Learner) -> Response:
     return go_to(f"attempt/{receipt.number}")
 
 
+class _Progress(NamedTuple):
+    id: int
+    state: State
+    submitted: datetime
+
+
+async def _progress(visit: Visit, number: int) -> _Progress:
+    query = select(Attempt.id, Attempt.state, Attempt.submitted).join(Work)
+    query = query.where(Work.activity_id == visit.activity.id, Work.member_id == visit.member.id)
+    query = query.where(Attempt.state.in_(SPENT), Attempt.number == min(abs(number), 10**9))
+
+    def look() -> _Progress:
+        with visit.database.reading() as db:
+            return _Progress._make(db.execute(query).one())
+
+    as_reading(visit)
+    return await take_turn(visit, Lane.RECORD, look)
+
+
 @router.get("/attempt/{number}")
-@in_turn(Lane.PAPER, as_reading)
-def attempt_page(visit: Learner, number: int) -> Response:
-    arguments = (visit.database, visit.activity.id, visit.member.id, number, right_now())
-    return page("attempt", view=visit.maths(work.attempt_view, *arguments))
+async def attempt_page(visit: Learner, number: int) -> Response:
+    progress, now = await _progress(visit, number), right_now()
+    is_on_its_way = progress.state is State.SUBMITTED and now - progress.submitted < _USUAL_WAIT
+    if is_on_its_way and not held_until(visit.activity.rules, now):
+        # This page is soon replaced, so it is not worth typesetting.
+        return page("marking", number=number, submitted=progress.submitted)
+
+    def whole_page() -> Response:
+        arguments = (visit.database, visit.activity.id, visit.member.id, number, right_now())
+        return page("attempt", view=visit.maths(work.attempt_view, *arguments))
+
+    return await take_turn(visit, Lane.PAPER, whole_page)
 
 
 @router.get("/attempt/{number}/marked")
 async def wait_for_marks(visit: Learner, number: int) -> Response:
     """Replies once the attempt is marked, or after a while."""
-
-    def look() -> tuple[int, State]:
-        query = select(Attempt.id, Attempt.state).join(Work).where(Attempt.state.in_(SPENT))
-        own = (Work.activity_id == visit.activity.id, Work.member_id == visit.member.id)
-        with visit.database.reading() as db:
-            found = db.execute(query.where(*own, Attempt.number == min(number, 10**9))).one()
-        return found.id, found.state
-
-    as_reading(visit)
-    attempt, state = await take_turn(visit, Lane.RECORD, look)
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while state is not State.MARKED and time.monotonic() < deadline:
-        await asyncio.sleep(0.1)
-        if attempt in visit.site.loops.just_marked:
-            break
+    progress = await _progress(visit, number)
+    if progress.state is not State.MARKED:
+        await visit.site.loops.news.wait(progress.id, _WAIT_SECONDS)
     return Response(status_code=204)

@@ -26,7 +26,7 @@ class Lane(Enum):
 
 
 # For each course. More threads than this would only slow one another.
-_AT_ONCE = {Lane.RECORD: 3, Lane.PAPER: 2, Lane.TEACHING: 2}
+_AT_ONCE = {Lane.RECORD: 2, Lane.PAPER: 2, Lane.TEACHING: 2}
 
 
 class Turns:

@@ -236,7 +236,8 @@ def test_9_a_regrade_applies_only_what_it_showed(campus):
     for user in ("nine1", "nine2"):
         answer(campus, link, user, "2x", "z")
     teacher.publish(PAIR.replace('"y"]', '"z"]'))
-    assert "<b>2</b> gain" in (preview := teacher.preview())
+    preview = teacher.preview()
+    assert "<b>2</b> gain" in preview
     teacher.decide("nine1", points=1)
     again = teacher.ask(teacher.apply(preview).headers["Go-To"]).text
     assert "nothing was applied" in again and "<b>1</b> gain" in again
