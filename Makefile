@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test unit lint bench chaos pins
+.PHONY: demo test unit lint bench chaos pins reference
 
 demo: .venv/installed
 	@mkdir -p demo-output
@@ -32,6 +32,9 @@ bench: .venv/installed
 
 chaos: .venv/installed
 	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+reference: .venv/installed
+	$(BIN)/python -m grader.classroom.quizzes.reference docs
 
 pins: .venv/installed
 	$(PIP) uv

@@ -1,16 +1,20 @@
 """The documentation's examples run."""
 
 import doctest
+import json
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import jsonschema
 import pytest
 import requests
 
 import grader
+from grader.classroom.quizzes import reference
+from grader.classroom.quizzes.files import parse_document
 from grader.question import params
 from tasks.settings import Settings
 from tests.rig import ROOT, SECRET, Rig, environment, free_port, until
@@ -43,18 +47,31 @@ def test_python_examples_and_links(page):
 
 
 def test_every_parameter_and_setting_is_documented():
-    reference, operations = (
+    parameters, operations = (
         (ROOT / f"docs/{page}.md").read_text() for page in ("reference", "operations")
     )
     for each in params.PARAMETERS.values():
         names = ", ".join(f"`{name}`" for name in each.names)
-        [row] = [line for line in reference.splitlines() if line.startswith(f"| {names} | ")]
+        [row] = [line for line in parameters.splitlines() if line.startswith(f"| {names} | ")]
         assert f"| {each.type.label} |" in row and row.endswith(f"| {each.help} |")
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in operations] == []
 
 
-def test_the_quiz_example(tmp_path):
-    [source] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/quizzes.md").read_text(), re.DOTALL)
+def test_the_quiz_reference_is_as_the_schema_says():
+    page, stored = (
+        (ROOT / "docs" / name).read_text() for name in ("reference.md", "quiz.schema.json")
+    )
+    assert reference.key_table() in page and stored == reference.json_schema(), "make reference"
+    for path in ROOT.glob("examples/*.toml"):
+        jsonschema.validate(parse_document(path.read_text()), json.loads(stored))
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"questions": [{"anser": "x"}]}, json.loads(stored))
+
+
+@pytest.mark.parametrize(
+    "source", re.findall(r"```toml\n(.*?)```", (ROOT / "docs/quizzes.md").read_text(), re.DOTALL)
+)
+def test_the_quiz_examples(tmp_path, source):
     (tmp_path / "quiz.toml").write_text(source)
     assert (checked := run_grader("check", "--strict", tmp_path / "quiz.toml")).returncode == 0, (
         checked
