@@ -15,7 +15,6 @@ import requests
 import grader
 from grader.classroom.quizzes import reference
 from grader.classroom.quizzes.files import parse_document
-from grader.question import params
 from tasks.settings import Settings
 from tests.rig import ROOT, SECRET, Rig, environment, free_port, until
 from tests.rig import grader as run_grader
@@ -46,22 +45,18 @@ def test_python_examples_and_links(page):
         assert (page.parent / link).exists(), link
 
 
-def test_every_parameter_and_setting_is_documented():
-    parameters, operations = (
-        (ROOT / f"docs/{page}.md").read_text() for page in ("reference", "operations")
-    )
-    for each in params.PARAMETERS.values():
-        names = ", ".join(f"`{name}`" for name in each.names)
-        [row] = [line for line in parameters.splitlines() if line.startswith(f"| {names} | ")]
-        assert f"| {each.type.label} |" in row and row.endswith(f"| {each.help} |")
+def test_every_setting_is_documented():
+    operations = (ROOT / "docs/operations.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in operations] == []
 
 
-def test_the_quiz_reference_is_as_the_schema_says():
+def test_the_reference_is_as_the_schema_and_the_parameters_say():
     page, stored = (
         (ROOT / "docs" / name).read_text() for name in ("reference.md", "quiz.schema.json")
     )
-    assert reference.key_table() in page and stored == reference.json_schema(), "make reference"
+    assert (page, stored) == (reference.with_tables(page), reference.json_schema()), (
+        "make reference"
+    )
     for path in ROOT.glob("examples/*.toml"):
         jsonschema.validate(parse_document(path.read_text()), json.loads(stored))
     with pytest.raises(jsonschema.ValidationError):

@@ -1,4 +1,4 @@
-"""The schema as the manual has it. `make reference` writes both files."""
+"""The schema and the parameters as the manual has them. `make reference` writes both files."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from grader.classroom.quizzes import schema
+from grader.question.params import PARAMETERS, Parameter
 
 _TABLES: dict[str, tuple[type[schema.Table], ...]] = {
     "quiz": (schema.QuizFile,),
@@ -17,14 +18,15 @@ _TABLES: dict[str, tuple[type[schema.Table], ...]] = {
     "case": (schema.CaseTable,),
     "test": (schema.QuestionTest, schema.QuizTest),
 }
-_HEADER = "| Key | In a | Meaning |\n|---|---|---|\n"
+_KEYS = "| Key | In a | Meaning |\n|---|---|---|\n"
+_PARAMETERS = "| Parameter | Value | Default | Meaning |\n|---|---|---|---|\n"
 
 
 def json_schema() -> str:
     return json.dumps(TypeAdapter(schema.AnyFile).json_schema(), indent=1) + "\n"
 
 
-def key_table() -> str:
+def _key_rows() -> str:
     places: dict[tuple[str, str], list[str]] = {}
     for place, tables in _TABLES.items():
         for table in tables:
@@ -34,15 +36,32 @@ def key_table() -> str:
         f"| `{name}` | {', '.join(dict.fromkeys(where))} | {meaning} |\n"
         for (name, meaning), where in places.items()
     )
-    return _HEADER + "".join(rows)
+    return "".join(rows)
 
 
-def with_key_table(page: str) -> str:
-    return re.sub(rf"{re.escape(_HEADER)}(?:\|.*\n)*", lambda _: key_table(), page)
+def _parameter_row(parameter: Parameter) -> str:
+    names = ", ".join(f"`{name}`" for name in parameter.names)
+    default = parameter.default
+    if isinstance(default, bool):
+        default = str(default).lower()
+    elif isinstance(default, tuple):
+        default = ", ".join(f"`{each}`" for each in default)
+    elif isinstance(default, str) and default:
+        default = f"`{default}`"
+    shown = "" if default is None else default
+    return f"| {names} | {parameter.type.label} | {shown} | {parameter.help} |\n"
+
+
+def with_tables(page: str) -> str:
+    tables = {_KEYS: _key_rows(), _PARAMETERS: "".join(map(_parameter_row, PARAMETERS.values()))}
+    for header, rows in tables.items():
+        before, _, after = page.partition(header)
+        page = before + header + rows + re.sub(r"^(?:\|.*\n)*", "", after)
+    return page
 
 
 if __name__ == "__main__":
     docs = Path(sys.argv[1])
     (docs / "quiz.schema.json").write_text(json_schema(), "utf-8")
     reference = docs / "reference.md"
-    reference.write_text(with_key_table(reference.read_text("utf-8")), "utf-8")
+    reference.write_text(with_tables(reference.read_text("utf-8")), "utf-8")
