@@ -38,8 +38,9 @@ STEPS = 80
 # How often each thing happens. Hypothesis's own even choice would seldom get as far as a regrade.
 ACTIONS = {
     "open_page": 5, "type_or_submit": 8, "take_an_attempt": 8, "submit_just_in_time": 1,
-    "edit": 6, "publish_a_broken_quiz": 1, "change_the_rules": 3,
-    "decide": 5, "preview": 5, "apply": 5, "undo": 1, "read_the_other_pages": 5,
+    "type_in_two_tabs": 3, "edit_and_regrade": 8, "hold_what_was_sent": 1, "protect_a_mark": 2,
+    "edit": 3, "publish_a_broken_quiz": 1, "change_the_rules": 3,
+    "decide": 5, "preview": 3, "apply": 3, "undo": 1, "read_the_other_pages": 5,
     "let_time_pass": 2, "mark_a_little": 2, "mark_everything": 3, "send_a_little": 3, "settle": 3,
     "restart": 1, "empty_redis": 1, "upset_the_lms": 2, "back_up_or_restore": 1, "erase": 1,
 }  # fmt: skip
@@ -161,6 +162,12 @@ class CourseMachine(RuleBasedStateMachine):
             self.type_into(tab := self.tabs[self.rng.choice(sorted(self.tabs))])
             self.send(tab, self.rng.random() < 0.3, self.world.now)
 
+    def type_in_two_tabs(self):
+        student = self.any_student()
+        for tab in filter(None, [self.open_page(student), self.open_page(student)]):
+            self.type_into(tab)
+            self.send(tab, self.rng.random() < 0.3, self.world.now)
+
     def take_an_attempt(self):
         if tab := self.open_page():
             self.type_into(tab)
@@ -276,6 +283,12 @@ class CourseMachine(RuleBasedStateMachine):
         course.is_held = rng.random() < 0.5
         self.store_the_rules()
 
+    def hold_what_was_sent(self):
+        self.settle()
+        self.model.closes, self.model.is_held = self.world.now + timedelta(hours=2), True
+        self.store_the_rules()
+        self.settle()
+
     def store_the_rules(self):
         course = self.model
         course.is_held &= course.closes is not None
@@ -355,10 +368,12 @@ class CourseMachine(RuleBasedStateMachine):
         rows = {name: tuple(each.score(name) for each in courses) for name in self.model.attempts}
         return {name: row for name, row in rows.items() if len(set(row)) > 1}
 
-    def apply(self):
+    def apply(self, never_lower=None):
         if (shown := self.preview_shown) is None:
             return
-        world, never_lower = self.world, self.rng.random() < 0.5
+        world = self.world
+        if never_lower is None:
+            never_lower = self.rng.random() < 0.5
         choice = regrades.Choice(shown.regrade, shown.fingerprint, never_lower)
         is_as_shown = shown.rows == self.expected_rows(shown.attempts, shown.same)
         try:
@@ -372,6 +387,29 @@ class CourseMachine(RuleBasedStateMachine):
         self.preview_shown = None
         with pytest.raises(CourseError, match="already applied"):
             regrades.apply(world.database, world.maths, world.activity, choice, "T", world.now)
+
+    def edit_and_regrade(self):
+        self.take_an_attempt()
+        self.edit()
+        self.preview()
+        if self.rng.random() < 0.5:
+            self.decide()
+        self.apply()
+
+    def protect_a_mark(self):
+        """A right response is marked wrong by one regrade, and again by the next."""
+        if (tab := self.open_page()) is None:
+            return
+        attempt = self.attempt_of(tab)
+        tab.typed = {each.id: str(each.key * attempt.a) for each in attempt.version.questions}
+        self.send(tab, True, self.world.now)
+        self.mark_everything()
+        for never_lower in (True, False):
+            version = self.model.versions[-1]
+            questions = tuple(each._replace(key=each.key % 3 + 1) for each in version.questions)
+            self.publish(version._replace(questions=questions))
+            self.preview()
+            self.apply(never_lower)
 
     def undo(self):
         if applied := self.world.view(regrading.regrade_view).applied:
