@@ -58,8 +58,12 @@ class QuestionMark(NamedTuple):
     @property
     def marking(self) -> MarkingRecord:
         """The one that counts, unless there is a decision."""
-        is_kept = self.protected and _is_lower(self.newest.share, self.protected.share)
-        return self.protected if self.protected and is_kept else self.newest
+        return self.protected if self.protected and self.is_kept else self.newest
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether a protected mark stands in for a lower one."""
+        return self.protected is not None and _is_lower(self.newest.share, self.protected.share)
 
     @property
     def share(self) -> float | None:

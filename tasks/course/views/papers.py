@@ -52,6 +52,14 @@ class ShownMark(NamedTuple):
     @classmethod
     def of(cls, mark: Mark, points: float, record: QuestionMark | None = None) -> "ShownMark":
         verdicts = {}
+        if record and record.is_kept and not mark.is_decision:
+            return cls(
+                mark.share,
+                points,
+                Markup("<p>This mark was kept from before a regrade.</p>"),
+                {},
+                record,
+            )
         if mark.share is not None and not mark.is_decision:
             # A case with full marks, such as follow-through, accepts every cell.
             verdicts = {cell.path: cell.is_correct or mark.is_correct for cell in mark.cells}
@@ -152,7 +160,8 @@ def shown(paper: Paper, typed: Typed, marks: Mapping[str, ShownMark], read: Read
         ShownProblem(each.title, Markup(each.html), list(map(question_shown, each.questions)))
         for each in paper.problems
     ]
-    return ShownPaper(paper.title, Markup(paper.html), problems, paper.out_of)
+    out_of = sum(mark.points for mark in marks.values()) if marks else paper.out_of
+    return ShownPaper(paper.title, Markup(paper.html), problems, out_of)
 
 
 def _blocks(

@@ -50,13 +50,15 @@ def _new_case(visit: Visit) -> preparing.NewCase:
 
 @router.get("/regrade")
 @in_turn(Lane.TEACHING)
-def regrade_page(visit: Teacher, changed: bool = False) -> Response:
+def regrade_page(visit: Teacher, changed: bool = False, never_lower: bool = False) -> Response:
     with visit.database.reading() as db:
         published(db, visit.activity)
         view = regrading.progress(db, visit.activity.id)
     if view.regrade is None or view.regrade.status is not RegradeState.RUNNING:
         view = visit.maths(regrading.regrade_view, visit.database, visit.activity.id)
-    return page("regrade", activity=visit.activity, view=view, has_changed=changed)
+    return page(
+        "regrade", activity=visit.activity, view=view, has_changed=changed, never_lower=never_lower
+    )
 
 
 @router.post("/regrade")
@@ -70,7 +72,7 @@ def regrade(visit: Teacher) -> Response:
         try:
             regrades.apply(visit.database, visit.maths, activity, choice, author, right_now())
         except regrades.PreviewChangedError:
-            return go_to("regrade?changed=true")
+            return go_to(f"regrade?changed=true&never_lower={choice.never_lower}")
     else:
         with visit.database.writing() as db:
             if action == "undo":

@@ -229,6 +229,8 @@ def test_8_decisions_and_protected_marks_outlive_regrades(campus):
     teacher.publish(PAIR.replace('"y"]', '"w"]') + case + variables)
     teacher.apply(teacher.preview())
     assert [row["points"] for row in sheet(teacher)] == ["3.0", "4.0"]
+    page = teacher.ask(teacher.page_of("protected")).text
+    assert "kept from before a regrade" in page and "✓ Correct" not in page
 
 
 def test_9_a_regrade_applies_only_what_it_showed(campus):
@@ -239,7 +241,8 @@ def test_9_a_regrade_applies_only_what_it_showed(campus):
     preview = teacher.preview()
     assert "<b>2</b> gain" in preview
     teacher.decide("nine1", points=1)
-    again = teacher.ask(teacher.apply(preview).headers["Go-To"]).text
+    again = teacher.ask(teacher.apply(preview, never_lower="on").headers["Go-To"]).text
+    assert 'name="never_lower" checked' in again
     assert "nothing was applied" in again and "<b>1</b> gain" in again
     assert [row["points"] for row in sheet(teacher)] == ["1.0", "2.0"]
     teacher.apply(again)
