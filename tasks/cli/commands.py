@@ -131,7 +131,10 @@ def batch(
     report: Annotated[Path | None, Option(help="Write an HTML report.")] = None,
     gradebook: Annotated[Path | None, Option(help="Write marks for the LMS to import.")] = None,
     gradebook_format: Annotated[Layout | None, Option(help="[default: the source LMS]")] = None,
-    attempt: Annotated[Counting, Option(help="Which attempt the gradebook takes.")] = Counting.best,
+    attempt: Annotated[
+        Counting | None,
+        Option(help="Which attempt the gradebook takes. By default the quiz's `counts`, or best."),
+    ] = None,
     out_of: Annotated[
         float | None, Option(min=0.001, help="What the LMS marks the quiz out of.")
     ] = None,

@@ -54,7 +54,7 @@ class Order:
     report: Path | None
     gradebook: Path | None
     gradebook_format: str | None
-    attempt: str
+    attempt: str | None
     out_of: float | None
     grades: Path | None
     review: Path | None
@@ -113,7 +113,8 @@ class _Run:
         if order.review:
             regrade.review = Review(order.review, regrade.points)
         if order.gradebook:
-            regrade.gradebook = Gradebook(title, regrade.points, order.attempt, source.newest_first)
+            counts = order.attempt or (self.quiz.rules.counts if self.quiz else "best")
+            regrade.gradebook = Gradebook(title, regrade.points, counts, source.newest_first)
         marked = self._mark(source, self._journal(self.quiz, "partial"), "Marking")
         with (
             closing(marked),

@@ -193,6 +193,14 @@ def test_the_class_pages_csv_gives_numbers_and_earlier_marks(regrade, tmp_path):
     source = (ROOT / "examples/jacobian-quiz.toml").read_text()
     quiz.write_text(source.replace('name = "D"', 'name = "D"\ncolumn = "Response 2"'))
     said, marks = regrade("class.csv", "--before", "class.csv", question=quiz)
-    assert "1 gain, 0 lose" in said and "4 to 6" in said
+    assert "1 gain, 0 lose" in said and "4 to 6" in said and "is marked afresh" in said
     # Ben was never given the second question.
     assert [row[1] for row in marks[1:]] == ["6", "6"]
+
+
+@pytest.mark.parametrize(("more", "mark"), [((), "0"), (("--attempt", "best"), "1")])
+def test_the_quiz_says_which_attempt_counts_unless_the_command_does(regrade, tmp_path, more, mark):
+    (tmp_path / "class.csv").write_text("id,attempt,response\n7,1,2\n7,2,3\n")
+    (quiz := tmp_path / "quiz.toml").write_text('counts = "last"\nanswer = "2"\n')
+    _, marks = regrade("class.csv", *more, question=quiz)
+    assert marks[1][1] == mark

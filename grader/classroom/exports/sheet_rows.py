@@ -23,6 +23,11 @@ _NO_KEYS = (
     "The export has no right answers, so it cannot show whether students had different numbers or "
     "questions. If they did, download it again with the question text and the right answers."
 )
+_MARKED_AFRESH = (
+    "A Class sheet is marked afresh, by each question's name. It does not hold your decisions, "
+    "protected marks, or which version a student saw, so download it again after renaming a "
+    "question. To keep all of those, use Regrade in the course."
+)
 
 
 def read_export(layout: Layout, quiz: Quiz | None, columns: Columns, limits: Limits) -> Source:
@@ -42,6 +47,7 @@ def read_export(layout: Layout, quiz: Quiz | None, columns: Columns, limits: Lim
             )
         if isinstance(layout, ClassSheet):
             quiz = placing.placed_by_name(layout, quiz)
+            notes.append(_MARKED_AFRESH)
         readers = _readers(layout, quiz, columns, limits)
         if layout.lms == "moodle" and any(
             not r.variety.right_answers and not r.variety.texts and not quiz.varies(r.question)
