@@ -1,0 +1,83 @@
+"""`form`: a right value must also be written in a certain way. Forms are judged on the tree."""
+
+from collections.abc import Callable, Iterator
+
+from grader.cells.forms.factored import is_factored
+from grader.cells.forms.lowest_terms import is_in_lowest_terms
+from grader.cells.forms.one_variable import is_completed_square, is_in_partial_fractions
+from grader.cells.forms.parts import Setting, arithmetic, has_sum, is_division, unsigned
+from grader.cells.results import NOT_DECIDED, CellResult, wrong_form
+from grader.cells.written import canonical, spelt_alike, terms
+from grader.compare.verdict import TooLargeError
+from grader.messages import Remark
+from grader.question.answers import AnswerCell
+from grader.question.reading import Reading
+from grader.syntax import tree
+from grader.syntax.tree import Node
+
+
+def _expanded(node: Node, _: Setting) -> bool:
+    return not any(map(has_sum, terms(node)))
+
+
+def _single_fraction(node: Node, _: Setting) -> bool:
+    node = unsigned(node)
+    divisions = [part for part in arithmetic(node) if is_division(part)]
+    outermost = node[0] == "mul" and node[-1][0] == "inv"
+    return len(divisions) == (1 if outermost else 0)
+
+
+def _exact(node: Node, _: Setting) -> bool:
+    return not any(isinstance(part, tree.Numeral) for part in tree.walk(node))
+
+
+# Each form's test, and the words that complete "it must be".
+_FORMS: dict[str, tuple[Callable[[Node, Setting], bool], str]] = {
+    "expanded": (_expanded, "expanded, with its brackets multiplied out"),
+    "factored": (is_factored, "fully factorised"),
+    "single_fraction": (_single_fraction, "a single fraction"),
+    "partial_fractions": (is_in_partial_fractions, "in partial fractions"),
+    "completed_square": (is_completed_square, "a completed square"),
+    "lowest_terms": (is_in_lowest_terms, "in lowest terms"),
+    "exact": (_exact, "exact, with no decimals"),
+}
+
+
+def _sides(node: Node) -> Iterator[Node]:
+    if node[0] in tree.STATEMENTS:
+        for part in node[2:]:
+            yield from _sides(part)
+    else:
+        yield node
+
+
+def _value(reading: Reading) -> Node:
+    return reading.quantity.amount if reading.quantity else reading.tree or tree.ZERO
+
+
+def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    params = answer.scheme.params
+    if not params.form or not result.level:
+        return result
+    given, expected = _value(response), _value(answer.reading)
+    name = params.form_variable or min(tree.symbols(expected), default="")
+    variable = answer.reader.vocabulary.token(name)[1]
+    setting = Setting(variable, expected, answer.scheme.prover())
+    missing, written = [], spelt_alike(given)
+    for form in params.form:
+        if form == "as_written":
+            if canonical(given) != canonical(expected):
+                missing.append("written in the form that the question asks for")
+            continue
+        test, words = _FORMS[form]
+        sides = [written] if form == "factored" else list(_sides(written))
+        if form == "completed_square" and sides[1:]:
+            sides = list(filter(setting.varies, sides)) or sides  # Not the y of y = (x + 1)^2.
+        try:
+            if not all(test(side, setting) for side in sides):
+                missing.append(words)
+        except (TooLargeError, ZeroDivisionError):
+            return NOT_DECIDED
+    if not missing:
+        return result
+    return wrong_form(Remark.of("wrong_form", form=" and ".join(missing)), params.form_mark)
