@@ -59,6 +59,8 @@ REMARKS = {
         "the inequality is incomplete or out of place at character {at}. "
         "Write comparisons such as `0 < x <= 1`, joined by `and` or `or`."
     ),
+    "joined_equations": "give the solutions for one unknown, with `or` between them.",
+    # Only stored markings have this one.
     "unequal": "the {text} at character {at} is not accepted. Use less than or greater than.",
     "undefined": "this has no value. Look for a division by zero or a function outside its domain.",
     "expected_equation": "an equation was expected. Write both sides, with `=` between them.",
@@ -74,6 +76,12 @@ REMARKS = {
     "unexpected_symbol": "{text} is not a symbol of this question. Check which letters it uses.",
     "words": "this seems to hold a word. Ask your teacher to review it.",
     "inverse_or_product": "{text} may be one function or a product. Ask your teacher to review it.",
+    "and_for_or": "these solutions are joined by `and`, not `or`. Ask your teacher to review it.",
+    "stray_letters": "{text} could be any number, so this may not hold. Give particular values.",
+    "several_factors": "its letters could be zero. Ask your teacher to review it.",
+    "maybe_decimal_comma": (
+        "the comma in {text} was read as parting two values. For a decimal, write a point."
+    ),
     "forbidden": "{text} may not be used in this question. Write your answer without it.",
     "wrong_form": "the value is right, but it must be {form}.",
     "wrong_precision": "the value is right, but it must be one number, written to {precision}.",
@@ -107,6 +115,8 @@ HINTS = {
     "letter_case": "Check the letter case of your symbols: capital and small letters differ.",
     "approximate": "A decimal is close, but not close enough. Give the exact value.",
 }
+
+DECIMAL_COMMAS = "A comma parts two entries. For a decimal, write a point, as in 1.5."
 
 _SAFE_IN_CODE_SPAN = re.compile(r"[\w+\-*/^().,=! ]+")
 _LONGEST_QUOTE = 40

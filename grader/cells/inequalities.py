@@ -1,4 +1,4 @@
-"""Cells that are inequalities. They are equal if their solutions are."""
+"""Cells that are inequalities or intervals. They are equal if their solutions are."""
 
 from grader.compare.equality import Prover
 from grader.compare.inequalities import condition_of, same_solutions
@@ -9,14 +9,38 @@ from grader.compare.verdict import BY_EXPANSION, DIFFERENT, UNDECIDED, Verdict, 
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.syntax import tree
+from grader.syntax.statements import with_variable
 from grader.syntax.tree import Node
+
+_UNNAMED: Node = ("sym", "#")
 
 
 def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
-    if response.branches[1:] or answer.branches[1:]:
-        # x > ±2 could mean either or both.
+    given, expected = _one_statement(response), _one_statement(answer)
+    if given is None or expected is None:
         return BY_EXPANSION if response.branches == answer.branches else UNDECIDED
-    given, expected = response.branches[0], answer.branches[0]
+    return either(
+        _compare(with_variable(given, variable), with_variable(expected, variable), scheme)
+        for variable in _variables(given, expected)
+    )
+
+
+def _one_statement(reading: Reading) -> Node | None:
+    """x ≠ ±2 rules out both, but x > ±2 could mean either or both."""
+    first, *others = reading.branches
+    if others and first[:2] == ("chain", ("!=",)):
+        return ("and", None, *reading.branches)
+    return None if others else first
+
+
+def _variables(*sides: Node) -> list[Node]:
+    """What the intervals could be about: a symbol that is at none of their ends."""
+    intervals = [part for side in sides for part in tree.walk(side) if part[0] == "interval"]
+    names = tree.symbols(tree.add(*sides)) - tree.symbols(tree.add(*intervals))
+    return [("sym", name) for name in sorted(names)] if intervals and names else [_UNNAMED]
+
+
+def _compare(given: Node, expected: Node, scheme: Scheme) -> Verdict:
     prover = Prover(scheme.language.assumptions.real, scheme.language.limits.steps)
     with Precision(SAMPLE_PRECISION):
         verdict = same_solutions(condition_of(given), condition_of(expected), prover)

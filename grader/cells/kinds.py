@@ -21,7 +21,7 @@ _EXPRESSION = Kind("expression", expressions.compare)
 _SET = Kind("set", sets.compare)
 # By the kind of a tree's root.
 _KINDS = {
-    "eq": Kind("equation", expressions.compare),
+    **dict.fromkeys(("eq", "solutions"), Kind("equation", expressions.compare)),
     "set": _SET,
     **dict.fromkeys(tree.INEQUALITIES, Kind("inequality", inequalities.compare)),
 }
@@ -33,22 +33,18 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
     given = _KINDS.get(response.branches[0][0], _EXPRESSION)
     expected = _KINDS.get(answer.branches[0][0], _EXPRESSION)
     if given is not expected:
-        # A cell with ± counts as the set of its branches.
-        has_signs = response.branches[1:] or answer.branches[1:]
-        is_set = has_signs and {given, expected} == {_SET, _EXPRESSION}
+        is_set = sets.are_comparable(response, answer)
         return sets.compare(response, answer, scheme) if is_set else DIFFERENT
     if given is _EXPRESSION and answer.quantity:
         return quantities.compare(response, answer, scheme)
     if scheme.params.has_precision:
-        return precision.compare(response.branches, answer.branches[0], scheme)
+        return precision.compare(response, answer, scheme)
     return given.compare(response, answer, scheme)
 
 
 def remark_on_kind(response: Node, answer: Node) -> Remark | None:
     given, expected = (_KINDS.get(node[0], _EXPRESSION) for node in (response, answer))
-    if given is expected or (
-        _SET in (given, expected) and tree.has(tree.add(response, answer), "pm")
-    ):
+    if given is expected:
         return None
     if expected is not _EXPRESSION or given.name == "equation":
         return Remark(f"expected_{expected.name}")

@@ -1,7 +1,7 @@
 """`significant_figures` and `decimal_places`: how values are rounded, and digits counted."""
 
 import math
-from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -21,11 +21,15 @@ from grader.question.params import Params
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.syntax import tree
+from grader.syntax.calls import DEGREE
+from grader.syntax.numerals import closing_sign
 from grader.syntax.tidying import rational
+from grader.syntax.tokens import RECURS
 from grader.syntax.tree import Node
 
 _TEN = tree.number(10)
 _LARGEST_EXPONENT = 800
+_SIZES = {"%": tree.div(tree.ONE, tree.number(100)), "°": tree.mul(tree.ONE, *DEGREE)}
 
 
 class Digits(NamedTuple):
@@ -41,6 +45,8 @@ class Digits(NamedTuple):
 def digits_of(node: Node) -> Digits | None:
     node = node[2] if node[0] == "neg" else node
     if node[0] == "num":
+        if RECURS in getattr(node, "text", ""):
+            return None
         has_point = "." in getattr(node, "text", "") or node[2] > 1
         return Digits(node[1], round(math.log10(node[2])), has_point)
     if node[0] != "mul" or len(node) != 4 or node[3][:3] != ("pow", None, _TEN):
@@ -52,22 +58,42 @@ def digits_of(node: Node) -> Digits | None:
     return first._replace(has_point=has_point, exponent=exponent.numerator)
 
 
-def compare(branches: Sequence[Node], answer: Node, scheme: Scheme) -> Verdict:
+def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
     """Whether the value is right: whether it rounds to the rounded answer."""
-    if branches[1:]:
+    if response.branches[1:]:
         return DIFFERENT
-    response, prover = branches[0], scheme.prover()
+    sides, prover = (response.branches[0], answer.branches[0]), scheme.prover()
     with Precision(SAMPLE_PRECISION):
-        exact = accepts(response, answer, scheme.leeway, prover)
-        if exact.level or scheme.leeway is not EXACT or tree.symbols(response):
+        exact = accepts(*sides, scheme.leeway, prover)
+        if exact.level or scheme.leeway is not EXACT or tree.symbols(sides[0]):
             return exact
-        if tree.INFINITY in tree.walk(response):
+        if tree.INFINITY in tree.walk(sides[0]):
             return DIFFERENT
+        # Figures are rounded as the response is written, and places as the answer is.
+        sign = _closing_sign(response if scheme.params.significant_figures else answer)
+        if sign:
+            sides = (tree.div(sides[0], _SIZES[sign]), tree.div(sides[1], _SIZES[sign]))
         try:
-            given, expected = (_rounded(side, scheme.params, prover) for side in (response, answer))
+            given, expected = (_rounded(side, scheme.params, prover) for side in sides)
         except TooLargeError:
             return UNDECIDED
     return BY_TOLERANCE if given is not None and given == expected else DIFFERENT
+
+
+def _closing_sign(reading: Reading) -> str:
+    """The % or ° that the cell ends with, unless that is a unit."""
+    is_unit = reading.quantity is not None and bool(reading.quantity.unit.powers)
+    return "" if is_unit else closing_sign(reading.text or "")
+
+
+def has_coarser_places(response: Reading, answer: Reading, scheme: Scheme) -> bool:
+    """Places in a larger unit say less: 0.00 kJ would do for any few joules."""
+    if scheme.params.decimal_places is None or not response.quantity or not answer.quantity:
+        return False
+    excess = tree.sub(response.quantity.unit.size(), answer.quantity.unit.size())
+    with suppress(TooLargeError):
+        return sign_of_constant(excess, scheme.prover()) == 1
+    return False
 
 
 def _rounded(node: Node, params: Params, prover: Prover) -> Fraction | None:
@@ -99,13 +125,32 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     params = answer.scheme.params
     if not params.has_precision or not result.level:
         return result
-    written = response.quantity.value if response.quantity else response.tree
-    if written and (digits := digits_of(written)) and _is_precise(digits, params):
+    digits = _digits_written(response, answer)
+    if digits and _is_precise(digits, params):
         return result
     count = params.significant_figures or params.decimal_places
     noun = "significant figure" if params.significant_figures else "decimal place"
     words = f"{count} {noun}{'' if count == 1 else 's'}"
     return wrong_form(Remark.of("wrong_precision", precision=words), params.form_mark)
+
+
+def _digits_written(response: Reading, answer: AnswerCell) -> Digits | None:
+    """With the places that it would have under the answer's sign."""
+    written = response.quantity.value if response.quantity else response.tree
+    if written is None or has_coarser_places(response, answer.reading, answer.scheme):
+        return None
+    sign, wanted = _closing_sign(response), _closing_sign(answer.reading)
+    if sign:
+        written = written[2] if written[0] == "neg" else written
+        signs = tree.mul(tree.ONE, *written[3:]) if written[0] == "mul" else None
+        written = written[2] if signs == _SIZES[sign] else tree.PI
+    digits = digits_of(written)
+    if digits is None or sign == wanted or answer.scheme.params.significant_figures:
+        return digits
+    if "°" in (sign, wanted):
+        return None
+    places = digits.places + (2 if sign else -2)
+    return digits._replace(places=places, has_point=places > 0)
 
 
 def _is_precise(number: Digits, params: Params) -> bool:

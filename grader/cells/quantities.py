@@ -10,31 +10,36 @@ from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import DIFFERENT, Verdict
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
-from grader.question.quantities import Quantity, Unit
+from grader.question.quantities import Quantity, Unit, in_unit
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.syntax import tree, units
 from grader.syntax.tree import Node
 
 _CONVERSION = Leeway(rtol=tree.number(1, 10**12))
-_BASE = Unit()
 
 
 def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
     given, expected = response.quantity, answer.quantity
     if given is None or expected is None or _missing_value(given, expected):
         return DIFFERENT
-    if not given.unit.measures_the_same(expected.unit):
+    if not given.unit.can_stand_for(expected.unit):
         return DIFFERENT
     if scheme.params.has_precision and scheme.leeway is EXACT:
-        wanted = _values(answer, given.unit)[0]
-        return precision.compare(_values(response, given.unit), wanted, scheme)
+        is_coarse = precision.has_coarser_places(response, answer, scheme)
+        unit = expected.unit if is_coarse else given.unit
+        return precision.compare(_in(response, unit), _in(answer, unit), scheme)
     return _same_value(_values(response, expected.unit), answer, scheme)
 
 
 def _values(reading: Reading, unit: Unit) -> list[Node]:
     """Each branch, in the unit."""
-    return [_BASE.convert(branch, unit) for branch in reading.branches]
+    return list(_in(reading, unit).branches)
+
+
+def _in(reading: Reading, unit: Unit) -> Reading:
+    written_in = reading.quantity.unit if reading.quantity else Unit()
+    return reading.mapped(lambda branch: in_unit(branch, written_in, unit))
 
 
 def _same_value(values: list[Node], answer: Reading, scheme: Scheme) -> Verdict:
@@ -43,18 +48,20 @@ def _same_value(values: list[Node], answer: Reading, scheme: Scheme) -> Verdict:
     if scheme.leeway is EXACT:
         # A value that was worked out from variables has no last digit.
         is_typed = answer.parsed is not None and bool(answer.parsed.tokens)
-        scheme = replace(scheme, leeway=_own_tolerance(expected.value) if is_typed else _CONVERSION)
+        scheme = replace(scheme, leeway=_own_tolerance(expected) if is_typed else _CONVERSION)
     with Precision(SAMPLE_PRECISION):
         return expressions.compare_branches(values, _values(answer, expected.unit), scheme)
 
 
-def _own_tolerance(value: Node | None) -> Leeway:
-    """Half a unit in the last digit written, but at most 5%."""
-    number = precision.digits_of(value) if value else None
+def _own_tolerance(answer: Quantity) -> Leeway:
+    """Half a unit in the last digit written, but at most 5%, which says nothing of °C or °F."""
+    number = precision.digits_of(answer.value) if answer.value else None
     if number is None or abs(number.exponent or 0) > 1000:
         return _CONVERSION
     last = Fraction(10) ** ((number.exponent or 0) - number.places)
-    allowed = last * min(Fraction(1, 2), Fraction(number.digits, 20))
+    allowed = last / 2
+    if answer.unit.zero() == tree.ZERO:
+        allowed = min(allowed, last * number.digits / 20)
     return Leeway(atol=tree.number(allowed.numerator, allowed.denominator)) if allowed else EXACT
 
 
@@ -72,7 +79,7 @@ def why_wrong(response: Reading, answer: AnswerCell) -> Remark | None:
         return None
     if bool(given.unit.powers) != bool(expected.unit.powers):
         return Remark("unexpected_unit" if given.unit.powers else "missing_unit")
-    if not given.unit.measures_the_same(expected.unit):
+    if not given.unit.can_stand_for(expected.unit):
         slip = _as_two_units(given.unit, expected.unit) or _all_below(given.unit, expected.unit)
         return slip or Remark("wrong_dimension")
     if remark := _missing_value(given, expected):

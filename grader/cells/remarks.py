@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from grader.cells import kinds, quantities
+from grader.cells import kinds, quantities, sets
+from grader.cells.rereadings import reread, would_be_right
 from grader.compare.equality import Prover
 from grader.compare.exact.fractions import whole_exponent
 from grader.compare.leeway import accepts
@@ -15,6 +16,7 @@ from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.syntax import tree
 from grader.syntax.functions import TRIGONOMETRIC, UNWORKABLE
+from grader.syntax.numerals import DECIMAL_COMMA
 from grader.syntax.tree import Node
 
 _SAME_EVERYWHERE = frozenset({"exp", *TRIGONOMETRIC})
@@ -26,6 +28,8 @@ _CAPITALISED = re.compile(
 
 
 def _other_kind(response: Reading, answer: AnswerCell) -> Remark | None:
+    if sets.are_comparable(response, answer.reading):
+        return None
     return kinds.remark_on_kind(response.tree or tree.ZERO, answer.reading.tree or tree.ZERO)
 
 
@@ -125,8 +129,21 @@ def _unexpected_symbol(response: Reading, answer: AnswerCell) -> Remark | None:
     return Remark.of("unexpected_symbol", text=min(new)) if new else None
 
 
-# The first that has something to say is used.
+def _decimal_comma(response: Reading, answer: AnswerCell) -> Remark | None:
+    """The comma of ln(1,5) gives a base, and that of {1,5} parts two members."""
+    if not (found := DECIMAL_COMMA.search(text := response.text or "")):
+        return None
+    with_points = DECIMAL_COMMA.sub(r"\1.\2", text)
+    if (response.tree or tree.ZERO)[0] in tree.STATEMENTS - {"eq"}:
+        is_likely = would_be_right(with_points, response, answer)
+    else:
+        is_likely = bool(reread(with_points, response, answer).branches)
+    return Remark.of("maybe_decimal_comma", text=found[0]) if is_likely else None
+
+
+# Likeliest cause first. The first that has something to say is used.
 _REASONS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
+    _decimal_comma,
     _other_kind,
     _read_as_function,
     _capitalised_function,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from grader.cells import criteria, forbidden, forms, inverse_names, kinds, precision, words
+from grader.cells import criteria, forbidden, forms, kinds, precision, rereadings
 from grader.cells.explain import explanation
 from grader.cells.families import proof_of_equality
 from grader.cells.remarks import why_unreadable, why_wrong
@@ -12,12 +12,22 @@ from grader.compare.verdict import Verdict
 from grader.limits import Guard
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
+from grader.question.letters import has_word
 from grader.question.reading import Reading
+from grader.syntax import numerals
+
+
+def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    """Where new symbols are allowed, `idk` could be a factor or a constant. A person must look."""
+    if result.level and answer.scheme.allows_new_symbols and has_word(response, answer):
+        return CellResult(undecided=True, remark=Remark("words"))
+    return result
+
 
 # Each takes the result so far, and may overrule it.
 RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = (
-    words.rule,
-    inverse_names.rule,
+    _words,
+    rereadings.rule,
     precision.rule,
     forms.rule,
     forbidden.rule,
@@ -31,6 +41,8 @@ def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
         return False
     if not given or not expected or given.applied or expected.applied:
         return False
+    if numerals.may_have_other_readings(response.text or ""):
+        return False
     return balls.differ(response.sample, answer.reading.sample)
 
 
@@ -40,6 +52,18 @@ def mark_cell(response: Reading, answer: AnswerCell, guard: Guard) -> CellResult
 
 
 def _mark(response: Reading, answer: AnswerCell) -> CellResult:
+    result = _mark_as_read(response, answer)
+    if result.is_wrong:
+        others = (
+            _mark_as_read(each, answer) for each in rereadings.fair_readings(response, answer)
+        )
+        result = next((other for other in others if other.level), result)
+    key = (response, answer.reading, answer.statements)
+    answer.reader.memory.keep(answer.scheme.results, key, result, 0)
+    return result
+
+
+def _mark_as_read(response: Reading, answer: AnswerCell) -> CellResult:
     scheme = answer.scheme
     remark = None
     if answer.statements and (response.branches or response.undecided):
@@ -47,10 +71,7 @@ def _mark(response: Reading, answer: AnswerCell) -> CellResult:
     else:
         quick = proof_of_equality(response, answer)
         verdict = quick or kinds.compare(response, answer.reading, scheme)
-    result = conclude(verdict, response, answer, remark)
-    key = (response, answer.reading, answer.statements)
-    answer.reader.memory.keep(scheme.results, key, result, 0)
-    return result
+    return conclude(verdict, response, answer, remark)
 
 
 def conclude(

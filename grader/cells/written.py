@@ -58,7 +58,7 @@ def canonical(node: Node, any_numbers: bool = False) -> Node:
         return _without_coefficient(parts) if any_numbers else _product(parts)
     if kind == "chain" and name[0][0] == ">":
         return (kind, tuple(sign.translate(_TURNED) for sign in name[::-1]), *of(node[:1:-1]))
-    if kind in ("add", "eq", "set", "and", "or"):
+    if kind in ("add", "eq", "solutions", "set", "and", "or"):
         return (kind, None, *sorted(of(terms(node) if kind == "add" else node[2:]), key=repr))
     return (kind, name, *of(node[2:]))
 

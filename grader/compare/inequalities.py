@@ -39,6 +39,10 @@ def condition_of(node: Node) -> Node:
 
 
 def _comparison(operator: str, left: Node, right: Node) -> Node:
+    if operator == "!=":
+        return ("or", None, _comparison("<", left, right), _comparison(">", left, right))
+    if operator == "=":
+        return ("and", None, _comparison("<=", left, right), _comparison(">=", left, right))
     smaller, larger = (left, right) if operator[0] == "<" else (right, left)
     if larger == tree.INFINITY or smaller == tree.neg(tree.INFINITY):
         return ALWAYS

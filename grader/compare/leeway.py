@@ -42,6 +42,12 @@ EXACT = Leeway()
 def accepts(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Verdict:
     if (response[0] == "eq") != (answer[0] == "eq"):
         return DIFFERENT
+    if "point" in (response[0], answer[0]):
+        if response[0] != answer[0] or len(response) != len(answer):
+            return DIFFERENT
+        return every(
+            accepts(*pair, leeway, prover) for pair in zip(response[2:], answer[2:], strict=True)
+        )
     if answer[0] == "eq":
         return _same_equation(response, answer, leeway, prover)
     if _is_infinite(response) or _is_infinite(answer):
@@ -56,7 +62,7 @@ def accepts(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Ver
 
 def is_constant(node: Node, prover: Prover, names: Collection[str] | None = None) -> Verdict:
     """Whether changing the symbols, or only those in `names`, leaves the value alone."""
-    return prover.equal(node, _primed(node, names))
+    return prover.equal(node, primed(node, names))
 
 
 def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
@@ -64,11 +70,12 @@ def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
     both, fixed = tree.add(first, second), prover.assumptions.constants
     if tree.symbols(both) <= fixed and not tree.has(both, "fn"):
         fixed = frozenset()  # Or k = 2 would be the same equation as k = 3.
-    others = [_primed(node, fixed=fixed) for node in (first, second)]
+    others = [primed(node, fixed=fixed) for node in (first, second)]
     return prover.equal(tree.mul(first, others[1]), tree.mul(others[0], second))
 
 
-def _primed(node: Node, names: Collection[str] | None = None, fixed: Collection[str] = ()) -> Node:
+def primed(node: Node, names: Collection[str] | None = None, fixed: Collection[str] = ()) -> Node:
+    """The tree at other values of these symbols, or of all that are not `fixed`."""
     if names is None:
         names = tree.symbols(node).difference(fixed)
         node = tree.rebuild(node, _primed_function)

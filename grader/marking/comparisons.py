@@ -13,7 +13,7 @@ from grader.match import hints, modes
 from grader.match.arrays import Matcher, Response
 from grader.question.compiler import Case, Question
 from grader.question.reading import STOPPED
-from grader.question.responses import split_response
+from grader.question.responses import has_decimal_commas, split_response
 from grader.question.variables import NotGivenError
 from grader.syntax.shapes import Cell, Texts, mismatch, paths
 
@@ -60,6 +60,8 @@ class ArrayComparison(NamedTuple):
             error = mismatch(response.shape, shape)
             if matcher.scheme.params.hints and hints.is_transposed(matcher, response):
                 error.message += f" {messages.HINTS['transposed']}"
+            if has_decimal_commas(self.response, matcher.answer):
+                error.message += f" {messages.DECIMAL_COMMAS}"
             raise error
         results, responses, answers, score, feedback = modes.match(matcher, response)
         if isinstance(answers, range):
@@ -134,6 +136,7 @@ def is_cell_by_cell(question: Question, response: Texts) -> bool:
 
 
 def _read(question: Question, texts: Texts, guard: Guard) -> tuple[Matcher, Response]:
+    question = question.for_response(texts, guard)
     answer = question.answer(guard)
     modes.check_answer_shape(answer.shape, question.scheme.params)
     if (typed := guard.run(None, split_response, texts, answer)) is None:

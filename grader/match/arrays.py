@@ -12,14 +12,19 @@ from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import UNDECIDED, Verdict
 from grader.limits import Guard
+from grader.messages import Remark
 from grader.question.answers import Answer, AnswerCell
+from grader.question.array_algebra import cells_of
 from grader.question.compiler import Question
+from grader.question.letters import is_one_factor
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
 from grader.syntax import tree
 from grader.syntax.shapes import Shape
 from grader.syntax.tree import Node
+
+SEVERAL_FACTORS = CellResult(undecided=True, remark=Remark("several_factors"))
 
 
 class Response(NamedTuple):
@@ -68,6 +73,22 @@ class Matcher:
 
     def equal(self, left: Node, right: Node = tree.ZERO) -> Verdict:
         return self.prove(lambda prover: prover.equal(left, right))
+
+    def stray_letters(self, cells: Sequence[Node]) -> set[str]:
+        """Those that neither the answer nor any variable's value has."""
+        if not (letters := tree.symbols(tree.add(*cells))):
+            return letters
+        values = (
+            node
+            for value in self.answer.variables.values.values()
+            if value
+            for node in cells_of(value)
+        )
+        expected = (node for cell in self.answer.cells for node in cell.reading.branches)
+        return letters - tree.symbols(tree.add(*values, *expected))
+
+    def is_one_factor(self, cells: Sequence[Node], letters: set[str]) -> Verdict:
+        return self.prove(lambda prover: is_one_factor(cells, letters, prover))
 
     def weights(self) -> Sequence[Fraction]:
         weights = self.scheme.params.weights

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from grader.cells import expressions
-from grader.cells.results import INCORRECT, NOT_DECIDED
+from grader.cells.results import INCORRECT, NOT_DECIDED, remarked
 from grader.compare.verdict import (
     BY_EXPANSION,
     DIFFERENT,
@@ -14,13 +14,14 @@ from grader.compare.verdict import (
     Verdict,
     every,
 )
-from grader.match.arrays import Matched, Matcher, Response, not_a_value
+from grader.match.arrays import SEVERAL_FACTORS, Matched, Matcher, Response, not_a_value
 from grader.question.array_algebra import (
     AlgebraError,
     SingularError,
     Value,
     cells_of,
     in_shape_of,
+    shape_of,
 )
 from grader.question.reading import Reader
 from grader.question.scheme import Scheme
@@ -28,7 +29,7 @@ from grader.question.values import invalid
 from grader.question.variables import NotGivenError, UnreadableValueError, Variables
 from grader.syntax import brackets, tree
 from grader.syntax.cell import Parsed
-from grader.syntax.shapes import fill
+from grader.syntax.shapes import dimensions, fill
 
 
 def by_properties(matcher: Matcher, response: Response) -> Matched:
@@ -48,15 +49,24 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
     properties = matcher.scheme.params.properties
     weights = [Fraction(1) if each.weight is None else each.weight for each in properties]
     verdicts: list[Verdict] = []
+    letters, scaling = matcher.stray_letters(cells_of(given)), BY_EXPANSION
     for number, each in enumerate(properties, 1):
         arguments = (each.holds, number, variables, reader, matcher.scheme)
         verdicts.append(matcher.guard.run(UNDECIDED, holds, *arguments))
+        if verdicts[-1].level and letters and _is_generic(each.holds):
+            scaling = _only_scale(matcher, given, letters)
+            if scaling.different:
+                verdicts[-1] = scaling
         if not verdicts[-1].level:
             break
     verdict = every(verdicts)
     results = [
         matcher.conclude(verdict, *pair) for pair in zip(response.cells, answer.cells, strict=True)
     ]
+    if verdict.level and scaling.undecided:
+        return Matched.in_place([SEVERAL_FACTORS] * count)
+    if scaling.different:
+        results[0] = remarked("stray_letters", text=min(letters))
     matched = Matched.in_place(results)
     if verdict.level:
         return matched
@@ -65,7 +75,29 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
         0 if any(r.remark and r.remark.code == "forbidden" for r in results) else len(verdicts) - 1
     )
     feedback = properties[len(verdicts) - 1].feedback if verdict.different else None
+    feedback = None if scaling.different else feedback
     return matched._replace(score=float(sum(weights[:held]) / sum(weights)), feedback=feedback)
+
+
+def _is_generic(text: str) -> bool:
+    """Whether letters would satisfy it merely by being unknown."""
+    return "response" in text and re.search(r"!=|≠|rank\(", text) is not None
+
+
+def _only_scale(matcher: Matcher, response: Value, letters: set[str]) -> Verdict:
+    """Undecided if each column has a factor of its own, as eigenvectors may."""
+    cells = cells_of(response)
+    if len(cells) == 1 and tree.symbols(cells[0]) <= letters:
+        return DIFFERENT
+    whole = matcher.is_one_factor(cells, letters)
+    if not whole.different or not dimensions(shape_of(response)):
+        return whole
+    for column in zip(*response, strict=True):
+        if letters & tree.symbols(tree.add(*column)):
+            has_several = sum(cell != tree.ZERO for cell in column) > 1
+            if not has_several or matcher.is_one_factor(column, letters).different:
+                return DIFFERENT
+    return UNDECIDED
 
 
 def holds(text: str, number: int, variables: Variables, reader: Reader, scheme: Scheme) -> Verdict:

@@ -12,7 +12,7 @@ from grader.compare.numeric.domains import PRIME
 from grader.compare.numeric.evaluation import sample
 from grader.compare.verdict import BY_ALGEBRA, BY_EXPANSION, DIFFERENT, UNDECIDED, Verdict, every
 from grader.errors import QuestionError
-from grader.match.arrays import Matched, Matcher, Response, not_a_value
+from grader.match.arrays import SEVERAL_FACTORS, Matched, Matcher, Response, not_a_value
 from grader.syntax import tree
 from grader.syntax.shapes import Shape, dimensions
 from grader.syntax.tree import Node
@@ -111,10 +111,22 @@ def span(matcher: Matcher, response: Response) -> Matched:
             continue
         row = [reading.branches[0] for reading in readings]
         verdict = space.spans(row)
+        letters = matcher.stray_letters(row) if verdict.level else set()
+        if letters and matcher.is_one_factor(row, letters).different:
+            results += [remarked("stray_letters", text=min(letters)), *[INCORRECT] * (length - 1)]
+            continue
         dependent = found.extend(row) if verdict.level else DIFFERENT
         if dependent.level:
             results += [remarked("dependent_row"), *[INCORRECT] * (length - 1)]
         else:
             conclude = partial(matcher.conclude, UNDECIDED if dependent.undecided else verdict)
             results += map(conclude, readings, answer.cells[start:])
+    if all(result.level for result in results) and _has_several_factors(matcher, found.rows):
+        return Matched.in_place([SEVERAL_FACTORS] * count)
     return Matched.in_place(results)
+
+
+def _has_several_factors(matcher: Matcher, rows: Sequence[Row]) -> bool:
+    cells = [cell for row in rows for cell in row]
+    letters = matcher.stray_letters(cells)
+    return bool(letters) and not matcher.is_one_factor(cells, letters).level

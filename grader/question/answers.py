@@ -25,11 +25,11 @@ from grader.question.criteria import (
 from grader.question.reading import STOPPED, UNDECIDED_REMARK, FamilyReading, Reader, Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
-from grader.question.variables import Variables, unprimed
+from grader.question.variables import Variables, unprimed, written_out
 from grader.syntax import tree
 from grader.syntax.cell import Parsed
 from grader.syntax.shapes import Cell, Path, Shape, Texts, fill, paths
-from grader.syntax.vocabulary import HAS_IMAGINARY, Context, names_change_reading
+from grader.syntax.vocabulary import HAS_IMAGINARY, Context, Wanted, names_change_reading
 
 _ERRORS = {
     "blank": "blank_answer",
@@ -76,10 +76,13 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
         raise invalid("cell_params", "must have the same shape as the answer")
     context = _first_context(variables.names)
     readings, shape = _read(texts, scheme, context, variables, guard)
+    needs_array = scheme.cells or scheme.params.weights or scheme.params.match != "entries"
+    if needs_array and shape is None and (array := as_array(readings[0], scheme, context)):
+        return read_answer(array, scheme, variables, guard)
     names = _names(readings)
     constants = _imaginary_letter(readings, names, scheme)
     if constants or names_change_reading(names):
-        context = Context(names, True, False, constants, variables.names)
+        context = context._replace(names=names, constants=constants)
         readings, shape = _read(texts, scheme, context, variables, guard)
         names = _names(readings)
     for index, reading in enumerate(readings):
@@ -97,6 +100,14 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
         _cell(*pair, names, context, variables) for pair in zip(readings, schemes, strict=False)
     ]
     return Answer(cells, shape, context, variables)
+
+
+def as_array(answer: Reading, scheme: Scheme, context: Context) -> Texts | None:
+    """The cells of one interval or set of points, either of which can also be an array."""
+    node = answer.tree or tree.ZERO
+    if node[0] != "interval" and not (node[0] == "set" and tree.has(node, "point")):
+        return None
+    return written_out(answer.text or "", scheme.language.reader(context))
 
 
 @lru_cache(maxsize=256)
@@ -201,8 +212,20 @@ def _cell(
     if params.has_precision and reading.branches and not _is_real_number(reading):
         name = "significant_figures" if params.significant_figures else "decimal_places"
         raise invalid(name, "needs an answer that is a real number")
-    reader = language.response_reader(names, is_set=node[0] == "set")
+    reader = language.response_reader(names, _wanted(reading))
     return AnswerCell(reading, scheme, reader, statements)
+
+
+def _wanted(answer: Reading) -> Wanted:
+    node = answer.tree or tree.ZERO
+    if node[0] in tree.INEQUALITIES:
+        return Wanted.INEQUALITY
+    if node[0] == "set":
+        return Wanted.POINTS if tree.has(node, "point") else Wanted.SET
+    if node[0] not in ("eq", "solutions"):
+        return Wanted.VALUE
+    has_factorial = any(part[:2] == ("call", "factorial") for part in tree.walk(node))
+    return Wanted.FACTORIAL_EQUATION if has_factorial else Wanted.EQUATION
 
 
 def _is_real_number(reading: Reading) -> bool:

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from grader.compare.verdict import TooLargeError
 from grader.errors import GraderError, QuestionError, ResponseError
 from grader.limits import PLAIN_GUARD, Guard, Limits
-from grader.question.answers import Answer, read_answer, unknown_answer
+from grader.question.answers import Answer, as_array, read_answer, unknown_answer
 from grader.question.array_algebra import Value, cells_of, shape_of
+from grader.question.follow_through import response_value
 from grader.question.language import Language
 from grader.question.memory import Memories, Memory
 from grader.question.params import CELL, QUESTION, READING, REPLY, SCOPES, overlaid, read_params
-from grader.question.responses import response_value
 from grader.question.scheme import Scheme
 from grader.question.values import invalid, share
 from grader.question.variables import NO_VARIABLES, Variables, read_variables
@@ -79,6 +79,17 @@ class Question:
             self._answer = answer
         return answer
 
+    def for_response(self, response: Texts, guard: Guard) -> "Question":
+        """Itself, unless a list is given for an interval or a set of points. That fits an array."""
+        answer = self.answer(guard)
+        if response.shape is None or answer.shape is not None:
+            return self
+        reading = answer.cells[0].reading
+        if (array := as_array(reading, self.scheme, answer.context)) is None:
+            return self
+        params = self.params() | ({"match": "unordered"} if reading.branches[0][0] == "set" else {})
+        return self.compiler.question(array.nested(), params, self.is_case)
+
     def params(self) -> Json:
         return jsonio.loads(self.source)[1]  # type: ignore[no-any-return]
 
@@ -95,11 +106,14 @@ class Question:
         values: dict[str, Value | None] = {}
         try:
             for name, request in given.items():
-                answer = self.compiler.question(request["answer"], request.get("params")).answer()
+                earlier = self.compiler.question(request["answer"], request.get("params"))
+                earlier.answer()
                 values[symbol_name(name)] = None
                 with suppress(ResponseError):
                     texts = flatten(request["response"], self.compiler.limits, name, ResponseError)
-                    values[symbol_name(name)] = response_value(texts, answer, PLAIN_GUARD)
+                    values[symbol_name(name)] = response_value(
+                        texts, earlier.for_response(texts, PLAIN_GUARD).answer(), PLAIN_GUARD
+                    )
         except (AttributeError, KeyError, TypeError):
             raise invalid("earlier_responses", "must give each name a request") from None
         return values

@@ -16,7 +16,7 @@ from grader.question.values import invalid
 from grader.syntax import tree
 from grader.syntax.cell import parse
 from grader.syntax.tokens import UnreadableError
-from grader.syntax.vocabulary import Context, Vocabulary
+from grader.syntax.vocabulary import Context, Vocabulary, Wanted
 
 
 class Language:
@@ -66,16 +66,16 @@ class Language:
             self.memories.lasting.keep(self._readers, context, reader, 500)
         return reader
 
-    def response_reader(self, names: frozenset[str], is_set: bool = False) -> Reader:
+    def response_reader(self, names: frozenset[str], wants: Wanted = Wanted.VALUE) -> Reader:
         """For responses to an answer with these names."""
-        if (reader := self._readers.get((names, is_set))) is None:
+        if (reader := self._readers.get((names, wants))) is None:
             letters = {"e": tree.EULER}
             if self.vocabulary.complex_numbers:
                 letters |= dict.fromkeys("ij", tree.IMAGINARY)
             taken = names | self.vocabulary.declared.keys()
             constants = tuple(pair for pair in letters.items() if pair[0] not in taken)
-            reader = self.reader(Context(names, False, is_set, constants))
-            self.memories.lasting.keep(self._readers, (names, is_set), reader, 0)
+            reader = self.reader(Context(names, False, wants, constants))
+            self.memories.lasting.keep(self._readers, (names, wants), reader, 0)
         return reader
 
 

@@ -7,7 +7,9 @@ from grader.syntax import tree
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tree import Node
 
-_ANGLES = frozenset({"radian", "degree", "revolutions_per_minute"})
+_TURNS = frozenset({"revolution", "revolutions_per_minute"})
+_ANGLES = _TURNS | {"radian", "degree"}
+_TURN = tree.mul(tree.TWO, tree.PI)
 
 
 class UnlikeError(Exception):
@@ -35,6 +37,23 @@ class Unit(NamedTuple):
         names = [{unit[1] for unit, _ in each.powers} for each in (self, other)]
         rates = {("hertz" in each, not _ANGLES.isdisjoint(each)) for each in names}
         return rates != {(True, False), (False, True)} and self.dimensions() == other.dimensions()
+
+    def can_stand_for(self, other: "Unit") -> bool:
+        return (
+            self.measures_the_same(other)
+            or self.counts_turns_of(other)
+            or other.counts_turns_of(self)
+        )
+
+    def counts_turns_of(self, other: "Unit") -> bool:
+        """Beside rpm, a rate with no angle in it, such as Hz or 1/min, counts revolutions."""
+        names = [{unit[1] for unit, _ in each.powers} for each in (self, other)]
+        if _TURNS.isdisjoint(names[1]) or not _ANGLES.isdisjoint(names[0]):
+            return False
+        return self.dimensions() == other.dimensions() == {"[time]": -1}
+
+    def factors(self) -> list[Node]:
+        return [unit if n == 1 else tree.power(unit, _number(n)) for unit, n in self.powers]
 
     def size(self) -> Node:
         from grader.question.unit_sizes import SIZES
@@ -72,6 +91,14 @@ class Quantity(NamedTuple):
     @property
     def amount(self) -> Node:
         return self.value or tree.ONE
+
+
+def in_unit(in_base_units: Node, written_in: Unit, wanted: Unit) -> Node:
+    if written_in.counts_turns_of(wanted):
+        in_base_units = tree.mul(in_base_units, _TURN)
+    elif wanted.counts_turns_of(written_in):
+        in_base_units = tree.div(in_base_units, _TURN)
+    return Unit().convert(in_base_units, wanted)
 
 
 def _number(value: Fraction) -> Node:

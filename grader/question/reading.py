@@ -37,7 +37,7 @@ class Reading:
     text: Cell = None
     # None if the text is unreadable.
     parsed: Parsed | None = None
-    # One tree, or two for a ±. Empty if there is nothing to compare.
+    # One tree, or more for a ± or solutions joined by `or`. Empty if there is nothing to compare.
     branches: tuple[Node, ...] = ()
     # The value at the first point, if this is one plain expression and has a value there.
     sample: Value | None = None
@@ -197,6 +197,8 @@ class Reader:
         """The tree for each choice of ±, ready to compare. Raises UndefinedError, TooLargeError."""
         real = node[0] in tree.INEQUALITIES
         prover = Prover(self.assumptions.real if real else self.assumptions, self.limits.steps)
+        if node[0] == "solutions":
+            return tuple(branch for each in node[2:] for branch in _branches(each, prover))
         branches = _branches(node, prover)
         if node[0] == "set":
             return (("set", None, *dict.fromkeys(m for branch in branches for m in branch[2:])),)

@@ -1,19 +1,27 @@
 """A response's cells, which may have come as one string."""
 
-from grader.limits import Guard
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from grader.errors import ResponseError
+from grader.limits import Limits
 from grader.messages import Remark
-from grader.question.answers import Answer
-from grader.question.array_algebra import Value
-from grader.syntax import tree
+from grader.question.answers import Answer, AnswerCell
 from grader.syntax.arrays import Expectation, TypedArray, read_array
-from grader.syntax.shapes import Texts, fill, fitted
+from grader.syntax.numerals import DECIMAL_COMMA
+from grader.syntax.shapes import Texts, dimensions, fitted
+from grader.syntax.vector_lists import read_vectors
+from grader.syntax.vocabulary import Wanted
 
 
 def split_response(texts: Texts, answer: Answer) -> TypedArray:
     """In the answer's shape, wherever it fits. Raises ResponseError if it is no one array."""
     text = texts.cells[0] if texts.shape is None else None
-    if text is None or answer.shape is None:
+    if text is None:
         return TypedArray(Texts(texts.cells, fitted(texts.shape, answer.shape)))
+    if answer.shape is None:
+        return _as_points(text, answer.cells[0]) or TypedArray(texts)
     reader, params = answer.cells[0].reader, answer.cells[0].scheme.params
     readers = dict.fromkeys(cell.reader for cell in answer.cells)
 
@@ -21,9 +29,11 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
         is_latex = is_latex or params.is_latex
         return any(not isinstance(each.parsed(cell, is_latex), Remark) for each in readers)
 
-    has_sets = any(each.vocabulary.context.is_set for each in readers)
-    expected = Expectation(answer.shape, has_sets, "c" in reader.vocabulary.context.names)
-    if found := read_array(text, expected, reader.limits, is_readable):
+    wanted = {each.vocabulary.context.wants for each in readers}
+    has_sets = Wanted.SET in wanted or Wanted.POINTS in wanted
+    has_symbol_c = "c" in reader.vocabulary.context.names
+    expected = Expectation(answer.shape, has_sets, has_symbol_c, minds_ends=True)
+    if found := _as_array(text, expected, reader.limits, is_readable):
         return found
     fault, count = reader.parsed(text, params.is_latex), len(answer.cells)
     # 2,3 may well be the two cells, so a wrong shape gets it reviewed.
@@ -32,15 +42,51 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
     return TypedArray(Texts((text,) * count, answer.shape))
 
 
-def response_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
-    """A response as trees, for follow-through. None unless every cell is one expression."""
-    (cells, shape), is_latex = split_response(texts, answer)
-    if shape != answer.shape:
+def _as_array(
+    text: str, expected: Expectation, limits: Limits, is_readable: Callable[[str, bool], bool]
+) -> TypedArray | None:
+    """As one array if that has the answer's shape, or else as a list of vectors if that has."""
+
+    def as_vectors() -> TypedArray | None:
+        found = read_vectors(text, limits, is_readable)
+        if found is None or fitted(found.texts.shape, expected.shape) != expected.shape:
+            return None
+        return found._replace(texts=Texts(found.texts.cells, expected.shape))
+
+    try:
+        found = read_array(text, expected, limits, is_readable)
+    except ResponseError as error:
+        if error.code == "shape_mismatch" and (found := as_vectors()):
+            return found
+        raise
+    return found if found and found.texts.shape == expected.shape else as_vectors() or found
+
+
+def has_decimal_commas(texts: Texts, answer: Answer) -> bool:
+    """Whether the response would have the answer's shape with points for some of its commas."""
+    text = texts.cells[0] if texts.shape is None else None
+    if not text or not DECIMAL_COMMA.search(text):
+        return False
+    # In [1,2,3] nothing suggests a decimal, unless the answer has some.
+    has_other_separator = re.search(r"[;&\s]", text.strip())
+    if not has_other_separator and not any("." in (c.reading.text or "") for c in answer.cells):
+        return False
+    with suppress(ResponseError):
+        with_points = Texts((DECIMAL_COMMA.sub(r"\1.\2", text),), None)
+        return split_response(with_points, answer).texts.shape == answer.shape
+    return False
+
+
+def _as_points(text: str, answer: AnswerCell) -> TypedArray | None:
+    """A list of vectors, however it is written, for an answer that is a set of points."""
+    reader, is_latex = answer.reader, answer.scheme.params.is_latex
+    if reader.vocabulary.context.wants is not Wanted.POINTS:
         return None
-    readings = [
-        cell.read(text, is_latex, guard) for text, cell in zip(cells, answer.cells, strict=True)
-    ]
-    if any(len(each.branches) != 1 or each.branches[0][0] in tree.STATEMENTS for each in readings):
+    if not isinstance(reader.parsed(text, is_latex), Remark):
         return None
-    # A quantity keeps its units.
-    return fill(shape, (each.tree if each.quantity else each.branches[0] for each in readings))
+    found = read_vectors(text, reader.limits, lambda *_: True)
+    found = found or read_array(text, Expectation(), reader.limits, lambda *_: True)
+    if found is None or not dimensions((rows := found.texts).shape):
+        return None
+    points = ", ".join(f"({', '.join(map(str, row))})" for row in rows.nested())
+    return TypedArray(Texts((points,), None), found.is_latex)

@@ -74,7 +74,7 @@ class Variables(NamedTuple):
         if not names_array and "identity(" not in text:
             if isinstance(parsed, Parsed):
                 return parsed
-            if not _ARRAY_FUNCTION.search(text) and (cells := _written_out(text, reader)):
+            if not _ARRAY_FUNCTION.search(text) and (cells := written_out(text, reader)):
                 return cells
             if "[" not in text:
                 return parsed
@@ -130,7 +130,7 @@ def has_arrays(parsed: Parsed) -> bool:
     return False
 
 
-def _written_out(text: str, reader: Reader) -> Texts | None:
+def written_out(text: str, reader: Reader) -> Texts | None:
     def is_readable(cell: str, is_latex: bool) -> bool:
         return not is_latex and isinstance(reader.parsed(cell), Parsed)
 

@@ -12,8 +12,9 @@ from typing import Any
 from grader.limits import Limits
 from grader.syntax import tree
 from grader.syntax.arrays import Expectation, read_array
-from grader.syntax.cell import CellParser, Parsed, bracket_at, parse
+from grader.syntax.cell import Parsed, parse
 from grader.syntax.functions import ARRAY_FUNCTIONS
+from grader.syntax.statements import CellParser, bracket_at
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import Vocabulary
 

@@ -62,6 +62,7 @@ _EDGE_SPACE = re.compile(rf"^{_SPACE}+|(?<!\\){_SPACE}{{1,40}}$")
 _ROW_BREAK = r"(?:[;⏎]\s*|(?<=[^\s,;⏎+\-*/^])[ \t]*\n\s*(?![\s,;⏎]))"
 _ADDED = r"(?<![\^*/eE])\s*(?=[-+−])"
 _DECIMAL_COMMA = re.compile(r"[^,;\n]*\d,\d[^,;\n]*")
+_SPAN = re.compile(r"(^|=) ?(?:[Ss]pan|\\\w+\{[Ss]pan\}) ?(?=[({⦃])")
 _MASKED, _UNMASKED = str.maketrans("()", "（）"), str.maketrans("（）", "()")
 
 
@@ -78,6 +79,8 @@ class Expectation(NamedTuple):
     has_sets: bool = False
     # Whether `c(1, 2)` is c times a vector.
     has_symbol_c: bool = False
+    # Whether `(0, 2]` is an interval, and so no array.
+    minds_ends: bool = False
 
 
 class _UnclearError(Exception):
@@ -90,12 +93,12 @@ def read_array(
     """The array that the text spells, if any: in the expected shape, if it can be read so."""
     if len(text) > 10 * limits.cell_characters:
         raise ResponseError("limit_exceeded", "The array is too long to be one piece of text.")
-    is_latex = "\\" in text and '"' not in text
+    is_latex = looks_like_latex(text) or "⟦" in text
     depth = max(map(len, paths(expected.shape)), default=0) + 4
     grammar = _Grammar(expected, lambda cell: is_readable(cell, is_latex), is_latex, depth)
     first = None
     try:
-        for nested in grammar.readings(_cleaned(text, is_latex)):
+        for nested in grammar.readings(_unlabelled(cleaned(text, is_latex))):
             cells, shape = flatten(nested, limits, "response", ResponseError)
             if is_latex:
                 cells = tuple(cell and cell.translate(_TO_LATEX) for cell in cells)
@@ -110,13 +113,22 @@ def read_array(
     return first
 
 
-def _cleaned(text: str, is_latex: bool) -> str:
+def looks_like_latex(text: str) -> bool:
+    return "\\" in text and '"' not in text
+
+
+def cleaned(text: str, is_latex: bool) -> str:
+    """Without an editor's debris, and with each of LaTeX's delimiters as one character."""
     text = text.translate(_WIDE).replace("\r\n", "\n")
     text = re.sub(r"(?s)^[\s$]*\\boxed\s*\{(.*)\}[\s$.]*$", r"\1", text)
     for pattern, sign in _FROM_LATEX if is_latex else ():
         text = pattern.sub(sign, text)
     text = _trimmed(text).strip("$").removeprefix("=").strip()
-    text = re.sub(r"(?:;|(?<![0-9])\.)$", "", text)
+    text = _SPAN.sub(r"\1", text)
+    return re.sub(r"(?:;|(?<![0-9])\.)$", "", text)
+
+
+def _unlabelled(text: str) -> str:
     label, *rest = brackets.split(text, "(?<![<>])=")
     if len(rest) == 1 and not re.search("[,;\n]", brackets.masked(label)):
         text = rest[0]
@@ -214,6 +226,8 @@ class _Grammar:
         )
         deeper = replace(self, depth=self.depth - 1)
         alone = end - start == len(text)
+        if self.expected.minds_ends and opener + text[end - 1] in ("(]", "[)"):
+            return start, None
         if outermost and (
             binom := re.search(r"\\[dt]?binom\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$", before)
         ):

@@ -5,23 +5,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grader.limits import Limits
-from grader.syntax import latex, plain, tree
+from grader.syntax import handwritten_units, latex, numerals, plain, relations, tree
 from grader.syntax.bars import pair_bars
-from grader.syntax.parser import Parser
+from grader.syntax.statements import CellParser, bracket_at
 from grader.syntax.tokens import END, Token, UnreadableError
 from grader.syntax.tree import Node
 from grader.syntax.vocabulary import HAS_EULER, Vocabulary
 
 _EQ = re.compile(r"\s*Eq\s*\(")
-_INEQUALITY = re.compile(r"[<>≤≥⩽⩾≦≧＜＞]|\\[lg](?:eq?|t|eqslant)(?![a-z])")
-_JOINING_WORD = re.compile(
-    r"\\(?:text[a-z]*|mathrm|mbox|operatorname)\s*\{[\s~]*(and|or)[\s~]*\}"
-    r"|(?<![^\W\d])(?<!\\)(and|or)(?![^\W\d])",
-    re.IGNORECASE,
-)
 _UNRESOLVED_KINDS = frozenset({"pm", "diff", "sum", "int", "antiderivative"})
 _ARITHMETIC = frozenset({"num", "add", "mul", "neg", "inv", "pow"})
-_DEPTHS = {"(": 1, ")": -1}
 
 
 class Parsed(NamedTuple):
@@ -61,25 +54,27 @@ def parse(
     vocabulary: Vocabulary,
     limits: Limits,
     is_latex: bool = False,
-    parser_class: Callable[..., "CellParser"] | None = None,
+    parser_class: Callable[..., CellParser] | None = None,
 ) -> Parsed:
     """The tree of one cell. Raises UnreadableError."""
     if len(text.strip()) > limits.cell_characters:
         raise UnreadableError("too_long", limit=f"{limits.cell_characters:,}")
     try:
-        is_inequality = _INEQUALITY.search(text) is not None
-        if is_inequality:
-            text = _JOINING_WORD.sub(_joining_sign, text)
+        text = numerals.respelt(text, vocabulary, is_latex)
+        text, is_compound = relations.respelt(text, vocabulary)
         if is_latex:
             tokens, locate = latex.lex(text, vocabulary, limits.brackets)
         else:
             tokens, locate = plain.lex(text, vocabulary)
+        if vocabulary.unit_sets:
+            is_strict = not vocabulary.reads_handwritten_units
+            tokens, locate = handwritten_units.respelt(tokens, locate, is_strict)
         start = _skip_debris(tokens)
         if "Eq" in text and _EQ.match(text) and "Eq" not in vocabulary.declared:
             start = _unwrap_equation(tokens)
         ambiguous = (is_latex or "|" in text or not text.isascii()) and pair_bars(tokens)
         parser = (parser_class or CellParser)(tokens, locate, vocabulary, is_latex, limits.brackets)
-        node = parser.cell(start, is_inequality)
+        node = parser.cell(start, is_compound)
     except RecursionError:
         raise UnreadableError("too_deep", limit=limits.brackets) from None
     names = parser.names
@@ -94,11 +89,6 @@ def _is_variable(letter: str, node: Node) -> bool:
     return any(
         part[:2] in (("diff", letter), ("antiderivative", letter)) for part in tree.walk(node)
     )
-
-
-def _joining_sign(word: re.Match[str]) -> str:
-    sign = "∧" if (word[1] or word[2]).lower() == "and" else "∨"
-    return sign.ljust(len(word[0]))
 
 
 def _skip_debris(tokens: list[Token]) -> int:
@@ -123,79 +113,3 @@ def _unwrap_equation(tokens: list[Token]) -> int:
     for place, kind in ((first, "skip"), (commas[0], "="), (end, "end")):
         tokens[place] = (kind, None, *tokens[place][2:])
     return first + 1
-
-
-def bracket_at(tokens: Sequence[Token], first: int) -> tuple[int, list[int]]:
-    """Where the bracket at `first` closes, and its own commas."""
-    depth, commas = 0, []
-    for index in range(first, len(tokens)):
-        depth += _DEPTHS.get(tokens[index][0], 0)
-        if depth == 1 and tokens[index][0] == ",":
-            commas.append(index)
-        if depth == 0:
-            break
-    return index, commas
-
-
-class CellParser(Parser):
-    def cell(self, start: int, is_inequality: bool) -> Node:
-        self.at = start
-        if is_inequality and self.holds_inequality(start, len(self.tokens)):
-            node = self.clauses("or")
-        elif self.tokens[start][3] in ("{", "∅") and (members := self.members()) is not None:
-            node = ("set", None, *members)
-        else:
-            node = self.terms()
-            if self.tokens[self.at][0] == "=":
-                self.at += 1
-                node = ("eq", None, node, self.terms())
-        if self.tokens[self.at][0] != "end":
-            self.unexpected()
-        return node
-
-    def members(self) -> list[Node] | None:
-        """Those of the set that the whole cell is. None if its braces are only brackets."""
-        tokens, start = self.tokens, self.at
-        end, commas = bracket_at(tokens, start)
-        is_empty = tokens[start][0] == "empty" or (end == start + 1 and tokens[end][1] == "}")
-        if end != len(tokens) - 2:
-            return None
-        if is_empty:
-            self.at = end + 1
-            return []
-        # TeX's own braces show nothing.
-        single = tokens[start][1] == "{" and (self.strict or self.vocabulary.context.is_set)
-        if not commas and not single:
-            return None
-        return self.bracketed(several=True, any_bracket=True)
-
-    def holds_inequality(self, start: int, end: int) -> bool:
-        return any(token[0] == "inequality" for token in self.tokens[start:end])
-
-    def clauses(self, word: str) -> Node:
-        found = []
-        while True:
-            found.append(self.clauses("and") if word == "or" else self.clause())
-            if self.tokens[self.at][0] != word:
-                return (word, None, *found) if found[1:] else found[0]
-            self.at += 1
-
-    def clause(self) -> Node:
-        tokens, start = self.tokens, self.at
-        if tokens[start][0] == "(" and self.holds_inequality(start, bracket_at(tokens, start)[0]):
-            self.descend(1)
-            self.at += 1
-            node = self.clauses("or")
-            if tokens[self.at][0] != ")":
-                self.fail("unclosed_bracket", start)
-            self.at += 1
-            self.depth -= 1
-            return node
-        sides, operators = [self.terms()], []
-        while tokens[self.at][0] == "inequality":
-            operators.append(tokens[self.at][1])
-            self.at += 1
-            sides.append(self.terms())
-        if not operators:
-            self.fail("inequality", start)
-        return ("chain", tuple(operators), *sides)

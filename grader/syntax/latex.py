@@ -10,7 +10,7 @@ from grader.syntax.characters import ACCENTS, MARKS, spelt
 from grader.syntax.functions import INVERSES, OTHER_SPELLINGS, SPELLINGS
 from grader.syntax.plain import NUMBER, derivative_token
 from grader.syntax.tex import FONTS, GAP, GROUP, Item, appearance, read_items
-from grader.syntax.tokens import END, Locator, Token, UnreadableError, numeral, operator
+from grader.syntax.tokens import END, RECURS, Locator, Token, UnreadableError, numeral, operator
 from grader.syntax.vocabulary import HAS_EULER, Vocabulary, symbol_name
 
 _FUNCTIONS = {
@@ -156,6 +156,8 @@ class _Lexer:
         look = appearance(item)
         if look.isalpha() and _text(items, at + 1) == "_":
             items[at + 1 : at + 1] = [Item(look, item.offset)]
+        elif look == "," and at and items[at - 1].text.isdigit() and _text(items, at + 1).isdigit():
+            self.emit(("decimal_comma", None, 0, look), item.offset)
         elif look in ("", ",", "-", "+", "*"):
             self.sequence(item.inner)
         else:
@@ -180,7 +182,7 @@ class _Lexer:
 
     def number(self, items: list[Item], start: int) -> int:
         end = start
-        while _text(items, end) in tuple("0123456789."):
+        while _text(items, end) in (*"0123456789.", RECURS):
             end += 1
         for at in range(start + 1, end):
             if items[at].apart and _text(items, end) == "/":

@@ -9,7 +9,7 @@ from grader.syntax.units import symbol_of
 
 _CONSTANTS = {"pi": "π", "e": "e", "I": "i", "oo": "∞"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
-_SIGNS = {"-": "−", "<": "&lt;", ">": "&gt;", "<=": "≤", ">=": "≥"}
+_SIGNS = {"-": "−", "<": "&lt;", ">": "&gt;", "<=": "≤", ">=": "≥", "!=": "≠"}
 _ACCENTS = dict(zip(ACCENTS, "˙¨^¯~→", strict=True))
 _THIN = '<mspace width="0.15em"></mspace>'
 
@@ -48,6 +48,9 @@ class _MathML(Text):
 
     def show(self, node: Node) -> str:
         return f"<mn>{decimal(*node[1:])}</mn>" if node[0] == "num" else _row(super().show(node))
+
+    def fences(self, opener: str, closer: str) -> tuple[str, str]:
+        return _operator(opener), _operator(closer)
 
     def sign(self, text: str, first: bool) -> str:
         if text.isalpha():

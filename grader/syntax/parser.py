@@ -1,5 +1,6 @@
 """An expression's tokens to a tree, by recursive descent. It serves plain text and LaTeX."""
 
+from collections.abc import Callable
 from typing import NoReturn
 
 from grader.syntax import calls, tree, units
@@ -15,7 +16,8 @@ _POSTFIX = frozenset({*_FACTORIALS, "degree", "percent", "^"})
 _MINUS_ONE = tree.neg(tree.ONE)
 _FAULTS = {
     "unknown": "unknown_character",
-    "unequal": "unequal",
+    "in": "inequality",
+    "decimal_comma": "decimal_comma",
     "inequality": "inequality",
     "unknown_unit": "unknown_unit",
     "joined_units": "joined_units",
@@ -25,7 +27,7 @@ _FAULTS = {
     "!": "repeated_factorial",
     "!!": "repeated_factorial",
 }
-_NEVER_EXPECTED = ("unknown", "unequal", "unknown_unit", "joined_units")
+_NEVER_EXPECTED = ("unknown", "decimal_comma", "unknown_unit", "joined_units")
 
 
 class Parser:
@@ -234,7 +236,11 @@ class Parser:
         return ("call", function, node) if function else node
 
     def bracketed(
-        self, several: bool, ranged: bool = False, any_bracket: bool = False
+        self,
+        several: bool,
+        ranged: bool = False,
+        any_bracket: bool = False,
+        entry: Callable[[], Node] | None = None,
     ) -> list[Node]:
         tokens, start = self.tokens, self.at
         opener = tokens[start][1]
@@ -246,13 +252,14 @@ class Parser:
             self.fail("too_deep", limit=self.deepest)
         self.depth += 1
         self.at += 1
-        nodes = [self.terms()]
+        entry = entry or self.terms
+        nodes = [entry()]
         while several and tokens[self.at][0] == ",":
             self.at += 1
             if ranged and tokens[self.at][0] == "(":
                 nodes += self.range(any_bracket)
             else:
-                nodes.append(self.terms())
+                nodes.append(entry())
         if tokens[self.at][0] == "end":
             self.fail("unclosed_bracket", start)
         if tokens[self.at][1] != CLOSERS[opener]:

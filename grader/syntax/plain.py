@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from grader.syntax import leibniz
 from grader.syntax.characters import GREEK_LETTERS, MARKS, normalise
-from grader.syntax.tokens import END, Locator, Token, is_operator, numeral, operator
+from grader.syntax.tokens import END, RECURS, Locator, Token, is_operator, numeral, operator
 from grader.syntax.vocabulary import Vocabulary, symbol_name
 
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = rf"(?:[0-9]*\.[0-9]*{RECURS}[0-9]+|[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _RUN = rf"[^\W\d_](?:_\{{\w+\}}|\w|[{MARKS}]|(?<=[0-9])\.(?=[0-9]))*"
 _QUALIFIED = r"(?:np|numpy|c?math|Math|sp|sympy)\.[A-Za-z]\w*|%(?:pi|e|i)(?![A-Za-z])"
 _IS_QUALIFIED = re.compile(_QUALIFIED)

@@ -29,6 +29,7 @@ _TEX_AROUND = {
     "ceiling": (r"\left\lceil ", r"\right\rceil"),
 }
 _TEX_SIGNS = {"±": r"\pm", "∓": r"\mp", "<=": r"\le", ">=": r"\ge", "and": r"\land", "or": r"\lor"}
+_TEX_SIGNS["!="] = r"\ne"
 # TeX has no commands for the Greek letters that look like Latin ones.
 _GREEK_NAME = re.compile("|".join(sorted(GREEK_LETTERS, key=len, reverse=True)))
 _LIKE_LATIN = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi omicron".split()
@@ -73,6 +74,15 @@ class Text:
             pairs = zip(node[1], node[3:], strict=True)
             rest = (self.sign(sign, first=False) + self.show(side) for sign, side in pairs)
             return self.show(node[2]) + "".join(rest)
+        if kind == "point":
+            return self.listed(node[2:])
+        if kind == "interval":
+            ends = self.comma.join(map(self.show, node[2:]))
+            return ends.join(
+                self.fences("(" if node[1][0] == "<" else "[", ")" if node[1][1] == "<" else "]")
+            )
+        if kind == "solutions":
+            return self.sign("or", first=False).join(map(self.show, node[2:]))
         if kind in ("and", "or"):
             return self.sign(kind, first=False).join(self.tight(c, PRODUCT) for c in node[2:])
         if kind == "inv":
@@ -81,6 +91,9 @@ class Text:
             text = self.term(node[2], first=True)
             return text + "".join(self.term(term, first=False) for term in node[3:])
         return self.term(node, first=True) if kind in ("neg", "pm") else self.operand(node)
+
+    def fences(self, opener: str, closer: str) -> tuple[str, str]:
+        return opener, closer
 
     def term(self, node: Node, first: bool) -> str:
         sign = "+"
@@ -141,6 +154,9 @@ class _Latex(Text):
     def sign(self, text: str, first: bool) -> str:
         command = _TEX_SIGNS.get(text)
         return f"{command} " if command and first else super().sign(command or text, first)
+
+    def fences(self, opener: str, closer: str) -> tuple[str, str]:
+        return rf"\left{opener}", rf"\right{closer}"
 
     def binding(self, node: Node) -> int:
         if node[0] in ("sum", "diff"):

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from grader.limits import Limits
-from grader.syntax import tree
+from grader.syntax import numerals, tree
 from grader.syntax.cell import Parsed, parse
 from grader.syntax.terms import inner_numbers
 from grader.syntax.tokens import UnreadableError
@@ -88,6 +88,8 @@ def template_of(pieces: Sequence[str], vocabulary: Vocabulary, limits: Limits) -
     around = " ".join(pieces)
     may_be_derivative = "d" in around and "/" in around
     if not around.isascii() or may_be_derivative or any(each in around for each in stand_ins):
+        return None
+    if numerals.respelt(tens := "10".join(pieces), vocabulary) != tens:
         return None
     text = "".join(map("".join, zip(pieces, [*stand_ins, ""], strict=True)))
     try:

@@ -11,7 +11,7 @@ GROUP = "{}"
 GAP = "~"
 FONTS = frozenset(
     r"\mathrm \mathit \mathbf \mathsf \mathtt \mathnormal \boldsymbol \bm \text \textrm \textit "
-    r"\textbf \textnormal \operatorname \mathop \mbox".split()
+    r"\textbf \textnormal \operatorname \mathop \mbox \mathbb".split()
 )
 
 # The first alternatives are what an editor leaves behind, and shows nothing for.
@@ -49,6 +49,8 @@ _SYNONYMS = {
     **{r"\lparen": "(", r"\rparen": ")", r"\lvert": "‹", r"\rvert": "›", r"\lfloor": "⌊"},
     **{r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉", r"\pm": "±", r"\mp": "∓", r"\div": "/"},
     **{r"\infty": "∞", "\\ ": GAP, r"\operatorname*": r"\operatorname", r"\ell": "l"},
+    **{r"\in": "∈", r"\cup": "∪", r"\cap": "∩", r"\colon": ":", r"\R": "R"},
+    **dict.fromkeys(r"\setminus \backslash \smallsetminus".split(), "∖"),
     **{r"\differentialD": "d", r"\_": "_"},
 }
 

@@ -1,6 +1,7 @@
 """What the two lexers hand to the parser."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from flint import fmpz
@@ -14,6 +15,8 @@ Token = tuple[str, Any, int, str]
 # From a token's index to its offset in the text as typed.
 Locator = Callable[[int], int]
 
+# In a numeral, this comes before the digits that recur.
+RECURS = "⁀"
 END: Token = ("end", None, 0, "")
 # The last pair stands for TeX's braces.
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "‹": "›", "⟨": "⟩"}
@@ -27,9 +30,11 @@ _OPERATORS: dict[str, tuple[str, Any]] = {
     **{text: ("inequality", text) for text in ("<", ">", "<=", ">=")},
     "≤": ("inequality", "<="),
     "≥": ("inequality", ">="),
-    "≠": ("unequal", None),
-    "∧": ("and", None),
-    "∨": ("or", None),
+    "≠": ("inequality", "!="),
+    **dict.fromkeys("∧∩", ("and", None)),
+    **dict.fromkeys("∨∪", ("or", None)),
+    "∈": ("in", None),
+    ":": ("such that", None),
     "∅": ("empty", None),
     "'": ("prime", None),
     "°": ("degree", None),
@@ -76,8 +81,12 @@ def operator(text: str, spaces: int = 0) -> Token:
 def numeral(text: str, spaces: int = 0) -> Token:
     """A number, read exactly. An exponent stays a power, so that `1e999999999` costs nothing."""
     mantissa, _, exponent = text.lower().partition("e")
+    mantissa, _, period = mantissa.partition(RECURS)
     whole, _, fraction = mantissa.partition(".")
-    node: Node = ("num", _integer(whole + fraction), 10 ** len(fraction))
+    node: Node = ("num", _integer(whole + fraction or "0"), 10 ** len(fraction))
+    if period:
+        value = (node[1] + Fraction(_integer(period), 10 ** len(period) - 1)) / node[2]
+        node = ("num", value.numerator, value.denominator)
     if exponent:
         node = tree.mul(node, tree.power(("num", 10, 1), tree.number(_integer(exponent))))
     if not text.isdigit():

@@ -1,6 +1,6 @@
 """The tree. Nodes are plain tuples, which are immutable, comparable and the quickest to build.
 
-    ("num", p, q)                   p/q, not negative; q is a power of ten in a parsed tree
+    ("num", p, q)                   p/q, not negative; q is a power of ten unless digits recur
     ("sym", name)
     ("const", name)                 "pi", "e", "I" or "oo"
     ("add", None, *terms)
@@ -18,7 +18,10 @@
     ("antiderivative", name, integrand)
     ("unit", name, prefix)          a unit; the prefix is a power of ten
     ("set", None, *members)
-    ("chain", operators, *sides)    inequalities such as 0 < x <= 1
+    ("point", None, *coordinates)   a set's member
+    ("solutions", None, *equations) x = 1 or x = 2
+    ("chain", operators, *sides)    inequalities such as 0 < x <= 1; also != and, in a clause, =
+    ("interval", operators, low, high)  a chain with no variable
     ("and", None, *clauses)         also "or"
     ("det", size, *entries)         a determinant; never parsed
 
@@ -38,9 +41,9 @@ class Numeral(tuple[Any, ...]):
 
 
 LEAVES = frozenset({"num", "sym", "const", "unit"})
-INEQUALITIES = frozenset({"chain", "and", "or"})
+INEQUALITIES = frozenset({"chain", "interval", "and", "or"})
 # These stand only for a whole cell, and have no value.
-STATEMENTS = INEQUALITIES | {"eq", "set"}
+STATEMENTS = INEQUALITIES | {"eq", "solutions", "set", "point"}
 # These bind their name in their first child.
 BINDERS = frozenset({"sum", "int"})
 ZERO: Node = ("num", 0, 1)

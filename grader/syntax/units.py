@@ -15,7 +15,7 @@ _SETS = {
     "farad F, ohm Ω|Omega, siemens S, weber Wb, tesla T, henry H|henries, lumen lm, lux lx, "
     "becquerel Bq, gray Gy, sievert Sv, katal kat, degree_Celsius °C degC|celsius centigrade",
     "common": "minute min mins, hour h hr hrs, day, year yr yrs, degree deg °, "
-    "revolutions_per_minute rpm, "
+    "revolutions_per_minute rpm RPM, revolution rev revs, "
     "liter L l|litre, cubic_centimeter cc, metric_ton t|tonne, electron_volt eV|electronvolt, "
     "unified_atomic_mass_unit u amu, angstrom Å, hectare ha, bar, standard_atmosphere atm|"
     "atmosphere, millimeter_Hg mmHg, calorie cal, knot, decibel dB",
@@ -36,6 +36,19 @@ PREFIXES = {text: int(e.split()[0]) for e in _PREFIXES.split(", ") for text in e
 PREFIXES |= {text.capitalize(): power for text, power in PREFIXES.items() if len(text) > 2}
 _PREFIX_SYMBOLS = {int(e.split()[0]): e.split()[1] for e in _PREFIXES.split(", ")}
 _LONGEST_RUN = 80
+# With the kinds of their tokens.
+WORDS = {"per": "/", "squared": "squared", "cubed": "cubed"}
+# Units that are written side by side as a sum, largest first.
+_LADDERS = [
+    names.split()
+    for names in (
+        "year day hour minute second",
+        "mile yard foot inch",
+        "stone pound ounce",
+        "metric_ton gram",
+        "imperial_gallon imperial_quart imperial_pint imperial_fluid_ounce",
+    )
+]
 _SCALES = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
 _TEMPERATURES = (*_SCALES.values(), "kelvin")
 
@@ -82,6 +95,15 @@ def _table(sets: frozenset[str]) -> dict[str, Node]:
 def find(text: str, sets: frozenset[str]) -> Node | None:
     """A whole or prefixed unit."""
     return _table(sets).get(text)
+
+
+def is_larger(first: Node, second: Node) -> bool:
+    """Whether the two measure the same thing, and the first is the larger."""
+    if first[1] == second[1]:
+        return bool(first[2] > second[2])
+    return any(
+        first[1] in ladder and second[1] in ladder[ladder.index(first[1]) :] for ladder in _LADDERS
+    )
 
 
 def is_known(text: str) -> bool:

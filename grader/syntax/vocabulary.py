@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -42,6 +43,19 @@ def symbol_name(text: str) -> str:
     return numbered.expand(r"\1_\2\3") if numbered else name
 
 
+class Wanted(Enum):
+    """The kind of the answer's cell, as far as it bears on reading a response."""
+
+    # There is no answer to ask: the cell is the teacher's own, or is only previewed.
+    ANYTHING = auto()
+    VALUE = auto()
+    EQUATION = auto()
+    FACTORIAL_EQUATION = auto()
+    SET = auto()
+    POINTS = auto()
+    INEQUALITY = auto()
+
+
 class Context(NamedTuple):
     """What the answer says about how a cell is to be read."""
 
@@ -49,7 +63,7 @@ class Context(NamedTuple):
     names: frozenset[str] = frozenset()
     # Whether the cell is the teacher's own.
     is_answer: bool = False
-    is_set: bool = False
+    wants: Wanted = Wanted.ANYTHING
     # Letters that stand for constants.
     constants: tuple[tuple[str, Node], ...] = ()
 
@@ -99,6 +113,23 @@ class Vocabulary:
         names = {*self.context.names, *self.declared} - self.expressions.keys()
         taken = any(name == "d" or leibniz.DIFFERENTIAL.fullmatch(name) for name in names)
         return not taken and not self.unit_sets
+
+    @cached_property
+    def reads_handwritten_units(self) -> bool:
+        return bool(self.unit_sets) and self.unit_strictness != "strict"
+
+    @cached_property
+    def spare_e(self) -> bool:
+        """Whether the answer has no e of any kind, so that `1.6 e-19` is standard form."""
+        return self._lacks("e", "E", HAS_EULER)
+
+    @cached_property
+    def spare_x(self) -> bool:
+        return self._lacks("x", "X")
+
+    def _lacks(self, *names: str) -> bool:
+        taken = self.context.names.union(self.declared)
+        return self.context.wants is not Wanted.ANYTHING and taken.isdisjoint(names)
 
     @cached_property
     def _longest(self) -> int:
@@ -198,6 +229,8 @@ class Vocabulary:
             return [self.token(run)]
         if unit := units.find(run, sets):
             return [("unit", unit, 0, run)]
+        if self.reads_handwritten_units and (handwritten := self._handwritten(run)):
+            return handwritten
         if units.is_detached_prefix(run, following, sets, strictness):
             return [("prefix", units.PREFIXES[run], 0, run)]
         if not units.is_known(run):
@@ -208,6 +241,18 @@ class Vocabulary:
             if re.fullmatch(rf"{_LETTER}(?:_.+)?", run):
                 return [self.token(run)]
         return [("unknown_unit", None, 0, run)]
+
+    def _handwritten(self, run: str) -> list[Token] | None:
+        """A word such as `per`, or units that are run together with digits, as in `kgm2`."""
+        if run in units.WORDS:
+            return [(units.WORDS[run], None, 0, run)]
+        pieces = re.findall(r"[0-9.]+|[^0-9.]+", run)
+        if not pieces[1:] or any(piece.count(".") > 1 for piece in pieces):
+            return None
+        tokens: list[Token] = []
+        for piece in pieces:
+            tokens += [numeral(piece)] if piece[0].isdigit() else self._quantity(piece, "")
+        return tokens if all(token[0] in ("unit", "num") for token in tokens) else None
 
     def _function(self, text: str, following: str) -> str | None:
         """The function that `text` names, given what comes after it."""

@@ -201,6 +201,8 @@ def test_permuting(rows, data):
 @settings(max_examples=25)
 @given(bases, st.data())
 def test_recombining(rows, data):
+    # Only the answer's own letters may be factors.
+    rows = [[*row, "a+b+t"] for row in rows]
     mixed = list(rows)
     for _ in range(3):
         i, j = data.draw(st.permutations(range(len(rows))))[:2]

@@ -13,8 +13,19 @@ UNREADABLE = frozenset(
     "unopened_bracket unpaired_bars missing_operand missing_star caret round_brackets "
     "decimal_comma unexpected_comma mixed_number ambiguous_exponent function_brackets "
     "function_arguments repeated_factorial "
-    "misplaced_equals inequality unequal unknown_unit joined_units unlike_units".split()
+    "misplaced_equals inequality joined_equations unequal unknown_unit "
+    "joined_units unlike_units".split()
 )
+
+# What the teacher reads, by the code of the student's remark.
+_REVIEW_REASONS = {
+    "words": "The response seems to hold a word.",
+    "inverse_or_product": (
+        "The response has a name, such as `acos`, that may be one function or a product."
+    ),
+    "and_for_or": "The response has the right solutions, but joins them by `and`.",
+    "several_factors": "The response is right only if the letters that scale it are not zero.",
+}
 
 
 class CellMark(NamedTuple):
@@ -72,12 +83,8 @@ Marks = Mapping[str, Mark]
 
 
 def _why_undecided(cells: Iterable[CellMark]) -> str:
-    codes = {cell.code for cell in cells}
-    if "words" in codes:
-        return "The response seems to hold a word."
-    if "inverse_or_product" in codes:
-        return "The response has a name, such as `acos`, that may be one function or a product."
-    return "The response could not be decided within the limits."
+    reasons = (_REVIEW_REASONS[cell.code] for cell in cells if cell.code in _REVIEW_REASONS)
+    return next(reasons, "The response could not be decided within the limits.")
 
 
 def _by_teacher(comment: str) -> str:

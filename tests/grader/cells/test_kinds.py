@@ -46,7 +46,7 @@ LATEX, UNITS = {"is_latex": True}, {"physical_quantity": True}
         ("y^3 > x^3", "y > x", "review"),
         ("u = 1", "u > 1", "expected_inequality"),
         ("u >", "u > 1", "missing_operand"),
-        ("(0,1]", "0 < u <= 1", "expected_inequality"),
+        ("(0,1]", "0 < u <= 1", "yes"),
         ("[1,2]", "{1, 2}", "expected_set"),
         ("u > 0,5", "u > 0.5", "decimal_comma"),
     ],

@@ -72,7 +72,7 @@ PROPERTIES = [
 @pytest.mark.parametrize(
     ("response", "score", "feedback"),
     [
-        ("[-2 t; 2 t]", 1, None),
+        ("[-2*t, t; 2*t, t]", 1, None),
         ("1/sqrt(2)*[1 1; 1 -1]", 1, None),
         ("[1 1; 1 1]", 0, "Invertible."),
         ("[1 0; 0 1]", 0.25, "Upper."),

@@ -1,0 +1,69 @@
+"""Texts that can be read in two ways. A wrong cell is tried again in the other."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from grader.cells import kinds
+from grader.cells.results import CellResult
+from grader.messages import Remark
+from grader.question.answers import AnswerCell
+from grader.question.reading import Reading
+from grader.syntax import numerals
+
+_INVERSE = re.compile(r"a((?:sin|cos|tan|sec|csc|cot)h?)")
+_AND = re.compile(r"(?<![A-Za-z])and(?![A-Za-z])")
+_MOST_READINGS = 16
+
+
+def reread(text: str, response: Reading, answer: AnswerCell) -> Reading:
+    """Another text, in the syntax of the response."""
+    return answer.reader.read(text, answer.scheme.params.is_latex or "\\" in (response.text or ""))
+
+
+def would_be_right(text: str, response: Reading, answer: AnswerCell) -> bool:
+    if text == response.text or not (other := reread(text, response, answer)).branches:
+        return False
+    return bool(kinds.compare(other, answer.reading, answer.scheme).level)
+
+
+def fair_readings(response: Reading, answer: AnswerCell) -> Iterator[Reading]:
+    """Those that earn the mark as the first would."""
+    texts = list(islice(numerals.other_readings(response.text or ""), _MOST_READINGS))
+    if response.remark and response.remark.code == "decimal_comma":
+        texts.append((response.text or "").replace(",", ", "))  # 1,2 may list two solutions.
+    for text in texts:
+        if text != response.text and (other := reread(text, response, answer)).branches:
+            yield other
+
+
+def _inverse_or_product(response: Reading, answer: AnswerCell) -> Remark | None:
+    """`acos(t)` is an inverse cosine, but a student may have meant a*cos(t)."""
+    if "a" not in answer.reader.vocabulary.context.names:
+        return None
+    found = _INVERSE.search(text := response.text or "")
+    if found and would_be_right(_INVERSE.sub(r"a \1", text), response, answer):
+        return Remark.of("inverse_or_product", text=found[0])
+    return None
+
+
+def _and_for_or(response: Reading, answer: AnswerCell) -> Remark | None:
+    """No x is both 2 and -2, but many teachers would accept `x = 2 and x = -2`."""
+    if response.remark is None or response.remark.code != "joined_equations":
+        return None
+    is_right = would_be_right(_AND.sub("or", response.text or ""), response, answer)
+    return Remark("and_for_or") if is_right else None
+
+
+_DOUBTS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
+    _inverse_or_product,
+    _and_for_or,
+)
+
+
+def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    """A person must look at a cell that is right only in a doubtful reading."""
+    for doubt in _DOUBTS if result.is_wrong else ():
+        if remark := doubt(response, answer):
+            return CellResult(undecided=True, remark=remark)
+    return result

@@ -1,0 +1,85 @@
+"""What an earlier response stands for in a later question's cases and properties."""
+
+from collections.abc import Sequence
+
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION
+from grader.limits import Guard
+from grader.question.answers import Answer, AnswerCell
+from grader.question.array_algebra import Value
+from grader.question.letters import has_word
+from grader.question.quantities import in_unit
+from grader.question.reading import Reading
+from grader.question.responses import split_response
+from grader.syntax import tree
+from grader.syntax.shapes import Texts, fill
+from grader.syntax.tree import Node
+
+
+def response_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
+    """None unless it is an honest try: anything can be carried forward from `idk` or zeros."""
+    (cells, shape), is_latex = split_response(texts, answer)
+    if shape != answer.shape:
+        return None
+    readings = [
+        cell.read(text, is_latex, guard) for text, cell in zip(cells, answer.cells, strict=True)
+    ]
+    if not all(map(_is_a_value_like, readings, answer.cells)):
+        return None
+    if _has_stray_letters(readings, answer):
+        return None
+    expected = [cell.reading for cell in answer.cells]
+    if _is_all_zeros(readings, answer) and not _is_all_zeros(expected, answer):
+        return None
+    return fill(shape, map(_value, readings, expected))
+
+
+def _is_a_value_like(response: Reading, cell: AnswerCell) -> bool:
+    if len(response.branches) != 1 or response.branches[0][0] in tree.STATEMENTS:
+        return False
+    expected = cell.reading
+    if _is_infinite(response) and not _is_infinite(expected):
+        return False
+    if response.quantity and expected.quantity:
+        return response.quantity.unit.can_stand_for(expected.quantity.unit)
+    return True
+
+
+def _is_infinite(reading: Reading) -> bool:
+    return tree.INFINITY in tree.walk(tree.add(*reading.branches))
+
+
+def _has_stray_letters(readings: Sequence[Reading], answer: Answer) -> bool:
+    stray: set[str] = set()
+    for reading, cell in zip(readings, answer.cells, strict=True):
+        names = tree.symbols(reading.branches[0]).union(
+            reading.parsed.applied if reading.parsed else ()
+        )
+        new = names - cell.reader.vocabulary.context.names
+        if new and (not cell.scheme.allows_new_symbols or has_word(reading, cell)):
+            return True
+        stray |= new
+    scheme = answer.cells[0].scheme
+    # Each cell may have a constant of integration, but an array has only one factor.
+    return len(stray) > (len(readings) if scheme.leeway.variables else 1)
+
+
+def _is_all_zeros(readings: Sequence[Reading], answer: Answer) -> bool:
+    prover = answer.cells[0].scheme.prover()
+    with Precision(SAMPLE_PRECISION):
+        return all(
+            each.branches
+            and not _is_infinite(each)
+            and prover.equal(each.branches[0], tree.ZERO).level
+            for each in readings
+        )
+
+
+def _value(response: Reading, answer: Reading) -> Node:
+    """A quantity is put in the answer's unit, for which the teacher's formula was written."""
+    if not response.quantity or not answer.quantity:
+        return response.branches[0]
+    given, unit = response.quantity, answer.quantity.unit
+    if given.unit == unit:
+        return response.tree or tree.ZERO
+    return tree.mul(in_unit(response.branches[0], given.unit, unit), *unit.factors())
