@@ -1,9 +1,9 @@
 """When a response counts as the answer: equations, tolerances, and constants of integration."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from flint import acb
+from flint import acb, fmpq
 
 from grader.compare.equality import Prover
 from grader.compare.exact.expansion import Expansion
@@ -11,6 +11,7 @@ from grader.compare.exact.polynomials import ONE, WHOLE, Polynomial
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.domains import PRIME, Point
 from grader.compare.numeric.evaluation import sample
+from grader.compare.ranges import stays_within
 from grader.compare.verdict import (
     BY_EXPANSION,
     BY_TOLERANCE,
@@ -34,6 +35,8 @@ class Leeway:
     rtol: Node | None = None
     # Any term that is independent of these variables may be added.
     variables: tuple[str, ...] = ()
+    # The tolerance holds between these ends, for each symbol.
+    over: tuple[tuple[str, tuple[fmpq, fmpq]], ...] = ()
 
 
 EXACT = Leeway()
@@ -57,12 +60,14 @@ def accepts(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Ver
         return exact
     if leeway.variables:
         return is_constant(tree.sub(response, answer), prover, leeway.variables)
+    if leeway.over and tree.symbols(answer):
+        return _within_over_range(response, answer, leeway, prover)
     return either([_within_tolerance(response, answer, leeway, prover), exact])
 
 
 def is_constant(node: Node, prover: Prover, names: Collection[str] | None = None) -> Verdict:
     """Whether changing the symbols, or only those in `names`, leaves the value alone."""
-    return prover.equal(node, primed(node, names))
+    return prover.equal(node, _primed(node, names))
 
 
 def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
@@ -70,11 +75,25 @@ def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
     both, fixed = tree.add(first, second), prover.assumptions.constants
     if tree.symbols(both) <= fixed and not tree.has(both, "fn"):
         fixed = frozenset()  # Or k = 2 would be the same equation as k = 3.
-    others = [primed(node, fixed=fixed) for node in (first, second)]
+    others = [_primed(node, fixed=fixed) for node in (first, second)]
     return prover.equal(tree.mul(first, others[1]), tree.mul(others[0], second))
 
 
-def primed(node: Node, names: Collection[str] | None = None, fixed: Collection[str] = ()) -> Node:
+def is_one_factor(cells: Sequence[Node], letters: Collection[str], prover: Prover) -> Verdict:
+    """Whether the cells are one factor in these letters, times cells that have none of them."""
+    pivot = next((cell for cell in cells if prover.equal(cell, tree.ZERO).different), None)
+    if pivot is None:
+        return DIFFERENT
+    others = tree.symbols(pivot).difference(letters)
+    # With a copy of the pivot at other values, the factor must be able to change places.
+    here, there = _primed(pivot, others), _primed(pivot, {*others, *letters})
+    return every(
+        prover.equal(tree.mul(cell, there), tree.mul(_primed(cell, letters), here))
+        for cell in cells
+    )
+
+
+def _primed(node: Node, names: Collection[str] | None = None, fixed: Collection[str] = ()) -> Node:
     """The tree at other values of these symbols, or of all that are not `fixed`."""
     if names is None:
         names = tree.symbols(node).difference(fixed)
@@ -142,6 +161,24 @@ def _within_tolerance(response: Node, answer: Node, leeway: Leeway, prover: Prov
     if not verdict.level and leeway.rtol and not leeway.atol:
         verdict = either([_term_by_term(response, answer, leeway.rtol, prover), verdict])
     return BY_TOLERANCE if verdict.level else verdict
+
+
+def _within_over_range(response: Node, answer: Node, leeway: Leeway, prover: Prover) -> Verdict:
+    names = tree.symbols(answer)
+    if not tree.symbols(response) <= names:
+        return DIFFERENT
+    box = {name: ends for name, ends in leeway.over if name in names}
+    others = sorted(names - box.keys())
+    fixed = {name: tree.number(11 + 3 * k, 7) for k, name in enumerate(others)}
+    point = prover.assumptions.first_point
+    atol, rtol = (each and acb(sample(each, point)).real for each in (leeway.atol, leeway.rtol))
+    sides = [tree.substitute(side, fixed) for side in (response, answer)]
+    verdict = stays_within(sides[0], sides[1], box, atol, rtol, Budget(8 * prover.form_steps))
+    if not verdict.level or not others:
+        return verdict
+    # A symbol with no range is harmless only as a factor of both sides.
+    is_factor = not leeway.atol and is_one_factor([answer, response], others, prover).level
+    return verdict if is_factor else UNDECIDED
 
 
 def _term_by_term(response: Node, answer: Node, rtol: Node, prover: Prover) -> Verdict:
