@@ -82,6 +82,19 @@ REMARKS = {
     "maybe_decimal_comma": (
         "the comma in {text} was read as parting two values. For a decimal, write a point."
     ),
+    "label": "give only the value here. Leave out the {text}.",
+    "no_decimals": "an exact value is wanted here, with no decimals.",
+    "constants": "check how many arbitrary constants a general solution needs, and your letters.",
+    "needs_constant": "the constant of integration is missing.",
+    "needs_modulus": "a logarithm needs a modulus, where what is inside it can be negative.",
+    "longer_exponent": "a power takes only the next item. Put all of it in brackets: `a^(bc)`.",
+    "angle_unit": "check whether your angle is in degrees or radians. Write ° for degrees.",
+    "renamed_constants": "its constants have other names than the question wants.",
+    "rounded_inside": "a number inside a function or a power is rounded. Give its exact value.",
+    "unit_as_variable": (
+        "{text} was read as a unit, but cannot be one here. If it is a variable, add it to "
+        "`symbols`. If not, check that like quantities are added, and write the unit in full."
+    ),
     "forbidden": "{text} may not be used in this question. Write your answer without it.",
     "wrong_form": "the value is right, but it must be {form}.",
     "wrong_precision": "the value is right, but it must be one number, written to {precision}.",

@@ -22,7 +22,7 @@ _EASY_VALUES = [fmpq(1), fmpq(2), fmpq(-1), fmpq(3), fmpq(-2), fmpq(1, 2), fmpq(
 
 
 def explanation(response: Reading, answer: AnswerCell, verdict: Verdict) -> Explanation | None:
-    if response.tree is None:
+    if response.tree is None or response.parsed is None:
         return None
     scheme = answer.scheme
     assumptions = scheme.language.assumptions
@@ -31,13 +31,15 @@ def explanation(response: Reading, answer: AnswerCell, verdict: Verdict) -> Expl
         branches = () if response.quantity else response.branches
         simplified = [_simplified(branch, assumptions) for branch in branches]
         plain = len(response.branches) == len(answer.reading.branches) == 1
-        direct = scheme.params.match == "entries" and not scheme.leeway.variables
+        direct = scheme.params.match == "entries" and not (
+            scheme.frees_constants or scheme.leeway.over
+        )
         if plain and direct and verdict.different and not (answer.statements or response.quantity):
             sides = (response.branches[0], answer.reading.branches[0])
             witness = verdict.witness if scheme.leeway is EXACT else None
             values = _counterexample(sides, assumptions, witness)
     return Explanation(
-        as_latex(response.tree, scheme.language.vocabulary.latex),
+        as_latex(response.tree, scheme.language.vocabulary.latex, response.parsed.imaginary_letter),
         ", ".join(dict.fromkeys(simplified)) or as_text(response.tree),
         tuple(values.items()) if values else (),
     )

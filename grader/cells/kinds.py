@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from grader.cells import expressions, inequalities, precision, quantities, sets
+from grader.cells import antiderivatives, expressions, inequalities, precision, quantities, sets
 from grader.compare.verdict import DIFFERENT, Verdict
 from grader.messages import Remark
 from grader.question.reading import Reading
@@ -37,6 +37,8 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
         return sets.compare(response, answer, scheme) if is_set else DIFFERENT
     if given is _EXPRESSION and answer.quantity:
         return quantities.compare(response, answer, scheme)
+    if scheme.params.antiderivative:
+        return antiderivatives.compare(response, answer, scheme)
     if scheme.params.has_precision:
         return precision.compare(response, answer, scheme)
     return given.compare(response, answer, scheme)

@@ -21,6 +21,7 @@ from grader.question.params import Params
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.syntax import tree
+from grader.syntax.angles import from_radians
 from grader.syntax.calls import DEGREE
 from grader.syntax.numerals import closing_sign
 from grader.syntax.tidying import rational
@@ -70,9 +71,11 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
         if tree.INFINITY in tree.walk(sides[0]):
             return DIFFERENT
         # Figures are rounded as the response is written, and places as the answer is.
-        sign = _closing_sign(response if scheme.params.significant_figures else answer)
-        if sign:
-            sides = (tree.div(sides[0], _SIZES[sign]), tree.div(sides[1], _SIZES[sign]))
+        if scheme.params.significant_figures:
+            size = _size_of(_sign_meant(response, scheme.params), scheme.params)
+        else:
+            size = _size_of(_sign_wanted(answer, scheme.params), scheme.params)
+        sides = (tree.div(sides[0], size), tree.div(sides[1], size))
         try:
             given, expected = (_rounded(side, scheme.params, prover) for side in sides)
         except TooLargeError:
@@ -81,9 +84,30 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
 
 
 def _closing_sign(reading: Reading) -> str:
-    """The % or ° that the cell ends with, unless that is a unit."""
+    """The %, ° or rad that the cell ends with, unless that is a unit."""
     is_unit = reading.quantity is not None and bool(reading.quantity.unit.powers)
     return "" if is_unit else closing_sign(reading.text or "")
+
+
+def _sign_meant(reading: Reading, params: Params) -> str:
+    sign = _closing_sign(reading)
+    if _has_degrees(params):
+        return sign or "°"
+    return "" if sign == "rad" else sign
+
+
+def _sign_wanted(answer: Reading, params: Params) -> str:
+    return "°" if _has_degrees(params) else _sign_meant(answer, params)
+
+
+def _has_degrees(params: Params) -> bool:
+    """Whether values are compared in degrees. A quantity has its own unit."""
+    return params.angle == "degrees" and not params.physical_quantity
+
+
+def _size_of(sign: str, params: Params) -> Node:
+    size = _SIZES.get(sign, tree.ONE)
+    return from_radians(size) if _has_degrees(params) and sign != "%" else size
 
 
 def has_coarser_places(response: Reading, answer: Reading, scheme: Scheme) -> bool:
@@ -139,13 +163,13 @@ def _digits_written(response: Reading, answer: AnswerCell) -> Digits | None:
     written = response.quantity.value if response.quantity else response.tree
     if written is None or has_coarser_places(response, answer.reading, answer.scheme):
         return None
-    sign, wanted = _closing_sign(response), _closing_sign(answer.reading)
-    if sign:
+    if (sign := _closing_sign(response)) in _SIZES:
         written = written[2] if written[0] == "neg" else written
         signs = tree.mul(tree.ONE, *written[3:]) if written[0] == "mul" else None
         written = written[2] if signs == _SIZES[sign] else tree.PI
-    digits = digits_of(written)
-    if digits is None or sign == wanted or answer.scheme.params.significant_figures:
+    digits, params = digits_of(written), answer.scheme.params
+    sign, wanted = _sign_meant(response, params), _sign_wanted(answer.reading, params)
+    if digits is None or sign == wanted or params.significant_figures:
         return digits
     if "°" in (sign, wanted):
         return None

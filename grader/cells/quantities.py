@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.cells import expressions, precision
+from grader.cells.results import CellResult
 from grader.compare.leeway import EXACT, Leeway
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
@@ -71,6 +72,21 @@ def _missing_value(given: Quantity, expected: Quantity) -> Remark | None:
     if expected.value is None and given.value and not expected.may_be_one:
         return Remark("unexpected_value")
     return None
+
+
+def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    """`unit_mark`: the answer's number earns something with no unit."""
+    params, given, expected = answer.scheme.params, response.quantity, answer.reading.quantity
+    if not params.unit_mark or not result.is_wrong or given is None or expected is None:
+        return result
+    if given.unit.powers or not expected.unit.powers or not answer.reading.branches:
+        return result
+    with_unit = replace(
+        response.mapped(expected.unit.to_base), quantity=given._replace(unit=expected.unit)
+    )
+    if compare(with_unit, answer.reading, answer.scheme).level:
+        return CellResult(remark=Remark("missing_unit"), credit=params.unit_mark)
+    return result
 
 
 def why_wrong(response: Reading, answer: AnswerCell) -> Remark | None:

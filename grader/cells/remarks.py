@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from grader.cells import kinds, quantities, sets
+from grader.cells import advice, kinds, quantities, sets, slips
 from grader.cells.rereadings import reread, would_be_right
 from grader.compare.equality import Prover
 from grader.compare.exact.fractions import whole_exponent
@@ -147,10 +147,14 @@ _REASONS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
     _other_kind,
     _read_as_function,
     _capitalised_function,
+    slips.longer_exponent,
     quantities.why_wrong,
+    slips.other_angle_unit,
     _only_if_positive,
     _letter_case,
+    slips.renamed_constants,
     _unexpected_symbol,
+    slips.rounded_inside,
 )
 
 
@@ -167,4 +171,4 @@ def why_unreadable(response: Reading, answer: AnswerCell) -> Remark | None:
     wants_several = expected[0] == "set" or expected[0] in tree.INEQUALITIES
     if wants_several and not response.parsed and _LIST.fullmatch(response.text or ""):
         return kinds.remark_on_kind(tree.ZERO, expected)
-    return response.remark
+    return advice.on_label(response.text or "", answer) or response.remark

@@ -37,8 +37,15 @@ def fair_readings(response: Reading, answer: AnswerCell) -> Iterator[Reading]:
             yield other
 
 
-def _inverse_or_product(response: Reading, answer: AnswerCell) -> Remark | None:
+def with_inverses_as_products(response: Reading, answer: AnswerCell) -> Reading:
     """`acos(t)` is an inverse cosine, but a student may have meant a*cos(t)."""
+    if not _INVERSE.search(text := response.text or ""):
+        return response
+    other = reread(_INVERSE.sub(r"a \1", text), response, answer)
+    return other if other.branches else response
+
+
+def _inverse_or_product(response: Reading, answer: AnswerCell) -> Remark | None:
     if "a" not in answer.reader.vocabulary.context.names:
         return None
     found = _INVERSE.search(text := response.text or "")

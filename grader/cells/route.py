@@ -2,7 +2,16 @@
 
 from collections.abc import Callable
 
-from grader.cells import criteria, forbidden, forms, kinds, precision, rereadings
+from grader.cells import (
+    antiderivatives,
+    criteria,
+    forbidden,
+    forms,
+    kinds,
+    precision,
+    quantities,
+    rereadings,
+)
 from grader.cells.explain import explanation
 from grader.cells.families import proof_of_equality
 from grader.cells.remarks import why_unreadable, why_wrong
@@ -12,13 +21,12 @@ from grader.compare.verdict import Verdict
 from grader.limits import Guard
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
-from grader.question.letters import has_word
 from grader.question.reading import Reading
+from grader.question.words import has_word
 from grader.syntax import numerals
 
 
 def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
-    """Where new symbols are allowed, `idk` could be a factor or a constant. A person must look."""
     if result.level and answer.scheme.allows_new_symbols and has_word(response, answer):
         return CellResult(undecided=True, remark=Remark("words"))
     return result
@@ -28,6 +36,8 @@ def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellRes
 RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = (
     _words,
     rereadings.rule,
+    quantities.rule,
+    antiderivatives.rule,
     precision.rule,
     forms.rule,
     forbidden.rule,

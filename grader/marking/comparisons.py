@@ -132,7 +132,7 @@ def is_cell_by_cell(question: Question, response: Texts) -> bool:
     """Whether the shapes are known to agree without reading either side."""
     shape = question.texts.shape
     is_written_out = shape is not None and not question.has_variables
-    return is_written_out and response.shape == shape and question.scheme.params.match == "entries"
+    return is_written_out and response.shape == shape and question.scheme.is_cell_by_cell
 
 
 def _read(question: Question, texts: Texts, guard: Guard) -> tuple[Matcher, Response]:

@@ -52,7 +52,8 @@ def _parsed(text: Cell, scheme: Scheme, is_latex: bool = False) -> Parsed | Rema
 def _shown(text: Cell, path: Path, scheme: Scheme, is_latex: bool = False) -> _Shown:
     parsed = _parsed(text, scheme, is_latex)
     if isinstance(parsed, Parsed):
-        return _Shown(as_latex(parsed.tree, scheme.language.vocabulary.latex), as_text(parsed.tree))
+        latex = as_latex(parsed.tree, scheme.language.vocabulary.latex, parsed.imaginary_letter)
+        return _Shown(latex, as_text(parsed.tree))
     if parsed.code == "blank":
         return _Shown("", "")
     raise ResponseError(parsed.code, parsed.words(path), path)

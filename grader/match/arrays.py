@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.cells import kinds, route
 from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
 from grader.compare.equality import Prover
+from grader.compare.leeway import is_one_factor
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import UNDECIDED, Verdict
@@ -16,7 +17,6 @@ from grader.messages import Remark
 from grader.question.answers import Answer, AnswerCell
 from grader.question.array_algebra import cells_of
 from grader.question.compiler import Question
-from grader.question.letters import is_one_factor
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid

@@ -14,6 +14,7 @@ from grader.syntax import tree
 from grader.syntax.shapes import dimensions, entry_ranges, fitted, transposed
 from grader.syntax.tree import Node
 
+_SAY_ENOUGH = ("wrong_form", "forbidden", "needs_constant", "needs_modulus", "angle_unit")
 _CLOSE = Leeway(rtol=tree.number(2, 100))
 
 
@@ -28,7 +29,7 @@ def find_slip(matcher: Matcher, response: Response) -> str | None:
     if any(cell.statements or cell.scheme.params.has_precision for cell in matcher.answer.cells):
         return None
     results = modes.match(matcher, response).results
-    if any(cell.remark and cell.remark.code in ("wrong_form", "forbidden") for cell in results):
+    if any(cell.remark and cell.remark.code in _SAY_ENOUGH for cell in results):
         return None
     if is_transposed(matcher, response):
         return "transposed"
@@ -111,7 +112,7 @@ def _swaps(response: Response, wrong: list[int]) -> Iterator[Response]:
 
 def _has_common_factor(matcher: Matcher, response: Response) -> bool:
     scheme = matcher.scheme
-    if scheme.leeway.variables or any(map(not_a_value, response.cells)):
+    if scheme.frees_constants or any(map(not_a_value, response.cells)):
         return False
     scaling = replace(scheme, params=replace(scheme.params, match="scalar_multiple"))
     try:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from grader.errors import QuestionError
 from grader.match.arrays import Matched, Matcher, Response
+from grader.match.constants import with_constants
 from grader.match.multiple import scalar_multiple
 from grader.match.properties import by_properties
 from grader.match.span import MOST_COLUMNS, span, width
@@ -14,6 +15,8 @@ from grader.syntax.shapes import Shape
 
 
 def _entries(matcher: Matcher, response: Response) -> Matched:
+    if not matcher.scheme.is_cell_by_cell:
+        return with_constants(matcher, response)
     return Matched.in_place(list(map(matcher.mark, response.cells, matcher.answer.cells)))
 
 

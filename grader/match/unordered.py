@@ -11,7 +11,15 @@ from grader.question.reading import Reading
 from grader.syntax.shapes import Shape, entry_ranges
 
 MOST_ENTRIES = 100
-_RIGHT_VALUE = ("wrong_form", "wrong_precision", "only_if_positive", "letter_case", "wrong_prefix")
+_RIGHT_VALUE = (
+    "wrong_form",
+    "wrong_precision",
+    "only_if_positive",
+    "letter_case",
+    "wrong_prefix",
+    "needs_constant",
+    "needs_modulus",
+)
 
 
 def same_entries(response: Shape, answer: Shape) -> bool:

@@ -26,7 +26,7 @@ from grader.question.reading import STOPPED, UNDECIDED_REMARK, FamilyReading, Re
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
 from grader.question.variables import Variables, unprimed, written_out
-from grader.syntax import tree
+from grader.syntax import tree, units
 from grader.syntax.cell import Parsed
 from grader.syntax.shapes import Cell, Path, Shape, Texts, fill, paths
 from grader.syntax.vocabulary import HAS_IMAGINARY, Context, Wanted, names_change_reading
@@ -86,6 +86,9 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
         readings, shape = _read(texts, scheme, context, variables, guard)
         names = _names(readings)
     for index, reading in enumerate(readings):
+        own = scheme.cells[index] if scheme.cells and scheme.cells_shape == shape else scheme
+        if own.params.physical_quantity:
+            _check_units(reading, own.language.reader(context), paths(shape)[index])
         if reading.remark and not reading.undecided:
             raise _unusable(reading.remark, paths(shape)[index])
     are_plain = all(type(each) is FamilyReading or each.sample is not None for each in readings)
@@ -185,6 +188,21 @@ def _imaginary_letter(
     return ((letter, tree.IMAGINARY),)
 
 
+def _check_units(reading: Reading, reader: Reader, path: Path) -> None:
+    """Or the time in `5*t m/s` would be marked as tonnes."""
+    if not isinstance(parsed := reader.parsed(reading.text), Parsed):
+        return
+    letter = units.unit_as_variable(parsed.tokens)
+    if reading.remark == Remark("unlike_units"):
+        letters = (token[3] for token in parsed.tokens if token[0] == "unit" and not token[3][1:])
+        letter = letter or next(letters, None)
+    if letter:
+        fault = Remark.of("unit_as_variable", text=letter)
+        raise QuestionError(
+            "unreadable_answer", f"The answer cannot be used. {fault.words(path)}", path
+        )
+
+
 def _unusable(remark: Remark, path: Path) -> QuestionError:
     if remark.code == "ambiguous_bars":
         remark = Remark("ambiguous_answer")
@@ -212,7 +230,8 @@ def _cell(
     if params.has_precision and reading.branches and not _is_real_number(reading):
         name = "significant_figures" if params.significant_figures else "decimal_places"
         raise invalid(name, "needs an answer that is a real number")
-    reader = language.response_reader(names, _wanted(reading))
+    dimensions = reading.quantity.unit.dimensions() if reading.quantity else {}
+    reader = language.response_reader(names, _wanted(reading), tuple(dimensions.items()))
     return AnswerCell(reading, scheme, reader, statements)
 
 

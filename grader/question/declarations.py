@@ -13,6 +13,7 @@ _ASSUMPTION = re.compile(
     r"""[\s,;]*\(\s*['"‘’“”]([^'"‘’“”]*)['"‘’“”]\s*,\s*['"‘’“”]\s*(\w+)\s*['"‘’“”]\s*,?\s*\)[\s,;]*"""
 )
 _LONGEST_NAME = 100
+_MOST_RANGES = 4
 _PREDICATES = PREDICATES | {"function", "constant"}
 
 
@@ -20,6 +21,13 @@ class Declaration(NamedTuple):
     code: str
     aliases: tuple[str, ...] = ()
     latex: str = ""
+
+
+class Range(NamedTuple):
+    name: str
+    # As they were written, such as "0" and "2*pi".
+    low: str
+    high: str
 
 
 def read_name(text: Any) -> str:
@@ -87,6 +95,20 @@ def _variables(value: Any) -> tuple[str, ...]:
     return names
 
 
+def _ranges(value: Any) -> tuple[Range, ...]:
+    if isinstance(value, str):
+        found = (re.fullmatch(r"([^=]+)=(.+?)\bto\b(.+)", each) for each in value.split(","))
+        value = {each[1]: [each[2], each[3]] for each in found if each} or value
+    usage = "must give each symbol the two ends of its range, as in `{ t = [0, 2] }`"
+    if not isinstance(value, dict) or len(value) > _MOST_RANGES:
+        raise BadValueError(usage)
+    ends = _pairs(list(value.values()), usage)
+    return tuple(
+        Range(read_name(name), *map(str, pair)) for name, pair in zip(value, ends, strict=True)
+    )
+
+
+RANGES = ValueType("table of ranges", _ranges)
 NAME = ValueType("text", read_name)
 NAMES = ValueType("name, or list of names", _variables)
 SYMBOLS = ValueType("table", _symbols)

@@ -7,10 +7,10 @@ from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.limits import Guard
 from grader.question.answers import Answer, AnswerCell
 from grader.question.array_algebra import Value
-from grader.question.letters import has_word
 from grader.question.quantities import in_unit
 from grader.question.reading import Reading
 from grader.question.responses import split_response
+from grader.question.words import has_word
 from grader.syntax import tree
 from grader.syntax.shapes import Texts, fill
 from grader.syntax.tree import Node
@@ -61,7 +61,8 @@ def _has_stray_letters(readings: Sequence[Reading], answer: Answer) -> bool:
         stray |= new
     scheme = answer.cells[0].scheme
     # Each cell may have a constant of integration, but an array has only one factor.
-    return len(stray) > (len(readings) if scheme.leeway.variables else 1)
+    most = len(scheme.language.constants) or (len(readings) if scheme.frees_constants else 1)
+    return len(stray) > most
 
 
 def _is_all_zeros(readings: Sequence[Reading], answer: Answer) -> bool:

@@ -5,10 +5,15 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 
+from flint import fmpq
+
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import NoValueError, Precision
 from grader.compare.numeric.domains import PREDICATES, Assumptions, Domain
+from grader.compare.numeric.evaluation import SAMPLE_PRECISION, Evaluator
 from grader.limits import Limits
 from grader.messages import quote
-from grader.question.declarations import Declaration
+from grader.question.declarations import Declaration, Range
 from grader.question.memory import Memories
 from grader.question.params import Params
 from grader.question.reading import Reader, Sampler
@@ -16,7 +21,7 @@ from grader.question.values import invalid
 from grader.syntax import tree
 from grader.syntax.cell import parse
 from grader.syntax.tokens import UnreadableError
-from grader.syntax.vocabulary import Context, Vocabulary, Wanted
+from grader.syntax.vocabulary import Context, Dimensions, Vocabulary, Wanted
 
 
 class Language:
@@ -31,6 +36,10 @@ class Language:
             facts.setdefault(declared.setdefault(name, name), []).append(predicate)
         # The variables of `up_to_constant`, which are declared by being named there.
         self.variables = tuple(declared.setdefault(name, name) for name in params.up_to_constant)
+        self.constants = frozenset(declared.setdefault(name, name) for name in params.constants)
+        variable = params.antiderivative
+        self.integration_variable = variable and declared.setdefault(variable, variable)
+        ranges = {declared.setdefault(each.name, each.name): each for each in params.over}
         functions = frozenset(name for name in facts if "function" in facts[name])
         constants = frozenset(name for name in facts if "constant" in facts[name])
         domains = {
@@ -47,6 +56,10 @@ class Language:
             special=params.special,
             implicit_first=params.convention != "equal_precedence",
             antiderivatives=bool(self.variables),
+            answers_integrate=bool(variable),
+            arbitrary_constants=self.constants,
+            allows_label=params.allow_label,
+            angle=params.angle,
             declared=declared,
             latex={each.code: each.latex for each in declarations if each.latex},
             functions=functions,
@@ -54,6 +67,7 @@ class Language:
             unit_strictness=params.strictness,
         )
         self.vocabulary = _with_expressions(self.vocabulary, limits)
+        self.ranges = tuple((name, _ends(each, limits)) for name, each in ranges.items())
         self.limits = limits
         self.memories = memories
         self._sampler = Sampler(self.assumptions, memories.passing)
@@ -66,16 +80,18 @@ class Language:
             self.memories.lasting.keep(self._readers, context, reader, 500)
         return reader
 
-    def response_reader(self, names: frozenset[str], wants: Wanted = Wanted.VALUE) -> Reader:
+    def response_reader(
+        self, names: frozenset[str], wants: Wanted = Wanted.VALUE, dimensions: Dimensions = ()
+    ) -> Reader:
         """For responses to an answer with these names."""
-        if (reader := self._readers.get((names, wants))) is None:
+        if (reader := self._readers.get(key := (names, wants, dimensions))) is None:
             letters = {"e": tree.EULER}
             if self.vocabulary.complex_numbers:
                 letters |= dict.fromkeys("ij", tree.IMAGINARY)
             taken = names | self.vocabulary.declared.keys()
             constants = tuple(pair for pair in letters.items() if pair[0] not in taken)
-            reader = self.reader(Context(names, False, wants, constants))
-            self.memories.lasting.keep(self._readers, (names, wants), reader, 0)
+            reader = self.reader(Context(names, False, wants, constants, dimensions=dimensions))
+            self.memories.lasting.keep(self._readers, key, reader, 0)
         return reader
 
 
@@ -90,6 +106,15 @@ def _with_expressions(vocabulary: Vocabulary, limits: Limits) -> Vocabulary:
             if node[0] not in tree.STATEMENTS:
                 expressions[code] = node
     return replace(vocabulary, expressions=expressions)
+
+
+def _ends(given: Range, limits: Limits) -> tuple[fmpq, fmpq]:
+    with suppress(UnreadableError, NoValueError, KeyError), Precision(SAMPLE_PRECISION):
+        nodes = (parse(text, Vocabulary(False, True), limits).tree for text in given[1:])
+        low, high = (balls.approximate(Evaluator({}).value(node)) for node in nodes)
+        if low is not None and high is not None and low < high:
+            return low, high
+    raise invalid("over", f"needs two real numbers for {quote(given.name)}, the smaller first")
 
 
 def _domain(name: str, predicates: list[str]) -> Domain:

@@ -11,8 +11,10 @@ from grader.question.declarations import (
     INPUT_SYMBOLS,
     NAME,
     NAMES,
+    RANGES,
     SYMBOLS,
     Declaration,
+    Range,
 )
 from grader.question.values import (
     FLAG,
@@ -76,16 +78,20 @@ def _declare(
 
 READING, CELL, ARRAY, REPLY, QUESTION = Scope
 _SCALING = ("match scalar_multiple", "match span")
+_WHOLE_ARRAY = (*_SCALING, "match properties", "match unordered")
 _BY_CELL = dict.fromkeys(
-    (*_SCALING, "match properties", "up_to_constant"), "cells have no one right value"
+    (*_SCALING, "match properties", "up_to_constant", "constants", "antiderivative"),
+    "cells have no one right value",
 )
 FORMS = (
     "as_written", "expanded", "factored", "single_fraction", "partial_fractions",
-    "completed_square", "lowest_terms", "exact",
+    "completed_square", "lowest_terms", "exact", "cartesian", "polar",
 )  # fmt: skip
 _NO_TOLERANCE = {
     "match span": "dependence is exact, and has no tolerance",
     "up_to_constant": "a tolerance would bound that constant",
+    "constants": "general solutions are compared exactly",
+    "antiderivative": "derivatives are compared exactly",
 }
 
 
@@ -129,6 +135,21 @@ class Params:
         "Cells may differ by a term that is independent of these variables",
         dict.fromkeys(_SCALING, "rows would not scale"))
 
+    constants: tuple[str, ...] = _declare("constants", NAMES, (), READING,
+        "The answer's arbitrary constants. The same family is right, under any names",
+        dict.fromkeys((*_WHOLE_ARRAY, "up_to_constant", "antiderivative"),
+                      "each frees the constants in its own way"))
+    antiderivative: str = _declare("antiderivative", NAME, "", READING,
+        "A response is right if its derivative in this real variable is the answer's",
+        dict.fromkeys((*_SCALING, "match properties", "up_to_constant"),
+                      "it compares each cell's derivative"))
+    over: tuple[Range, ...] = _declare("over", RANGES, (), READING,
+        "`{ t = [0, 2] }`: the tolerance holds throughout that range, and `rtol` is a share of the "
+        "answer's largest size there")
+    angle: str = _declare("angle", choice("degrees", "radians"), "", READING,
+        "The unit of a bare number, on either side. `°`, `rad` and multiples of π are believed")
+    allow_label: bool = _declare("allow_label", FLAG, False, READING,
+        "A response may start with a label, such as `y(x) =`. True in a file with `problems`")
     branches: str = _declare(
         "multiple_answers_criteria", choice("all", "all_responses", "all_answers"), "all", CELL,
         "Whether the branches of ± must match both ways, or each of the response's must be an "
@@ -151,6 +172,12 @@ class Params:
         _BY_CELL | {"criteria": "they replace rounding"})
     form_mark: float = _declare("form_mark", SHARE, 0, CELL,
         "The share that a right value earns in the wrong form or precision")
+    needs_constant: bool = _declare("needs_constant", FLAG, False, CELL,
+        "An `antiderivative` must have its constant, or it earns only `form_mark`")
+    needs_modulus: bool = _declare("needs_modulus", FLAG, False, CELL,
+        "An `antiderivative` must have the moduli in its logarithms, or it earns only `form_mark`")
+    unit_mark: float = _declare("unit_mark", SHARE, 0, CELL,
+        "The share that the answer's number earns with no unit")
     criteria: str = _declare("criteria", TEXT, "", CELL,
         "Statements about `response` and `answer`, which replace their being equal", _BY_CELL)
     custom_feedback: Mapping[str, Any] | None = _declare("custom_feedback", TABLE, None, CELL,
@@ -226,6 +253,11 @@ def read_params(given: Mapping[str, Any]) -> Params:
     params = Params(**values)
     if (params.match == "properties") != bool(params.properties):
         raise invalid("properties", "and `match` properties each need the other")
+    if params.over and not (params.atol or params.rtol):
+        raise invalid("over", "needs `rtol` or `atol`")
+    for name in sorted(in_use & {"needs_constant", "needs_modulus"}):
+        if not params.antiderivative:
+            raise invalid(name, "needs `antiderivative`")
     if "as_written" in params.form and not in_use.isdisjoint(_BY_CELL):
         raise invalid("form", "as_written needs a `match` in which each cell has one right value")
     return params

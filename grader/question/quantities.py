@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.syntax import tree
+from grader.syntax.angles import is_in_radians
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tree import Node
 
@@ -92,6 +93,13 @@ class Quantity(NamedTuple):
     def amount(self) -> Node:
         return self.value or tree.ONE
 
+    def as_angle(self, unit: str) -> "Quantity":
+        """With a unit if it has none, and the question gives one for bare angles."""
+        if not unit or self.unit.powers:
+            return self
+        name = "radian" if unit == "radians" or is_in_radians(self.amount) else "degree"
+        return self._replace(unit=Unit(((("unit", name, 0), Fraction(1)),)))
+
 
 def in_unit(in_base_units: Node, written_in: Unit, wanted: Unit) -> Node:
     if written_in.counts_turns_of(wanted):
@@ -116,6 +124,13 @@ def quantity_of(node: Node) -> Quantity:
     first, *others = map(quantity_of, node[2:])
     if kind in ("neg", "pm") or name == "Abs":
         return Quantity((kind, name, first.amount), first.unit)
+    if (
+        kind == "add"
+        and tree.IMAGINARY in tree.walk(node)
+        and len(others) == 1
+        and not first.unit.powers
+    ):
+        return Quantity(tree.add(first.amount, others[0].amount), others[0].unit)  # 3 + j4 Ω
     if kind == "add":
         if not all(first.unit.measures_the_same(other.unit) for other in others):
             raise UnlikeError

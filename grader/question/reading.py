@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from grader.compare.equality import Prover
@@ -16,14 +17,17 @@ from grader.messages import Remark
 from grader.question.families import Family, family_of
 from grader.question.memory import Memories, Memory
 from grader.question.quantities import Quantity, UnlikeError, quantity_of
+from grader.question.unit_runs import best_reading
 from grader.syntax import templates, tree
+from grader.syntax.angles import from_radians, in_degrees
 from grader.syntax.cell import Parsed, parse
+from grader.syntax.numerals import closing_sign
 from grader.syntax.shapes import Cell
 from grader.syntax.templates import Template
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
-from grader.syntax.vocabulary import Vocabulary
+from grader.syntax.vocabulary import HAS_IMAGINARY, Vocabulary
 
 UNDECIDED_REMARK = Remark("undecided")
 # A family costs several readings to make, so it waits for this many cells.
@@ -142,6 +146,18 @@ class Reader:
     def _parse(self, text: Cell, is_latex: bool) -> Parsed | Remark:
         if text is None:
             return Remark("not_text")
+        found = self._parse_as_typed(text, is_latex)
+        vocabulary = self.vocabulary
+        if (
+            vocabulary.context.dimensions
+            and vocabulary.reads_handwritten_units
+            and isinstance(found, Parsed)
+        ):
+            again = partial(self._parse_as_typed, is_latex=is_latex)
+            return best_reading(text, found, vocabulary, again)
+        return found
+
+    def _parse_as_typed(self, text: str, is_latex: bool) -> Parsed | Remark:
         try:
             return parse(text, self.vocabulary, self.limits, is_latex)
         except UnreadableError as error:
@@ -176,10 +192,14 @@ class Reader:
 
     def resolve(self, parsed: Parsed, text: Cell = None) -> Reading:
         node, value, quantity = parsed.tree, None, None
+        # In a phasor, only the angle after ∠ is one.
+        angle = self.vocabulary.angle if HAS_IMAGINARY not in parsed.names else ""
+        if angle == "degrees" and not self.vocabulary.unit_sets:
+            node = from_radians(node) if closing_sign(text or "") == "rad" else in_degrees(node)
         with Precision(SAMPLE_PRECISION):
             try:
                 if self.vocabulary.unit_sets:
-                    quantity = quantity_of(node)
+                    quantity = quantity_of(node).as_angle(angle)
                     node = quantity.unit.to_base(quantity.amount)
                 elif not parsed.unresolved and node[0] not in tree.STATEMENTS:
                     value = self._sampler.sample(node)

@@ -28,21 +28,34 @@ class Scheme:
 
     @classmethod
     def of(cls, params: Params, language: Language) -> "Scheme":
-        leeway = Leeway(_node(params.atol), _node(params.rtol), language.variables)
+        leeway = Leeway(_node(params.atol), _node(params.rtol), language.variables, language.ranges)
         return cls(params, language, EXACT if leeway == EXACT else leeway)
 
     @cached_property
     def is_scored(self) -> bool:
         params = self.params
         weighted = params.weights or any(each.weight is not None for each in params.properties)
-        for_form = any(scheme.params.form_mark for scheme in self.cells or [self])
+        for_form = any(
+            scheme.params.form_mark or scheme.params.unit_mark for scheme in self.cells or [self]
+        )
         return bool(params.partial_credit or weighted or for_form)
 
     @cached_property
     def is_plain(self) -> bool:
         """Whether a cell is correct only if it is exactly equal to the answer's."""
         params = self.params
-        return self.leeway is EXACT and not (params.criteria or params.has_precision)
+        has_rule = params.criteria or params.has_precision or self.frees_constants
+        return self.leeway is EXACT and not has_rule
+
+    @cached_property
+    def frees_constants(self) -> bool:
+        return bool(self.leeway.variables or self.params.constants or self.params.antiderivative)
+
+    @cached_property
+    def is_cell_by_cell(self) -> bool:
+        """Whether each cell can be marked without the others."""
+        has_constants = any(scheme.params.constants for scheme in self.cells or [self])
+        return self.params.match == "entries" and not has_constants
 
     @cached_property
     def is_simple(self) -> bool:
@@ -52,7 +65,7 @@ class Scheme:
     @cached_property
     def allows_new_symbols(self) -> bool:
         params = self.params
-        return bool(self.leeway.variables) or params.match not in ("entries", "unordered")
+        return self.frees_constants or params.match not in ("entries", "unordered")
 
     def prover(self) -> Prover:
         return Prover(self.language.assumptions, self.language.limits.steps)

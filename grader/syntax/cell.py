@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grader.limits import Limits
-from grader.syntax import handwritten_units, latex, numerals, plain, relations, tree
+from grader.syntax import angles, handwritten_units, latex, numerals, plain, relations, tree
 from grader.syntax.bars import pair_bars
+from grader.syntax.labels import label_length
 from grader.syntax.statements import CellParser, bracket_at
 from grader.syntax.tokens import END, Token, UnreadableError
 from grader.syntax.tree import Node
@@ -28,6 +29,12 @@ class Parsed(NamedTuple):
     ambiguous_bars: bool = False
     # Each piece as it was spelt, except that a whole number may be a template's stand-in.
     tokens: Sequence[Token] = ()
+
+    @property
+    def imaginary_letter(self) -> str:
+        """The one that was typed."""
+        is_j = "j" not in self.names and any(token[3] == "j" for token in self.tokens)
+        return "j" if is_j else "i"
 
     @classmethod
     def of(cls, node: Node) -> "Parsed":
@@ -60,6 +67,9 @@ def parse(
     if len(text.strip()) > limits.cell_characters:
         raise UnreadableError("too_long", limit=f"{limits.cell_characters:,}")
     try:
+        if vocabulary.allows_label and (length := label_length(text, vocabulary.context.wants)):
+            text = text[length:].rjust(len(text))
+        text = angles.respelt(text, vocabulary)
         text = numerals.respelt(text, vocabulary, is_latex)
         text, is_compound = relations.respelt(text, vocabulary)
         if is_latex:

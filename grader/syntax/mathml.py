@@ -7,15 +7,14 @@ from grader.syntax.printing import ATOM, POWER, PRODUCT, Text, decimal
 from grader.syntax.tree import ONE, Node
 from grader.syntax.units import symbol_of
 
-_CONSTANTS = {"pi": "π", "e": "e", "I": "i", "oo": "∞"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
 _SIGNS = {"-": "−", "<": "&lt;", ">": "&gt;", "<=": "≤", ">=": "≥", "!=": "≠"}
 _ACCENTS = dict(zip(ACCENTS, "˙¨^¯~→", strict=True))
 _THIN = '<mspace width="0.15em"></mspace>'
 
 
-def as_mathml(node: Node) -> str:
-    return f'<math displaystyle="true">{_MathML().show(node)}</math>'
+def as_mathml(node: Node, imaginary: str = "i") -> str:
+    return f'<math displaystyle="true">{_MathML(imaginary).show(node)}</math>'
 
 
 def _operator(text: str) -> str:
@@ -46,6 +45,9 @@ class _MathML(Text):
     braces = ("<mo>{</mo>", "<mo>}</mo>")
     comma = _operator(",")
 
+    def __init__(self, imaginary: str) -> None:
+        self.constants = {"pi": "π", "e": "e", "I": imaginary, "oo": "∞"}
+
     def show(self, node: Node) -> str:
         return f"<mn>{decimal(*node[1:])}</mn>" if node[0] == "num" else _row(super().show(node))
 
@@ -66,7 +68,7 @@ class _MathML(Text):
         if kind == "pow":
             return f"<msup>{self.tight(node[2], ATOM)}{self.show(node[3])}</msup>"
         if kind in ("sym", "const"):
-            return _name(name if kind == "sym" else _CONSTANTS[name])
+            return _name(name if kind == "sym" else self.constants[name])
         if kind == "unit":
             return f'<mi mathvariant="normal">{symbol_of(node)}</mi>'
         if name in ("exp", "cbrt", "root"):

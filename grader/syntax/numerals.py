@@ -6,6 +6,7 @@ A respelling is as long as what it replaces, so a remark still points at the tex
 import re
 from collections.abc import Iterator
 
+from grader.syntax import angles
 from grader.syntax.tokens import RECURS
 from grader.syntax.vocabulary import Vocabulary
 
@@ -77,8 +78,10 @@ def other_readings(text: str) -> Iterator[str]:
 
 
 def closing_sign(text: str) -> str:
-    """The % or ° at the end of the text, however it is typed, or else nothing."""
-    text = text.rstrip(" \t\n$.;}")
+    """The %, ° or rad at the end of the text, however it is typed, or else nothing."""
+    if angles.RADIANS.search(text):
+        return "rad"
+    text = angles.DEGREES.sub("°", text).rstrip(" \t\n$.;}")
     if text.endswith(("%", "％")):
         return "%"
     # Not the 30° of sin 30°.

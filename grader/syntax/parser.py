@@ -4,15 +4,17 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from grader.syntax import calls, tree, units
+from grader.syntax.angles import is_in_radians
 from grader.syntax.functions import INVERSES, OTHER_SPELLINGS, arity
 from grader.syntax.tokens import BRACKET_FUNCTIONS, CLOSERS, Locator, Token, UnreadableError
 from grader.syntax.tree import Node
-from grader.syntax.vocabulary import HAS_EULER, Vocabulary
+from grader.syntax.vocabulary import HAS_EULER, HAS_IMAGINARY, Vocabulary
 
 _UNITS = frozenset({"unit", "prefix"})
 _OPERANDS = _UNITS | {"num", "name", "(", "function", "radical", "pair", "sum", "diff"}
 _FACTORIALS = {"!": "factorial", "!!": "factorial2"}
 _POSTFIX = frozenset({*_FACTORIALS, "degree", "percent", "^"})
+_IN_ANGLE = ("num", "name", "pair", "*", "/")
 _MINUS_ONE = tree.neg(tree.ONE)
 _FAULTS = {
     "unknown": "unknown_character",
@@ -78,7 +80,7 @@ class Parser:
 
     def product(self) -> Node:
         tokens = self.tokens
-        factors = [self.factor()]
+        factors, has_phase = [self.factor()], False
         while True:
             kind = tokens[self.at][0]
             if kind == "*":
@@ -95,11 +97,33 @@ class Parser:
                     if is_bracket or next_kind in _UNITS:
                         break
                     below.append(self.implicit_factor())
+                # 6∠30°/2∠10° divides two phasors, but 1/2∠30° is one.
+                if has_phase and tokens[self.at][0] == "angle":
+                    below.append(self.phase())
                 factors.append(("inv", None, tree.mul(*below)))
+            elif kind == "angle" and self.vocabulary.complex_numbers:
+                factors.append(self.phase())
+                has_phase = True
             elif kind in _OPERANDS:
                 factors.append(self.implicit_factor())
             else:
                 return ("mul", None, *factors) if len(factors) > 1 else factors[0]
+
+    def phase(self) -> Node:
+        """The ∠θ of a phasor, as e^(iθ)."""
+        tokens = self.tokens
+        self.at += 1
+        parts = [self.nested()]
+        while tokens[self.at - 1][0] != "degree" and (kind := tokens[self.at][0]) in _IN_ANGLE:
+            self.at += kind in ("*", "/")
+            parts.append(("inv", None, self.nested()) if kind == "/" else self.nested())
+        unit = tokens[self.at][1][1] if tokens[self.at][0] == "unit" else ""
+        self.at += unit in ("degree", "radian")
+        is_bare = unit != "radian" and not is_in_radians(tree.mul(*parts))
+        if unit == "degree" or (is_bare and self.vocabulary.angle == "degrees"):
+            parts += calls.DEGREE
+        self.names.add(HAS_IMAGINARY)
+        return tree.call("exp", tree.mul(tree.IMAGINARY, *parts))
 
     def implicit_factor(self) -> Node:
         at, tokens = self.at, self.tokens
@@ -345,7 +369,7 @@ class Parser:
             self.applied |= {name}
         if name == "exp":
             self.names.add(HAS_EULER)
-        if node is None or (node[0] == "antiderivative" and not self.vocabulary.antiderivatives):
+        if node is None or (node[0] == "antiderivative" and not self.vocabulary.may_integrate):
             _, most, usage = arity(name)
             for at in range(start, self.at):
                 if most == 1 and self.is_decimal_comma(at):

@@ -39,7 +39,9 @@ def as_text(node: Node) -> str:
     return Text().show(node)
 
 
-def as_latex(node: Node, declared: Mapping[str, str]) -> str:
+def as_latex(node: Node, declared: Mapping[str, str], imaginary: str = "i") -> str:
+    if imaginary != "i":
+        declared = {"I": rf"\mathrm{{{imaginary}}}", **declared}
     return _Latex(declared).show(node)
 
 

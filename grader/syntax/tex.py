@@ -49,7 +49,7 @@ _SYNONYMS = {
     **{r"\lparen": "(", r"\rparen": ")", r"\lvert": "‹", r"\rvert": "›", r"\lfloor": "⌊"},
     **{r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉", r"\pm": "±", r"\mp": "∓", r"\div": "/"},
     **{r"\infty": "∞", "\\ ": GAP, r"\operatorname*": r"\operatorname", r"\ell": "l"},
-    **{r"\in": "∈", r"\cup": "∪", r"\cap": "∩", r"\colon": ":", r"\R": "R"},
+    **{r"\in": "∈", r"\cup": "∪", r"\cap": "∩", r"\colon": ":", r"\R": "R", r"\angle": "∠"},
     **dict.fromkeys(r"\setminus \backslash \smallsetminus".split(), "∖"),
     **{r"\differentialD": "d", r"\_": "_"},
 }

@@ -33,6 +33,7 @@ _OPERATORS: dict[str, tuple[str, Any]] = {
     "≠": ("inequality", "!="),
     **dict.fromkeys("∧∩", ("and", None)),
     **dict.fromkeys("∨∪", ("or", None)),
+    "∠": ("angle", None),
     "∈": ("in", None),
     ":": ("such that", None),
     "∅": ("empty", None),

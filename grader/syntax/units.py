@@ -1,8 +1,9 @@
 """The names of units. pint has their sizes, but never sees a student's text."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from itertools import chain, dropwhile
 
 from grader.syntax.tokens import Token
 from grader.syntax.tree import Node
@@ -49,6 +50,9 @@ _LADDERS = [
         "imperial_gallon imperial_quart imperial_pint imperial_fluid_ounce",
     )
 ]
+# Nobody puts these two before another unit, and the others only with a space before them.
+_SELDOM_UNITS = ("t", "u")
+_OFTEN_VARIABLES = (*_SELDOM_UNITS, *"ghlLTFCHS")
 _SCALES = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
 _TEMPERATURES = (*_SCALES.values(), "kelvin")
 
@@ -122,6 +126,15 @@ def split(text: str, sets: frozenset[str]) -> list[str] | None:
     return rests.get(0)
 
 
+def partings(text: str, sets: frozenset[str]) -> Iterator[list[str]]:
+    """Each way in which a short run is two or more different units. So `mm` has none."""
+    for end in range(1, len(text)):
+        first, rest = text[:end], text[end:]
+        if find(first, sets):
+            others = chain([[rest]] if find(rest, sets) else [], partings(rest, sets))
+            yield from ([first, *each] for each in others if first not in each)
+
+
 def is_detached_prefix(text: str, following: str, sets: frozenset[str], strictness: str) -> bool:
     if text not in PREFIXES or strictness == "strict" or find(text, sets):
         return False
@@ -156,3 +169,25 @@ def variable_as_unit(
         elif kind == "," or (kind == "sign" and before != "^"):
             after_unit = False
     return None
+
+
+def unit_as_variable(tokens: Sequence[Token]) -> str | None:
+    """A letter that is read as a unit where a variable would stand, as t is in `5*t m/s`."""
+    for at, (kind, _, spaces, spelling) in enumerate(tokens):
+        if kind != "unit" or spelling not in _OFTEN_VARIABLES:
+            continue
+        # The next unit, past any power or closing bracket, unless this one is in a denominator.
+        rest = list(dropwhile(lambda token: token[0] in ("^", "num", ")"), tokens[at + 1 :]))
+        if spelling in _SELDOM_UNITS:
+            rest = list(dropwhile(lambda token: token[0] in ("*", "sign", "num", ")"), rest))
+        is_in_value = at > 0 and tokens[at - 1][0] in ("*", "/", "(", "sign", "name") and not spaces
+        if rest[0][0] != "unit" or (rest[1][0] == "^" and _is_negative(rest[2:4])):
+            continue
+        is_below = tokens[at - 1][0] != "*" and any(token[0] == "unit" for token in tokens[:at])
+        if spelling in _SELDOM_UNITS or (is_in_value and rest[0][2] and not is_below):
+            return spelling
+    return None
+
+
+def _is_negative(exponent: Sequence[Token]) -> bool:
+    return any(token[3] == "-" for token in exponent)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -43,6 +44,15 @@ def symbol_name(text: str) -> str:
     return numbered.expand(r"\1_\2\3") if numbered else name
 
 
+def first_letter(name: str) -> str:
+    """The `omega` of `omega_0'`."""
+    found = re.match(_LETTER, name)
+    return found[0].rstrip(MARKS) if found else name
+
+
+Dimensions = tuple[tuple[str, Fraction], ...]
+
+
 class Wanted(Enum):
     """The kind of the answer's cell, as far as it bears on reading a response."""
 
@@ -70,6 +80,8 @@ class Context(NamedTuple):
     # On the teacher's side: names that stand for values, and whether `det` and its like are known.
     variables: frozenset[str] = frozenset()
     array_functions: bool = False
+    # Those of the answer's unit.
+    dimensions: Dimensions = ()
 
 
 @lru_cache(maxsize=4096)
@@ -90,7 +102,13 @@ class Vocabulary:
     complex_numbers: bool = False
     special: bool = False
     implicit_first: bool = False
+    # Whether anyone may write an indefinite integral, and whether the teacher may.
     antiderivatives: bool = False
+    answers_integrate: bool = False
+    arbitrary_constants: frozenset[str] = frozenset()
+    allows_label: bool = False
+    # The unit of a bare angle, if the question gives one.
+    angle: str = ""
     # From each declared spelling, code or alias, to its code.
     declared: Mapping[str, str] = field(default_factory=dict)
     # From a code to its LaTeX.
@@ -113,6 +131,10 @@ class Vocabulary:
         names = {*self.context.names, *self.declared} - self.expressions.keys()
         taken = any(name == "d" or leibniz.DIFFERENTIAL.fullmatch(name) for name in names)
         return not taken and not self.unit_sets
+
+    @cached_property
+    def may_integrate(self) -> bool:
+        return self.antiderivatives or (self.answers_integrate and self.context.is_answer)
 
     @cached_property
     def reads_handwritten_units(self) -> bool:
@@ -153,7 +175,7 @@ class Vocabulary:
     def depends_on_next(self, run: str) -> bool:
         """Whether the text after a run can change how it is read."""
         always = self.unit_sets or self._function_aliases or self.context.array_functions
-        return bool(always or _DEPENDS_ON_NEXT.search(run))
+        return bool(always or self.arbitrary_constants or _DEPENDS_ON_NEXT.search(run))
 
     def _is_answers(self, text: str) -> bool:
         """Whether the answer has this word as a symbol, or could mean it as a product."""
@@ -252,7 +274,9 @@ class Vocabulary:
         tokens: list[Token] = []
         for piece in pieces:
             tokens += [numeral(piece)] if piece[0].isdigit() else self._quantity(piece, "")
-        return tokens if all(token[0] in ("unit", "num") for token in tokens) else None
+        is_imaginary = (pieces[0], tree.IMAGINARY) in self.context.constants  # As j4 is.
+        others = tokens[is_imaginary:]
+        return tokens if all(token[0] in ("unit", "num") for token in others) else None
 
     def _function(self, text: str, following: str) -> str | None:
         """The function that `text` names, given what comes after it."""
@@ -300,7 +324,7 @@ class Vocabulary:
                 tokens += [("function", "log", 0, text), ("base", value[1], 0, subscript)]
             elif function and not subscript:
                 tokens.append(("function", function, 0, text))
-            elif not subscript and self._keeps_digits(text, units[end : end + 1]):
+            elif not subscript and self._keeps_digits(text, units[end : end + 2], following):
                 subscripted += 1
                 tokens.append(self.token(text + units[end]))
             else:
@@ -309,10 +333,18 @@ class Vocabulary:
             start = subscripted
         return tokens
 
-    def _keeps_digits(self, text: str, digits: list[str]) -> bool:
+    def _keeps_digits(self, text: str, digits: list[str], following: str) -> bool:
         """`v0` and `x1` are names, since the digit would otherwise swallow the letter or vanish."""
         if not digits or not digits[0].isdigit() or self.token(text)[0] == "sign":
             return False
+        if (text, tree.IMAGINARY) in self.context.constants and text not in self._numbered_letters:
+            return False
+        if self.arbitrary_constants and not self.context.is_answer:
+            # A student's c2 is a constant, but A2^n is A times a power.
+            if not digits[1:] and following.lstrip().startswith(("^", "**")):
+                return False
+            if text != "e" and spelt(text) not in self.context.names - self.arbitrary_constants:
+                return True
         return spelt(text) in self._numbered_letters or digits[0] == "1" or digits[0][0] == "0"
 
     def _known(self, units: list[str], start: int, following: str) -> tuple[int, str | None]:

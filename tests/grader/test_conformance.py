@@ -5,7 +5,7 @@ from benchmarks.conformance import passes, required_lines
 from tests.rig import ROOT, read_lines
 
 
-@pytest.mark.parametrize("name", ["pitfalls", "typed", "fair"])
+@pytest.mark.parametrize("name", ["pitfalls", "typed", "fair", "engineering"])
 def test_our_own_suites(name):
     lines = read_lines(ROOT / f"tests/data/{name}.jsonl")
     assert len(lines) > 30

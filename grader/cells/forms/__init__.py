@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from grader.cells.forms.complex_numbers import is_cartesian, is_polar
 from grader.cells.forms.factored import is_factored
 from grader.cells.forms.lowest_terms import is_in_lowest_terms
 from grader.cells.forms.one_variable import is_completed_square, is_in_partial_fractions
@@ -40,6 +41,8 @@ _FORMS: dict[str, tuple[Callable[[Node, Setting], bool], str]] = {
     "completed_square": (is_completed_square, "a completed square"),
     "lowest_terms": (is_in_lowest_terms, "in lowest terms"),
     "exact": (_exact, "exact, with no decimals"),
+    "cartesian": (is_cartesian, "in Cartesian form, as a real part plus an imaginary part"),
+    "polar": (is_polar, "in polar form, with a positive modulus and an angle"),
 }
 
 
@@ -71,6 +74,8 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
             continue
         test, words = _FORMS[form]
         sides = [written] if form == "factored" else list(_sides(written))
+        if form == "polar" and sides[1:]:
+            sides = [side for side in sides if side[0] != "sym"]  # Not the z of z = 2∠30°.
         if form == "completed_square" and sides[1:]:
             sides = list(filter(setting.varies, sides)) or sides  # Not the y of y = (x + 1)^2.
         try:

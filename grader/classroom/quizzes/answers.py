@@ -12,13 +12,24 @@ from grader.messages import place
 from grader.question.answers import Answer
 from grader.question.compiler import Question, compiler_for
 from grader.question.params import NO_TOLERANCE, overlaid
+from grader.syntax import tree
 from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.shapes import fill, fitted, paths
+from grader.syntax.tree import Node
+from grader.syntax.units import symbol_of
 
 # These are about how a response is written, which the teacher's arrays need not follow.
 _VALUE_ONLY = dict.fromkeys(
-    ("form", "forbidden", "significant_figures", "decimal_places", "explain")
+    (
+        "form",
+        "forbidden",
+        "significant_figures",
+        "decimal_places",
+        "explain",
+        "needs_constant",
+        "needs_modulus",
+    )
 )
 
 
@@ -48,10 +59,17 @@ def readings(
         (
             place(path) or "Answer",
             reading.text or "",
-            as_text(reading.tree) if reading.tree else "?",
+            as_text(reading.tree) + _units_in(reading.tree) if reading.tree else "?",
         )
         for (reading, *_), path in zip(answer.cells, paths(answer.shape), strict=True)
     ]
+
+
+def _units_in(node: Node) -> str:
+    """A letter that the teacher meant as a variable may have been taken for a unit."""
+    found = dict.fromkeys(part for part in tree.walk(node) if part[0] == "unit")
+    names = (f"{symbol_of((*unit[:2], 0))} is {unit[1].replace('_', ' ')}" for unit in found)
+    return f", where {', '.join(dict.fromkeys(names))}" if found else ""
 
 
 def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Any:
@@ -63,7 +81,9 @@ def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limit
 
 def covers(key: Question, given: Question, exactly: bool = False) -> bool:
     """Whether one of the teacher's arrays is right against another. Raises GraderError."""
-    params = overlaid(key.params(), _VALUE_ONLY | (NO_TOLERANCE if exactly else {}))
+    # A range cannot go without a tolerance.
+    closest = NO_TOLERANCE | ({"rtol": "1e-12"} if key.scheme.params.over else {})
+    params = overlaid(key.params(), _VALUE_ONLY | (closest if exactly else {}))
     if isinstance(params.get("cell_params"), list):
         params["cell_params"] = _value_only(params["cell_params"])
     plain = key.compiler.question(key.texts.nested(), params, key.is_case)

@@ -111,12 +111,12 @@ def _rules(file: schema.AnyFile) -> schema.RuleKeys:
 
 
 def _problems(file: schema.QuizFile) -> list[Problem]:
-    problems = []
+    problems, shared = [], overlaid({"allow_label": True}, file.params)
     for position, table in enumerate(file.problems, 1):
         name = table.name or f"P{position}"
         if "." in name:
             raise FileError(f"Problem {name}: `name` cannot have a dot in it.")
-        problems.append(_problem(table, name, table.id or name, file.params))
+        problems.append(_problem(table, name, table.id or name, shared))
     _check_distinct("Problem", "name", ((each.name, each.name) for each in problems))
     _check_distinct("Problem", "id", ((each.name, each.id) for each in problems))
     return problems

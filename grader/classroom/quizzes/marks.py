@@ -13,7 +13,7 @@ UNREADABLE = frozenset(
     "unopened_bracket unpaired_bars missing_operand missing_star caret round_brackets "
     "decimal_comma unexpected_comma mixed_number ambiguous_exponent function_brackets "
     "function_arguments repeated_factorial "
-    "misplaced_equals inequality joined_equations unequal unknown_unit "
+    "misplaced_equals inequality joined_equations label unequal unknown_unit "
     "joined_units unlike_units".split()
 )
 

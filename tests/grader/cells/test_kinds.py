@@ -98,7 +98,7 @@ def test_sets_and_inequalities(outcome, response, answer, expected):
         ("N", "5 N", UNITS, "missing_value"),
         ("5 N", "5", UNITS, "unexpected_unit"),
         ("5 kN", "5 N", UNITS, "wrong_prefix"),
-        ("5 ms^-1", "5 m/s", UNITS, "prefix_or_product"),
+        ("5 ms^-1", "5 m/s", UNITS, "yes"),
         ("5 furlong", "5 m", UNITS, "unknown_unit"),
         ("5 ft", "5 m", UNITS | {"units_string": "SI common"}, "unknown_unit"),
         ("5 Nm", "5 J", UNITS | {"strictness": "strict"}, "joined_units"),

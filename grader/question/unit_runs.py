@@ -1,0 +1,44 @@
+"""`ms^-2` is per square millisecond, unless only `m s^-2` has the answer's dimension."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice, product
+
+from grader.messages import Remark
+from grader.question.quantities import Unit, UnlikeError, quantity_of
+from grader.syntax import units
+from grader.syntax.cell import Parsed
+from grader.syntax.vocabulary import Vocabulary
+
+_RUN = re.compile(r"((?<![\\A-Za-z])[^\W\d_]{2,12})")
+_MOST_READINGS = 32
+_LONGEST = 200
+
+
+def best_reading(
+    text: str, first: Parsed, vocabulary: Vocabulary, parse: Callable[[str], Parsed | Remark]
+) -> Parsed:
+    wanted = dict(vocabulary.context.dimensions)
+    if len(text) > _LONGEST or (unit := _unit_of(first)) is None or unit.dimensions() == wanted:
+        return first
+    fitting: dict[frozenset[object], Parsed] = {}
+    for other in map(parse, islice(_spacings(text, vocabulary), 1, _MOST_READINGS)):
+        if isinstance(other, Parsed) and (unit := _unit_of(other)) and unit.dimensions() == wanted:
+            fitting[frozenset(unit.powers)] = other
+    return fitting.popitem()[1] if len(fitting) == 1 else first
+
+
+def _unit_of(parsed: Parsed) -> Unit | None:
+    try:
+        return quantity_of(parsed.tree).unit
+    except UnlikeError:
+        return None
+
+
+def _spacings(text: str, vocabulary: Vocabulary) -> Iterator[str]:
+    """The text as it is, and then with its runs parted in each way."""
+    choices = [[piece] for piece in _RUN.split(text)]
+    for run in choices[1::2]:
+        if run[0] not in vocabulary.declared and not units.is_known(run[0]):
+            run += map(" ".join, units.partings(run[0], vocabulary.unit_sets))
+    return map("".join, product(*choices))
