@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.cells.forbidden import first_used
-from grader.classroom.quizzes import surprises
+from grader.classroom.quizzes import suggestions, surprises
 from grader.classroom.quizzes.answers import compiled, covers, usable_answer, written_answer
 from grader.classroom.quizzes.draws import in_words, trial_draws
 from grader.classroom.quizzes.names import Mentions
@@ -181,6 +181,8 @@ def _faults(
         if typed and (word := first_used(typed, scheme.params.forbidden, reader.vocabulary)):
             message = f"The answer uses `{word}`, which `forbidden` rules out."
             yield _Fault(_Weight.ERROR, "answer", message)
+    for words in suggestions.for_question(own):
+        yield _Fault(_Weight.WARNING, "params", words)
     if is_first:
         problem = quiz.problem_of(question)
         before = problem.questions[: problem.questions.index(question)]

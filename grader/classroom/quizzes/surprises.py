@@ -31,8 +31,15 @@ def in_question(question: Question) -> Iterator[str]:
                         "complex numbers. Set `assume` to real or positive, or give it one in "
                         "`symbol_assumptions`."
                     )
-    for name in sorted(set(question.scheme.language.variables) - _symbols(question)):
-        yield f"`up_to_constant` names `{name}`, not in the answer."
+    language = question.scheme.language
+    named = {
+        "up_to_constant": set(language.variables),
+        "antiderivative": {language.integration_variable} - {""},
+        "constants": set() if question.is_case else set(language.constants),
+    }
+    for parameter, names in named.items():
+        for name in sorted(names - _symbols(question)):
+            yield f"`{parameter}` names `{name}`, not in the answer."
 
 
 def in_names(question: Question, earlier: Sequence[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from grader.classroom.quizzes.draws import in_words, trial_draws
-from grader.classroom.quizzes.marks import quiz_result
+from grader.classroom.quizzes.marks import Mark, quiz_result
 from grader.classroom.quizzes.quiz import (
     RIGHT_ANSWER,
     Draw,
@@ -15,6 +15,7 @@ from grader.classroom.quizzes.quiz import (
     by_full_name,
 )
 from grader.classroom.quizzes.schema import QuestionTest, QuizTest, TestTable
+from grader.classroom.quizzes.suggestions import FOR_REMARK
 from grader.classroom.quizzes.text import with_values
 from grader.errors import FileError, GraderError, ResponseError
 from grader.limits import PLAIN_GUARD, Limits
@@ -140,6 +141,9 @@ def _question_faults(reply: Json, expected: Mapping[str, Any]) -> Iterator[str]:
     if reply["result"].get("needs_review"):
         yield "the response is undecided."
     yield from _differences(reply["result"], expected, _OF_QUESTION)
+    if truth(expected.get("is_correct")) and not reply["result"]["is_correct"]:
+        codes = dict.fromkeys(cell.code for cell in Mark.of(reply).cells)
+        yield from (FOR_REMARK[code] for code in codes if code in FOR_REMARK)
 
 
 def _differences(found: Json, expected: Mapping[str, Any], keys: tuple[str, ...]) -> Iterator[str]:
