@@ -17,6 +17,9 @@ from grader.classroom.quizzes.schema import (
     Table,
     kind_of,
 )
+from grader.question.declarations import NAMES
+from grader.question.params import FORMS, PARAMETERS
+from grader.question.values import FLAG, SHARE
 from grader.syntax.brackets import split
 from grader.syntax.jsonio import Json
 
@@ -29,12 +32,15 @@ _MATCHES = {
     "Any basis of the same space": "span",
     "By its properties (in the file)": "properties",
 }
-_FORMS = ("expanded", "factored", "single_fraction", "partial_fractions", "lowest_terms", "exact")
 
 
 def written(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(written, value))}]"
+    if isinstance(value, dict):  # The ranges of `over`.
+        return ", ".join(
+            f"{k} = {written(ends).strip('[]').replace(', ', ' to ')}" for k, ends in value.items()
+        )
     return "" if value is None else str(value)
 
 
@@ -70,17 +76,34 @@ def _keys(table: type[Table], *names: str) -> tuple[Key, ...]:
     return tuple(keys)
 
 
+def _parameter(name: str, label: str) -> Key:
+    """As the library declares it."""
+    declared = PARAMETERS[name].type
+    if declared is FLAG:
+        return Key(name, label, choices=_YES_NO)
+    read = {SHARE: number, NAMES: _names}.get(declared, str)
+    return Key(name, label, read, {each.capitalize(): each for each in declared.choices})
+
+
 _PARAMS = (
     Key("strict_syntax", "Syntax", choices={"Relaxed: 2x, x^2": False, "Strict: 2*x, x**2": True}),
     Key("partial_credit", "Part marks for right cells", choices=_YES_NO),
     Key("hints", "Name common slips", choices=_YES_NO),
     Key("match", "Compare", choices=_MATCHES),
-    Key("form", "Required form", choices={f.replace("_", " ").capitalize(): f for f in _FORMS}),
+    Key("form", "Required form", choices={f.replace("_", " ").capitalize(): f for f in FORMS}),
     Key("physical_quantity", "Answers have units", choices=_YES_NO),
     Key("rtol", "Relative tolerance", number),
     Key("atol", "Absolute tolerance", number),
     Key("significant_figures", "Significant figures", number),
     Key("forbidden", "Forbidden functions", _names),
+    _parameter("constants", "Arbitrary constants, such as A, B"),
+    _parameter("antiderivative", "Any antiderivative in"),
+    _parameter("needs_constant", "It needs its constant"),
+    _parameter("needs_modulus", "Its logarithms need a modulus"),
+    _parameter("over", "Tolerance over a range, such as t = 0 to 2"),
+    _parameter("angle", "Bare angles are in"),
+    _parameter("allow_label", "Allow a label, such as y ="),
+    _parameter("unit_mark", "Share for the number with no unit"),
 )
 _CASE = _keys(CaseTable, "answer", "feedback", "mark")
 
