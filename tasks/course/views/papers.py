@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from grader.cells import advice
 from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.dealing import draw_of
+from grader.classroom.quizzes.letters import letters_of
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.papers import Numbers, Paper, PaperQuestion
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.quizzes.text import feedback_as_html
 from grader.classroom.regrade.edits import with_id
 from grader.errors import GraderError
-from grader.messages import as_plain_text, place
+from grader.messages import Remark, as_plain_text, place
 from grader.question.answers import AnswerCell
 from grader.question.array_algebra import cells_of
 from grader.syntax.arrays import Expectation, read_array
@@ -95,8 +97,9 @@ class ShownPaper(NamedTuple):
 class Readings:
     """How cells are read, or why they cannot be. Nothing typed is worked out."""
 
-    def __init__(self, quiz: Quiz, numbers: Numbers) -> None:
-        self.quiz, self.numbers = quiz, numbers
+    def __init__(self, quiz: Quiz, numbers: Numbers, advises: bool = False) -> None:
+        self.quiz, self.numbers, self.advises = quiz, numbers, advises
+        self._letters: dict[str, frozenset[str]] = {}
         self._left = _MOST_READ
         self._cells: dict[str, Sequence[AnswerCell]] = {}
 
@@ -108,9 +111,24 @@ class Readings:
         self._left -= len(text)
         cell = cells[min(position, len(cells) - 1)]
         parsed = cell.reader.parsed(text, cell.scheme.params.is_latex)
-        if isinstance(parsed, Parsed):
-            return Markup(as_mathml(parsed.tree))
-        return Markup('<span class="unreadable">{}</span>').format(as_plain_text(parsed.words(())))
+        label = advice.on_label(text, cell) if self.advises else None
+        if not isinstance(parsed, Parsed):
+            return _said("unreadable", label or parsed)
+        shown = Markup(as_mathml(parsed.tree, parsed.imaginary_letter))
+        if self.advises and (
+            remark := label or advice.on_writing(parsed, cell, self._letters_for(question))
+        ):
+            return shown + _said("advice", remark)
+        return shown
+
+    def _letters_for(self, identity: str) -> frozenset[str]:
+        if (question := with_id(self.quiz, identity)) is None:
+            return frozenset()
+        problem = self.quiz.problem_of(question)
+        if problem.id not in self._letters:
+            draw = draw_of(problem, self.numbers.get(problem.id, {}))
+            self._letters[problem.id] = letters_of(self.quiz, problem, draw, load_settings().limits)
+        return self._letters[problem.id]
 
     def _answer_cells(self, identity: str) -> Sequence[AnswerCell]:
         if identity not in self._cells and (question := with_id(self.quiz, identity)):
@@ -130,6 +148,10 @@ class Readings:
             for position in range(len(paths(question.shape)))
             if (name := field_name(k, position)) in fields
         }
+
+
+def _said(kind: str, remark: Remark) -> Markup:
+    return Markup('<span class="{}">{}</span>').format(kind, as_plain_text(remark.words()))
 
 
 Reader = Callable[[str, int, str], Markup]

@@ -45,7 +45,10 @@ def trial_view(trial: Trial, replies: Sequence[bytes]) -> TrialView:
     points = {question.id: question.points for question in quiz.questions}
     marks = {q: Mark.of(jsonio.loads_own(r)) for q, r in zip(points, replies, strict=False)}
     shown_marks = {question: ShownMark.of(marks[question], points[question]) for question in marks}
-    typed, read = _typed(deal.paper, trial.fields), Readings(quiz, deal.numbers).of
+    typed, read = (
+        _typed(deal.paper, trial.fields),
+        Readings(quiz, deal.numbers, advises=not marks).of,
+    )
     return TrialView(
         shown(deal.paper, typed, shown_marks, read), total(marks, points) if marks else None
     )
@@ -53,4 +56,6 @@ def trial_view(trial: Trial, replies: Sequence[bytes]) -> TrialView:
 
 def readings(trial: Trial) -> dict[str, str]:
     deal = dealt(trial.source, trial.seed, None)
-    return Readings(parsed(trial.source), deal.numbers).for_form(deal.paper, trial.fields)
+    return Readings(parsed(trial.source), deal.numbers, advises=True).for_form(
+        deal.paper, trial.fields
+    )

@@ -108,7 +108,7 @@ class _Record:
             question: ShownMark.of(self.marks.of(each), each.points, each)
             for question, each in (mark.questions if mark else {}).items()
         }
-        readings = Readings(self.versions.quiz(attempt.version), attempt.numbers)
+        readings = Readings(self.versions.quiz(attempt.version), attempt.numbers, advises=not marks)
         return shown(self.versions.paper(attempt), typed, marks, readings.of)
 
     def not_submitted(self, with_draft: bool, now: datetime) -> list[NotSubmitted]:
@@ -185,7 +185,7 @@ def readings(database: Database, attempt_id: int, fields: Mapping[str, str]) -> 
     with database.reading() as db:
         attempt = db.get_one(Attempt, attempt_id, options=[joinedload(Attempt.responses)])
     versions = Versions(database, attempt.activity_id)
-    found = Readings(versions.quiz(attempt.version), attempt.numbers)
+    found = Readings(versions.quiz(attempt.version), attempt.numbers, advises=True)
     return found.for_form(versions.paper(attempt), fields)
 
 

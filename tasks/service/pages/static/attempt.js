@@ -72,9 +72,11 @@ export async function warnOfSlips(form) {
   if (form.dataset.warned && Date.now() - form.dataset.warned > 600) return;
   await Promise.race([showReadings(form).catch(() => {}), pause(READING_PATIENCE)]);
   const isBlank = cellsOf(form).every((field) => !field.value.trim());
-  if (!isBlank && !form.querySelector(".unreadable")) return;
+  const isUnreadable = form.querySelector(".unreadable");
+  if (!isBlank && !isUnreadable && !form.querySelector(".advice")) return;
   form.dataset.warned ??= Date.now();
   if (isBlank) throw new Error("Nothing is entered yet. Submit again to send a blank attempt.");
+  if (!isUnreadable) throw new Error("A cell has a note on how it is written. Mend it, or submit again to send it as it is.");
   throw new Error("A cell cannot be read, and would earn nothing. Mend it, or submit again to send it as it is.");
 }
 

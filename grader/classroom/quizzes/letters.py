@@ -1,0 +1,42 @@
+"""The letters that a problem has, so that a student can be warned of any other."""
+
+import re
+from contextlib import suppress
+
+from grader.classroom.quizzes.answers import answer_to
+from grader.classroom.quizzes.quiz import Draw, Problem, Quiz
+from grader.classroom.quizzes.text import as_markdown
+from grader.errors import FileError, GraderError
+from grader.limits import Limits
+from grader.syntax.characters import GREEK_LETTERS, GREEK_NAMES
+from grader.syntax.vocabulary import first_letter
+
+
+def letters_of(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> frozenset[str]:
+    """Those in its text and its answers. None at all if it has no text, as that would give away
+    which are in the answer."""
+    texts = [quiz.text, problem.text, *(question.text for question in problem.questions)]
+    letters: set[str] = set()
+    with suppress(FileError, GraderError):
+        if not (
+            shown := " ".join(as_markdown(text, problem, draw, limits) for text in texts)
+        ).strip():
+            return frozenset()
+        for question in problem.questions:
+            for cell in answer_to(quiz, question, draw, limits).cells:
+                vocabulary = cell.reader.vocabulary
+                letters.update(
+                    map(first_letter, (*vocabulary.context.names, *vocabulary.declared.values()))
+                )
+        return frozenset(letters | _in_text(shown) | {"#"})
+    return frozenset()
+
+
+def _in_text(markdown: str) -> set[str]:
+    pieces = re.split(r"\$+", markdown)
+    maths = re.sub(r"\\[A-Za-z]+", " ", " ".join(pieces[1::2]))
+    # Outside the dollar signs, a word of one or two letters may be mathematics too.
+    short_words = re.findall(r"(?<![^\W\d])[^\W\d_]{1,2}(?![^\W\d_])", " ".join(pieces[::2]))
+    letters = {GREEK_NAMES.get(c, c) for c in maths + "".join(short_words) if c.isalpha()}
+    words = (word.removeprefix("var") for word in re.findall("[A-Za-z]+", markdown))
+    return letters | {word for word in words if word in GREEK_LETTERS}
