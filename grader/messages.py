@@ -77,6 +77,7 @@ REMARKS = {
     "words": "this seems to hold a word. Ask your teacher to review it.",
     "inverse_or_product": "{text} may be one function or a product. Ask your teacher to review it.",
     "and_for_or": "these solutions are joined by `and`, not `or`. Ask your teacher to review it.",
+    "capital_kilo": "K is the kelvin, and kilo is a small k. Ask your teacher to review it.",
     "stray_letters": "{text} could be any number, so this may not hold. Give particular values.",
     "several_factors": "its letters could be zero. Ask your teacher to review it.",
     "maybe_decimal_comma": (

@@ -13,6 +13,8 @@ from grader.syntax import numerals
 
 _INVERSE = re.compile(r"a((?:sin|cos|tan|sec|csc|cot)h?)")
 _AND = re.compile(r"(?<![A-Za-z])and(?![A-Za-z])")
+_RUN = re.compile(r"(?<![\\_])[^\W\d_]+")
+_CAPITAL_KILO = re.compile(r"(?<![A-Za-z])K(?=[A-Za-zΩ])")
 _MOST_READINGS = 16
 
 
@@ -32,6 +34,8 @@ def fair_readings(response: Reading, answer: AnswerCell) -> Iterator[Reading]:
     texts = list(islice(numerals.other_readings(response.text or ""), _MOST_READINGS))
     if response.remark and response.remark.code == "decimal_comma":
         texts.append((response.text or "").replace(",", ", "))  # 1,2 may list two solutions.
+    if flat := answer.reader.vocabulary.without_subscripts:
+        texts.append(_RUN.sub(lambda run: flat.get(run[0], run[0]), response.text or ""))
     for text in texts:
         if text != response.text and (other := reread(text, response, answer)).branches:
             yield other
@@ -62,9 +66,18 @@ def _and_for_or(response: Reading, answer: AnswerCell) -> Remark | None:
     return Remark("and_for_or") if is_right else None
 
 
+def _capital_kilo(response: Reading, answer: AnswerCell) -> Remark | None:
+    """`KJ` is a kelvin joule, though a teacher may let it pass for kJ."""
+    if not answer.reading.quantity or not _CAPITAL_KILO.search(text := response.text or ""):
+        return None
+    is_right = would_be_right(_CAPITAL_KILO.sub("k", text), response, answer)
+    return Remark("capital_kilo") if is_right else None
+
+
 _DOUBTS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
     _inverse_or_product,
     _and_for_or,
+    _capital_kilo,
 )
 
 

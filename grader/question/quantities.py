@@ -8,7 +8,7 @@ from grader.syntax.angles import is_in_radians
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tree import Node
 
-_TURNS = frozenset({"revolution", "revolutions_per_minute"})
+_TURNS = frozenset({"revolution", "revolutions_per_minute", "revolutions_per_second"})
 _ANGLES = _TURNS | {"radian", "degree"}
 _TURN = tree.mul(tree.TWO, tree.PI)
 
@@ -124,13 +124,8 @@ def quantity_of(node: Node) -> Quantity:
     first, *others = map(quantity_of, node[2:])
     if kind in ("neg", "pm") or name == "Abs":
         return Quantity((kind, name, first.amount), first.unit)
-    if (
-        kind == "add"
-        and tree.IMAGINARY in tree.walk(node)
-        and len(others) == 1
-        and not first.unit.powers
-    ):
-        return Quantity(tree.add(first.amount, others[0].amount), others[0].unit)  # 3 + j4 Ω
+    if kind == "add" and _has_one_unit_at_the_end(node, [first, *others]):
+        return Quantity(tree.add(*(part.amount for part in (first, *others))), others[-1].unit)
     if kind == "add":
         if not all(first.unit.measures_the_same(other.unit) for other in others):
             raise UnlikeError
@@ -147,6 +142,13 @@ def quantity_of(node: Node) -> Quantity:
     if kind in tree.STATEMENTS or any(part.unit.dimensions() for part in (first, *others)):
         raise UnlikeError
     return Quantity((kind, name, *(part.unit.to_base(part.amount) for part in (first, *others))))
+
+
+def _has_one_unit_at_the_end(node: Node, terms: list[Quantity]) -> bool:
+    """As `3 + j4 Ω` and `9 - 9exp(-t) V` have. Nobody writes plain numbers so."""
+    is_one_value = tree.IMAGINARY in tree.walk(node) or tree.symbols(node)
+    is_bare = not any(term.unit.powers for term in terms[:-1])
+    return bool(is_one_value and is_bare and terms[-1].unit.dimensions())
 
 
 def _product(factors: tuple[Node, ...]) -> Quantity:

@@ -10,7 +10,7 @@ from grader.syntax import units
 from grader.syntax.cell import Parsed
 from grader.syntax.vocabulary import Vocabulary
 
-_RUN = re.compile(r"((?<![\\A-Za-z])[^\W\d_]{2,12})")
+_PIECE = re.compile(r"((?<![\\A-Za-z])[^\W\d_]{2,12}|[·⋅∙]|\\cdot(?![a-z]))")
 _MOST_READINGS = 32
 _LONGEST = 200
 
@@ -36,9 +36,18 @@ def _unit_of(parsed: Parsed) -> Unit | None:
 
 
 def _spacings(text: str, vocabulary: Vocabulary) -> Iterator[str]:
-    """The text as it is, and then with its runs parted in each way."""
-    choices = [[piece] for piece in _RUN.split(text)]
-    for run in choices[1::2]:
-        if run[0] not in vocabulary.declared and not units.is_known(run[0]):
-            run += map(" ".join, units.partings(run[0], vocabulary.unit_sets))
+    """The text as it is, and then with its units parted and joined in each way."""
+    choices = [[piece] for piece in _PIECE.split(text)]
+    for choice in choices[1::2]:
+        if choice[0] not in vocabulary.declared and not units.is_known(choice[0]):
+            choice += _other_spellings(choice[0], vocabulary.unit_sets)
     return map("".join, product(*choices))
+
+
+def _other_spellings(piece: str, sets: frozenset[str]) -> Iterator[str]:
+    if not piece.isalpha():
+        yield " "  # Textbooks write J/kg·K for J/(kg K).
+        return
+    yield from map(" ".join, units.partings(piece, sets))
+    if piece[2:] and piece.endswith("s") and units.find(piece[:-1], sets):
+        yield piece[:-1]  # A plural, as in rads/s.

@@ -15,6 +15,7 @@ _REGISTRY: pint.UnitRegistry[Fraction] = pint.UnitRegistry(non_int_type=Fraction
 _OURS: dict[str, tuple[Node, Dimensions]] = {
     "degree": (tree.div(tree.PI, tree.number(180)), {}),
     "revolutions_per_minute": (tree.div(tree.PI, tree.number(30)), {"[time]": Fraction(-1)}),
+    "revolutions_per_second": (tree.mul(tree.TWO, tree.PI), {"[time]": Fraction(-1)}),
     "revolution": (tree.mul(tree.TWO, tree.PI), {}),
     "decibel": (tree.ONE, {"[level]": Fraction(1)}),
 }

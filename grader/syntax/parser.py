@@ -352,6 +352,8 @@ class Parser:
                 or (tokens[self.at][0] == "radical" and not is_radical)
             ):
                 factors.append(self.implicit_factor())
+            if tokens[self.at][1] == ("unit", "degree", 0):
+                factors.append(self.factor())
             # Nobody means sin(2) times something by sin 2(x + 1).
             is_angle = tokens[function][1] in INVERSES and tokens[self.at][1] == "("
             if is_angle and not tokens[self.at][2] and not tree.symbols(tree.mul(*factors)):

@@ -16,7 +16,7 @@ _SETS = {
     "farad F, ohm Ω|Omega, siemens S, weber Wb, tesla T, henry H|henries, lumen lm, lux lx, "
     "becquerel Bq, gray Gy, sievert Sv, katal kat, degree_Celsius °C degC|celsius centigrade",
     "common": "minute min mins, hour h hr hrs, day, year yr yrs, degree deg °, "
-    "revolutions_per_minute rpm RPM, revolution rev revs, "
+    "revolutions_per_minute rpm RPM, revolutions_per_second rps, revolution rev revs, "
     "liter L l|litre, cubic_centimeter cc, metric_ton t|tonne, electron_volt eV|electronvolt, "
     "unified_atomic_mass_unit u amu, angstrom Å, hectare ha, bar, standard_atmosphere atm|"
     "atmosphere, millimeter_Hg mmHg, calorie cal, knot, decibel dB",

@@ -33,6 +33,8 @@ _DEPENDS_ON_NEXT = re.compile(
 _LONGEST_BUILT_IN = max(map(len, [*SPELLINGS, *OTHER_SPELLINGS]))
 _LETTER = rf"(?:{'|'.join(GREEK_LETTERS)}|[^\W\d_])[{MARKS}]*"
 _NUMBERED = re.compile(rf"({_LETTER})_?([0-9]+)('*)")
+# Among units, where `sin` could be a second times an inch.
+_BARE_FUNCTION = re.compile(r"(sin|cos|tan|ln|log)([0-9]+(?:\.[0-9]+)?)?")
 _CONSTANTS = {"pi": tree.PI, "e": tree.EULER, "E": tree.EULER, "inf": tree.INFINITY}
 _CONSTANTS |= {"oo": tree.INFINITY, "I": tree.IMAGINARY, "i": tree.IMAGINARY}
 
@@ -133,6 +135,17 @@ class Vocabulary:
         return not taken and not self.unit_sets
 
     @cached_property
+    def without_subscripts(self) -> dict[str, str]:
+        """From `Vout` to the answer's `V_out`, unless the answer has those letters as symbols."""
+        names = (name for name in self.context.names if re.fullmatch(r"[A-Za-z]+_[A-Za-z]+", name))
+        flat = {name.replace("_", ""): name for name in names}
+        return {
+            text: name
+            for text, name in flat.items()
+            if not self._is_answers(text) and not self._is_letters(text)
+        }
+
+    @cached_property
     def may_integrate(self) -> bool:
         return self.antiderivatives or (self.answers_integrate and self.context.is_answer)
 
@@ -229,6 +242,10 @@ class Vocabulary:
             return [("name", tree.INFINITY, 0, run)]
         if self.special and run == "Γ" and following.lstrip().startswith("("):
             return [("function", "gamma", 0, run)]
+        if run.lower() in ("const", "constant") and (
+            self.answers_integrate or self.arbitrary_constants
+        ):
+            return [("name", ("sym", "C_0"), 0, run)]
         if self.unit_sets:
             return self._quantity(run, following)
         is_whole = self.strict or self._is_pi(run)
@@ -247,6 +264,11 @@ class Vocabulary:
         sets, strictness = self.unit_sets, self.unit_strictness
         if _BRACKET_NEXT.match(following) and (function := self._function(run, following)):
             return [("function", function, 0, run)]
+        if bare := _BARE_FUNCTION.fullmatch(run):
+            function_token = ("function", SPELLINGS[bare[1]], 0, bare[1])
+            return [function_token, numeral(bare[2])] if bare[2] else [function_token]
+        if run == "r" and following.startswith("/min") and (turn := units.find("rev", sets)):
+            return [("unit", turn, 0, run)]
         if run in ("pi", "π"):
             return [self.token(run)]
         if unit := units.find(run, sets):

@@ -23,6 +23,7 @@ _REVIEW_REASONS = {
     "inverse_or_product": (
         "The response has a name, such as `acos`, that may be one function or a product."
     ),
+    "capital_kilo": "The response is right if its capital K stands for kilo.",
     "and_for_or": "The response has the right solutions, but joins them by `and`.",
     "several_factors": "The response is right only if the letters that scale it are not zero.",
 }

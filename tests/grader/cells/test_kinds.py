@@ -68,7 +68,7 @@ def test_sets_and_inequalities(outcome, response, answer, expected):
         ("68 deg F", "20.0 degrees centigrade", UNITS, "yes"),
         ("4.2 J/(g degree C)", "4200 J/(kg*K)", UNITS, "yes"),
         ("20 degrees Celsius", "0.349 K", UNITS, "no"),
-        ("4186 J/kg·K", "4186 J/(kg K)", UNITS, "units_below"),
+        ("4186 J/kg*K", "4186 J/(kg K)", UNITS, "units_below"),
         ("90 mins", "1.5 hrs", UNITS, "yes"),
         ("60 secs", "1 min", UNITS, "yes"),
         ("3 m/s", "sqrt(2*E/m) m/s", UNITS | {"variables": {"m": 2, "E": 9}}, "unreadable_answer"),

@@ -7,6 +7,7 @@ from grader.limits import DEFAULT_LIMITS
 from tests.rig import ROOT, grader
 
 RELAXED = "[params]\nstrict_syntax = false\nelementary_functions = true\n"
+UNITS = "params.physical_quantity = true"
 CASE = '[[params.cases]]\nfeedback = "No."\n'
 
 
@@ -17,9 +18,12 @@ def findings(tmp_path, text):
 
 
 def test_the_examples_pass():
-    run = grader("check", "--strict", *ROOT.glob("examples/*.toml"))
+    # The sheets' tests are right but untidy responses.
+    sheets = ROOT.glob("tests/data/sheets/*.toml")
+    run = grader("check", "--strict", *ROOT.glob("examples/*.toml"), *sheets)
     assert run.returncode == 0, run.stdout
     assert "x^2  is read as  x**2" in run.stdout
+    assert "where m is meter, s is second" in run.stdout
 
 
 @pytest.mark.parametrize(
@@ -50,10 +54,33 @@ def test_the_examples_pass():
             "error: Test 1: `is_correct` is false",
         ),
         ('answer = "x"\n[[tests]]\nresponse = "y"', "expects nothing"),
+        (f'answer = "5*t m/s"\n{UNITS}', "`t` was read as a unit"),
+        (f'answer = "9.81*sin(35°) m/s^2"\n{UNITS}', "warning: No decimal equals"),
+        ('answer = "9.81/7"', "warning: No decimal equals"),
+        ('answer = "63.4°"', "Set `angle"),
+        ('answer = "cos(sqrt(10)*t)"\nparams.rtol = 0.01', "Give a range in `over`"),
+        ('answer = "A*exp(x) + B*exp(-x)"', "use `constants`"),
+        ('answer = "x**2 + C"', "use `constants` or `antiderivative`"),
+        ('answer = "A*x"\nparams.constants = ["A", "B"]', "`constants` names `B`"),
+        ('answer = "3 + j4"\nparams.complexNumbers = true', "`j4` is read as one symbol"),
+        ('answer = "2"\ntests = [{response = "y=2", is_correct = true}]', "Set `allow_label`"),
     ],
 )
 def test_a_broken_question_is_caught(tmp_path, text, finding):
     assert finding in findings(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'answer = "sqrt(2)/3"',
+        f'answer = "9.81/4 m"\n{UNITS}',
+        'answer = "A*x + B*y"',
+        'answer = "cos(2.5*t)/3"\nparams.rtol = 0.01',
+    ],
+)
+def test_a_sound_question_gets_no_advice(tmp_path, text):
+    assert findings(tmp_path, text) == ""
 
 
 def test_a_looser_case_can_match(tmp_path):

@@ -227,3 +227,16 @@ def test_a_closing_time_is_entered_in_the_teachers_zone(campus, window):
     click(teacher, "Save the rules")
     expect(teacher.get_by_text("The rules are saved")).to_be_visible()
     assert session.fields("rules")["closes"] == "2999-01-08T22:00:00+00:00"
+
+
+def test_a_missing_unit_is_pointed_out_before_the_attempt_is_spent(campus, enter):
+    link, _ = campus.activity('answer = "3 m/s"\nparams.physical_quantity = true')
+    student = enter("unitless", link=link)
+    student.get_by_label("answer").fill("3")
+    click(student, "Submit attempt 1")
+    expect(student.get_by_text("A cell has a note on how it is written")).to_be_visible()
+    expect(student.locator(".advice")).to_have_text("The unit is missing.")
+    student.get_by_label("answer").fill("3 ms^-1")
+    expect(student.locator(".advice")).to_have_count(0)
+    click(student, "Submit attempt 1")
+    until(lambda: campus.school.grade("unitless") == 1)
