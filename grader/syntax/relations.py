@@ -15,7 +15,7 @@ _WORD = re.compile(
 )
 _SIGN = re.compile(
     r"[<>≤≥⩽⩾≦≧＜＞≠∈∪∩∨∧]|!=|\\(?:[lg](?:eq?|t|eqslant)|neq?|in|cup|cap|lor|vee)(?![a-z])"
-    r"|=.*(?:\b(?i:or|and)\b|[0-9]or\b)|[)\]\[]\s*(?:or|union)\b"
+    r"|^[^=]*+=.*(?:\b(?i:or|and)\b|[0-9]or\b)|[)\]\[]\s*(?:or|union)\b"
 )
 _IN = re.compile(r"^(\s*\w+\s+)in(?=\s*[(\[\]{]|\s+[Rℝ])")
 _NOT_EQUAL = re.compile(r"(?<!!)!=")
