@@ -8,8 +8,9 @@ from grader.classroom.quizzes.answers import compiled, usable_answer
 from grader.classroom.quizzes.draws import draw_problem, in_words, unmet
 from grader.classroom.quizzes.papers import Numbers, Paper, PaperProblem, PaperQuestion
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
-from grader.classroom.quizzes.text import as_html, as_markdown
+from grader.classroom.quizzes.text import as_markdown
 from grader.classroom.quizzes.wording import Asked, asked
+from grader.classroom.text.html import as_html
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.syntax.shapes import Shape

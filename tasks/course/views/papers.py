@@ -13,8 +13,8 @@ from grader.classroom.quizzes.letters import letters_of
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.papers import Numbers, Paper, PaperQuestion
 from grader.classroom.quizzes.quiz import Quiz
-from grader.classroom.quizzes.text import feedback_as_html
 from grader.classroom.regrade.edits import with_id
+from grader.classroom.text.html import feedback_as_html
 from grader.errors import GraderError
 from grader.messages import Remark, as_plain_text, place
 from grader.question.answers import AnswerCell

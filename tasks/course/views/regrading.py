@@ -12,10 +12,10 @@ from sqlalchemy.orm import Session
 from grader.classroom.quizzes.dealing import typeset
 from grader.classroom.quizzes.draws import draw_problem
 from grader.classroom.quizzes.quiz import Quiz
-from grader.classroom.quizzes.text import as_html
 from grader.classroom.quizzes.wording import wording_of
 from grader.classroom.regrade.changes import compare
 from grader.classroom.regrade.edits import Edit, with_id
+from grader.classroom.text.html import as_html
 from grader.errors import FileError
 from grader.limits import Limits
 from tasks.course import records, regrades

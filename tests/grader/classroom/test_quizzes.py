@@ -9,7 +9,8 @@ from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.draws import draw
 from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.marks import Mark
-from grader.classroom.quizzes.text import as_html, as_markdown
+from grader.classroom.quizzes.text import as_markdown
+from grader.classroom.text.html import as_html
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.conftest import library_reply
@@ -104,9 +105,9 @@ def test_text_shows_values_tidily_and_stays_text():
     quiz = quiz_from('[variables]\na = 1\nb = -3\n[[questions]]\nname = "q"\nanswer = "a"')
     [problem] = quiz.problems
     text = as_markdown("${@a*x^a + b@}$ <script>x</script>", problem, {}, DEFAULT_LIMITS)
-    assert "{x - 3}" in text
+    assert "$x - 3$" in text
     spaced = as_markdown(r"$(0,\ {@b@}) \le {@a@}x \le{@a@}y$", problem, {}, DEFAULT_LIMITS)
-    assert spaced == r"$(0,\ -{3}) \le x \le y$"
+    assert spaced == r"$(0,\ -3) \le x \le y$"
     assert "<math" in as_html(text) and "<script" not in as_html(text)
     assert "<script" not in as_html(r"$\text{<script>alert(1)</script>}$")
     assert "javascript:" not in as_html(r"$\href{javascript:alert(1)}{x}$")

@@ -1,0 +1,1 @@
+"""A teacher's words and mathematics, as safe HTML."""
