@@ -188,6 +188,7 @@ def test_the_class_pages_csv_gives_numbers_and_earlier_marks(regrade, tmp_path):
         "Response J,Points J,Response D,Points D\n"
         f"1,Ada,ada@example.org,1,2027-01-08T10:00:00+00:00,yes,4,6,,2,3,{right},4,6xy+x^2sin x,0\n"
         f"2,Ben,ben@example.org,1,2027-01-08T10:00:00+00:00,yes,4,4,,2,3,{right},4,,\n"
+        "Total,,,,,,8,10,,,,,8,,0\n"
     )
     quiz = tmp_path / "quiz.toml"
     source = (ROOT / "examples/jacobian-quiz.toml").read_text()

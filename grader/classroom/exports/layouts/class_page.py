@@ -37,7 +37,8 @@ class ClassMarks(ClassSheet):
 
     @cached_property
     def _scale(self) -> float | None:
-        possible = (number_in(self.get(cells, "possible")) for _, cells in self.sheet.rows())
+        attempts = (each for each in self.attempts() if not each.skipped)
+        possible = (number_in(self.get(each.cells, "possible")) for each in attempts)
         return max(filter(None, possible), default=None)
 
     def out_of(self) -> float | None:
