@@ -5,6 +5,7 @@ from collections.abc import Collection
 from grader.cells.forbidden import first_used
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
+from grader.question.quantities import Unit
 from grader.syntax import tree
 from grader.syntax.cell import Parsed
 from grader.syntax.labels import label_length
@@ -25,13 +26,25 @@ def on_writing(parsed: Parsed, answer: AnswerCell, letters: Collection[str]) -> 
     params, expected = answer.scheme.params, answer.reading.quantity
     if word := first_used(parsed, params.forbidden, answer.reader.vocabulary):
         return Remark.of("forbidden", text=word)
-    needs_unit = expected is not None and expected.unit.powers and not params.angle
-    if needs_unit and not tree.has(parsed.tree, "unit"):
+    unit = expected.unit if expected else Unit()
+    if (unit.dimensions() if params.angle else unit.powers) and not tree.has(parsed.tree, "unit"):
         return Remark("missing_unit")
     if "exact" in params.form and any(isinstance(p, tree.Numeral) for p in tree.walk(parsed.tree)):
         return Remark("no_decimals")
     if letters and not answer.scheme.allows_new_symbols:
-        for name in sorted(tree.symbols(parsed.tree)):
+        for name in sorted(tree.symbols(parsed.tree) - own_unknowns(parsed, answer)):
             if first_letter(name) not in letters:
                 return Remark.of("unexpected_symbol", text=name)
     return None
+
+
+def own_unknowns(parsed: Parsed, answer: AnswerCell) -> set[str]:
+    """A set or an interval names no unknown, so the x of `x = 2` or `x > 2` is the student's."""
+    expected = answer.reading.tree or tree.ZERO
+    is_unnamed = (
+        expected[0] == "set" or tree.has(expected, "interval") or answer.reading.branches[1:]
+    )
+    if not is_unnamed or expected[0] in ("eq", "solutions"):
+        return set()
+    relations = (part for part in tree.walk(parsed.tree) if part[0] in ("eq", "chain"))
+    return {side[1] for relation in relations for side in relation[2:] if side[0] == "sym"}

@@ -123,6 +123,7 @@ def _unexpected_symbol(response: Reading, answer: AnswerCell) -> Remark | None:
     if response.parsed is None or response.parsed.names <= known:
         return None
     new = (tree.symbols(response.parsed.tree) | response.parsed.applied - UNWORKABLE) - known
+    new -= advice.own_unknowns(response.parsed, answer)
     if answer.scheme.allows_new_symbols:
         # The usual names of arbitrary constants are no slip.
         new = {name for name in new if name.swapcase() in known or name[0] not in "ABCKckst"}

@@ -9,11 +9,10 @@ from grader.cells.results import CellResult
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
-from grader.syntax import numerals
+from grader.syntax.other_texts import other_texts
 
 _INVERSE = re.compile(r"a((?:sin|cos|tan|sec|csc|cot)h?)")
 _AND = re.compile(r"(?<![A-Za-z])and(?![A-Za-z])")
-_RUN = re.compile(r"(?<![\\_])[^\W\d_]+")
 _CAPITAL_KILO = re.compile(r"(?<![A-Za-z])K(?=[A-Za-zΩ])")
 _MOST_READINGS = 16
 
@@ -31,14 +30,13 @@ def would_be_right(text: str, response: Reading, answer: AnswerCell) -> bool:
 
 def fair_readings(response: Reading, answer: AnswerCell) -> Iterator[Reading]:
     """Those that earn the mark as the first would."""
-    texts = list(islice(numerals.other_readings(response.text or ""), _MOST_READINGS))
-    if response.remark and response.remark.code == "decimal_comma":
-        texts.append((response.text or "").replace(",", ", "))  # 1,2 may list two solutions.
-    if flat := answer.reader.vocabulary.without_subscripts:
-        texts.append(_RUN.sub(lambda run: flat.get(run[0], run[0]), response.text or ""))
-    for text in texts:
-        if text != response.text and (other := reread(text, response, answer)).branches:
+    for text in islice(other_texts(response.text or "", answer.reader.vocabulary), _MOST_READINGS):
+        if (other := reread(text, response, answer)).branches:
             yield other
+
+
+def may_have_fair_readings(response: Reading, answer: AnswerCell) -> bool:
+    return any(other_texts(response.text or "", answer.reader.vocabulary))
 
 
 def with_inverses_as_products(response: Reading, answer: AnswerCell) -> Reading:

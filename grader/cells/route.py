@@ -23,7 +23,7 @@ from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
 from grader.question.words import has_word
-from grader.syntax import numerals
+from grader.syntax.labels import may_be_working
 
 
 def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
@@ -32,9 +32,18 @@ def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellRes
     return result
 
 
+def _working(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
+    """`ln y = x` may be a label and the answer, or a step short of it."""
+    label = answer.label_in(response) if result.level else ""
+    if label and may_be_working(label, answer.reader.vocabulary.context.names):
+        return CellResult(undecided=True, remark=Remark("label_or_working"))
+    return result
+
+
 # Each takes the result so far, and may overrule it.
 RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = (
     _words,
+    _working,
     rereadings.rule,
     quantities.rule,
     antiderivatives.rule,
@@ -51,7 +60,7 @@ def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
         return False
     if not given or not expected or given.applied or expected.applied:
         return False
-    if numerals.may_have_other_readings(response.text or ""):
+    if rereadings.may_have_fair_readings(response, answer):
         return False
     return balls.differ(response.sample, answer.reading.sample)
 

@@ -40,10 +40,10 @@ def slope(node: Node, name: str, prover: Prover) -> Node:
 
 
 def lacks_modulus(response: Node, answer: Node, name: str, prover: Prover) -> bool:
-    """Whether only a modulus in a logarithm keeps it from being defined where the answer is."""
-    both = tree.add(response, answer)
-    widest = tree.rebuild(both, _with_modulus)
-    points, _ = _points(both, name, prover)
+    """Whether only a modulus in a logarithm keeps it from being defined where the integrand is."""
+    integrand = derivative(answer, name, prover.budget)
+    widest = tree.add(tree.rebuild(response, _with_modulus), integrand)
+    points, _ = _points(tree.add(response, answer), name, prover)
     with Precision(_BITS):
         return any(_is_real(widest, each) and not _is_real(response, each) for each in points)
 

@@ -38,10 +38,11 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
         rest = INCORRECT if any(each and each.is_wrong for each in faults) else NOT_DECIDED
         return [each or rest for each in faults]
 
-    variables = cells[0].reader.vocabulary.context.names - named
+    variables = _symbols(expected) - named
+    known = cells[0].reader.vocabulary.context.names - named
 
     def compare(given: Sequence[Reading]) -> Verdict:
-        return matcher.prove(partial(_compare, given, expected, _symbols(given) - variables, ours))
+        return matcher.prove(partial(_compare, given, expected, _symbols(given) - known, ours))
 
     verdict = compare(readings)
     as_products = list(map(rereadings.with_inverses_as_products, readings, cells))
@@ -49,10 +50,30 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
         return [
             CellResult(undecided=True, remark=Remark.of("inverse_or_product", text="acos"))
         ] * len(cells)
+    theirs = _symbols(readings) - known
+    if verdict.level and variables and _may_be_variables(theirs - ours, readings, cells):
+        return [CellResult(undecided=True, remark=Remark("constant_or_variable"))] * len(cells)
+    if verdict.different and theirs & {"i", "j"}:
+        # The question may or may not want a real solution.
+        unit = dict.fromkeys("ij", tree.IMAGINARY)
+        if compare(
+            [each.mapped(lambda node: tree.substitute(node, unit)) for each in readings]
+        ).level:
+            verdict = UNDECIDED
     results = list(map(partial(matcher.conclude, verdict), readings, cells))
-    if verdict.different and len(_symbols(readings) - variables) != len(ours):
+    if verdict.different and len(theirs) != len(ours):
         results[0] = remarked("constants")
     return results
+
+
+def _may_be_variables(
+    constants: set[str], readings: list[Reading], cells: list[AnswerCell]
+) -> bool:
+    """As the second y of y = y e^x is, and the x of x e^t."""
+    labels = (
+        cell.label_in(reading).strip()[:1] for reading, cell in zip(readings, cells, strict=True)
+    )
+    return not constants.isdisjoint(("x", "y", "t", *labels))
 
 
 def _symbols(readings: Sequence[Reading]) -> set[str]:

@@ -28,6 +28,7 @@ from grader.question.values import invalid
 from grader.question.variables import Variables, unprimed, written_out
 from grader.syntax import tree, units
 from grader.syntax.cell import Parsed
+from grader.syntax.labels import label_length
 from grader.syntax.shapes import Cell, Path, Shape, Texts, fill, paths
 from grader.syntax.vocabulary import HAS_IMAGINARY, Context, Wanted, names_change_reading
 
@@ -51,6 +52,13 @@ class AnswerCell(NamedTuple):
     def read(self, text: Cell, is_latex: bool, guard: Guard) -> Reading:
         is_latex, reader = is_latex or self.scheme.params.is_latex, self.reader
         return reader.known.get((text, is_latex)) or guard.run(STOPPED, reader.read, text, is_latex)
+
+    def label_in(self, response: Reading) -> str:
+        """The one that was passed over in reading it, if any."""
+        vocabulary, text = self.reader.vocabulary, response.text or ""
+        if not vocabulary.allows_label:
+            return ""
+        return text[: label_length(text, vocabulary.context.wants)]
 
 
 class Answer(NamedTuple):

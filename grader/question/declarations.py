@@ -99,7 +99,8 @@ def _ranges(value: Any) -> tuple[Range, ...]:
     if isinstance(value, str):
         found = (re.fullmatch(r"([^=]+)=(.+?)\bto\b(.+)", each) for each in value.split(","))
         value = {each[1]: [each[2], each[3]] for each in found if each} or value
-    usage = "must give each symbol the two ends of its range, as in `{ t = [0, 2] }`"
+    example = "t = 0 to 2" if isinstance(value, str) else "{ t = [0, 2] }"
+    usage = f"must give each symbol the two ends of its range, as in `{example}`"
     if not isinstance(value, dict) or len(value) > _MOST_RANGES:
         raise BadValueError(usage)
     ends = _pairs(list(value.values()), usage)

@@ -10,7 +10,7 @@ from grader.syntax import units
 from grader.syntax.cell import Parsed
 from grader.syntax.vocabulary import Vocabulary
 
-_PIECE = re.compile(r"((?<![\\A-Za-z])[^\W\d_]{2,12}|[·⋅∙]|\\cdot(?![a-z]))")
+_PIECE = re.compile(r"((?<![\\A-Za-z])[A-Za-zµμΩΩ]{2,12}|[·⋅∙]|\\cdot(?![a-z]))")
 _MOST_READINGS = 32
 _LONGEST = 200
 

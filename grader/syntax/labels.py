@@ -1,6 +1,7 @@
 """The `y(x) =` that a student puts before a value."""
 
 import re
+from collections.abc import Collection
 
 from grader.syntax.vocabulary import Wanted
 
@@ -15,6 +16,7 @@ _DERIVATIVE = r"\\[dt]?frac\s*\{[^=]{1,30}\}|[d∂](?:\^?[2-4]|[²³])?\w{1,8}/[
 _LABEL = re.compile(
     rf"[\s$]*(?:(?:(?=.*[d∂]){_DERIVATIVE}|{_NAME}(?:\s*/\s*{_NAME})?)\s*)?(?:=|＝|≈|\\approx)"
 )
+_OF_A_FUNCTION = re.compile(r"^\W*(?:ln|log|exp|sqrt|a?(?:rc)?(?:sin|cos|tan)h?)(?![a-z]{2})")
 _LONGEST = 80
 # With more of these, it is a list of solutions or a chain of working.
 _MORE = re.compile(r"(?<![<>!])=|\bor\b")
@@ -29,3 +31,13 @@ def label_length(text: str, wants: Wanted) -> int:
     if found is None or _MORE.search(text, found.end()):
         return 0
     return found.end() if wants is Wanted.VALUE or _BRACKET.match(text, found.end()) else 0
+
+
+def may_be_working(label: str, names: Collection[str]) -> bool:
+    """Whether it may be one side of an unfinished equation, as `ln y =` and `y/x =` may."""
+    if _OF_A_FUNCTION.search(label):
+        return True
+    if re.search(r"[d∂].*/[d∂]|frac", label):
+        return False
+    letters = re.sub(r"\\[A-Za-z]+|_\{.*?\}|_\w+|[(\[].*[)\]]|[^A-Za-z]", "", label)
+    return len(letters) == 2 and any(letter in names for letter in letters)

@@ -251,7 +251,7 @@ class CellParser(Parser):
 
     def interval(self) -> Node | None:
         tokens, start = self.tokens, self.at
-        if (places := self.interval_at(start)) is None:
+        if self.wants is Wanted.POINTS or (places := self.interval_at(start)) is None:
             return None
         comma, end = places
         opener, closer = tokens[start][1], tokens[end][1]

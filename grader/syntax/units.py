@@ -81,6 +81,11 @@ def symbol_of(unit: Node) -> str:
     return _PREFIX_SYMBOLS.get(unit[2], "") + _SYMBOLS[unit[1]]
 
 
+def name_of(unit: Node) -> str:
+    names = (text for text, power in PREFIXES.items() if power == unit[2] and text[2:])
+    return next(names, "") + str(unit[1]).replace("_", " ")
+
+
 @cache
 def _table(sets: frozenset[str]) -> dict[str, Node]:
     whole = {text: unit for text, unit in _UNITS.items() if unit[1] in sets}

@@ -278,6 +278,8 @@ class Vocabulary:
         if units.is_detached_prefix(run, following, sets, strictness):
             return [("prefix", units.PREFIXES[run], 0, run)]
         if not units.is_known(run):
+            if not self.strict and (product := self._product_of_symbols(run, following)):
+                return product
             if pieces := units.split(run, sets):
                 if strictness == "strict":
                     return [("joined_units", " ".join(pieces), 0, run)]
@@ -285,6 +287,14 @@ class Vocabulary:
             if re.fullmatch(rf"{_LETTER}(?:_.+)?", run):
                 return [self.token(run)]
         return [("unknown_unit", None, 0, run)]
+
+    def _product_of_symbols(self, run: str, following: str) -> list[Token] | None:
+        """As `πt` and `Vcos` are, if the question has those symbols."""
+        known = {"e", "pi", *self.declared.values(), *self.context.names}
+        tokens = replace(self, elementary=True)._split(_UNIT.findall(run), following)
+        names = [token[1][1] for token in tokens if token[0] == "name"]
+        is_product = all(token[0] in ("name", "function", "num") for token in tokens)
+        return tokens if is_product and tokens[1:] and names and known.issuperset(names) else None
 
     def _handwritten(self, run: str) -> list[Token] | None:
         """A word such as `per`, or units that are run together with digits, as in `kgm2`."""

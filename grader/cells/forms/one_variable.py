@@ -51,13 +51,18 @@ def _distributed(node: Node, setting: Setting) -> Iterator[Node]:
 
 
 def is_in_partial_fractions(node: Node, setting: Setting) -> bool:
-    parts = list(_largest_parts(node, setting, may_divide=True))
-    if parts != [node]:
-        parts = [part for part in parts if not _is_arithmetic(part, setting, may_divide=False)]
-        if setting.varies(node) and len(set(parts)) != 1:
-            return False
-    found = (term for part in parts for term in _distributed(part, setting))
-    return all(_is_partial_fraction(term, setting) for term in found)
+    if _is_arithmetic(node, setting, may_divide=True):
+        return all(_is_partial_fraction(term, setting) for term in _distributed(node, setting))
+    # Each term may have one such part, as each delay in a Laplace transform does.
+    found = []
+    for term in terms(node):
+        parts = _largest_parts(term, setting, may_divide=True)
+        found.append(
+            {part for part in parts if not _is_arithmetic(part, setting, may_divide=False)}
+        )
+    if not any(found) or any(len(parts) > 1 for parts in found):
+        return False
+    return all(is_in_partial_fractions(part, setting) for parts in found for part in parts)
 
 
 def _is_partial_fraction(term: Node, setting: Setting) -> bool:

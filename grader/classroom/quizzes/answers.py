@@ -17,7 +17,7 @@ from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.shapes import fill, fitted, paths
 from grader.syntax.tree import Node
-from grader.syntax.units import symbol_of
+from grader.syntax.units import name_of, symbol_of
 
 # These are about how a response is written, which the teacher's arrays need not follow.
 _VALUE_ONLY = dict.fromkeys(
@@ -68,8 +68,8 @@ def readings(
 def _units_in(node: Node) -> str:
     """A letter that the teacher meant as a variable may have been taken for a unit."""
     found = dict.fromkeys(part for part in tree.walk(node) if part[0] == "unit")
-    names = (f"{symbol_of((*unit[:2], 0))} is {unit[1].replace('_', ' ')}" for unit in found)
-    return f", where {', '.join(dict.fromkeys(names))}" if found else ""
+    names = (f"{symbol_of(unit)} is {name_of(unit)}" for unit in found)
+    return f", where {', '.join(names)}" if found else ""
 
 
 def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Any:

@@ -13,22 +13,20 @@ from grader.syntax.vocabulary import first_letter
 
 
 def letters_of(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> frozenset[str]:
-    """Those in its text and its answers. None at all if it has no text, as that would give away
-    which are in the answer."""
+    """Those in its text. None at all if an answer has others, which a warning would give away."""
     texts = [quiz.text, problem.text, *(question.text for question in problem.questions)]
-    letters: set[str] = set()
     with suppress(FileError, GraderError):
-        if not (
-            shown := " ".join(as_markdown(text, problem, draw, limits) for text in texts)
-        ).strip():
-            return frozenset()
+        shown = " ".join(as_markdown(text, problem, draw, limits) for text in texts)
+        letters = _in_text(shown) | {"e"}
+        used: set[str] = set()
         for question in problem.questions:
             for cell in answer_to(quiz, question, draw, limits).cells:
                 vocabulary = cell.reader.vocabulary
-                letters.update(
-                    map(first_letter, (*vocabulary.context.names, *vocabulary.declared.values()))
-                )
-        return frozenset(letters | _in_text(shown) | {"#"})
+                letters.update(map(first_letter, vocabulary.declared.values()))
+                if not cell.scheme.allows_new_symbols:
+                    used |= vocabulary.context.names
+        if shown.strip() and all(name[0] == "#" or first_letter(name) in letters for name in used):
+            return frozenset(letters)
     return frozenset()
 
 

@@ -24,6 +24,8 @@ _REVIEW_REASONS = {
         "The response has a name, such as `acos`, that may be one function or a product."
     ),
     "capital_kilo": "The response is right if its capital K stands for kilo.",
+    "label_or_working": "The response is right only if what comes before its `=` is just a label.",
+    "constant_or_variable": "The response is right only if a variable's letter is a constant.",
     "and_for_or": "The response has the right solutions, but joins them by `and`.",
     "several_factors": "The response is right only if the letters that scale it are not zero.",
 }

@@ -12,7 +12,7 @@ from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import Evaluator
 from grader.question.answers import AnswerCell
 from grader.question.compiler import Question
-from grader.syntax import tree
+from grader.syntax import tree, units
 from grader.syntax.numerals import closing_sign
 from grader.syntax.tree import Node
 
@@ -90,6 +90,17 @@ def _imaginary_name(cell: AnswerCell, node: Node) -> str | None:
     return None
 
 
+def _run_of_units(cell: AnswerCell, node: Node) -> str | None:
+    powers = cell.reading.quantity.unit.powers if cell.reading.quantity else ()
+    for unit, power in powers:
+        symbol = units.symbol_of(unit)
+        if unit[2] and power < 0 and symbol in ("ms", "mK"):
+            return (
+                f"`{symbol}` is read as one unit, the {units.name_of(unit)}. For two, put a space."
+            )
+    return None
+
+
 def _needs_rounding(node: Node) -> bool:
     """Whether it is a constant with a part that no short decimal equals."""
     if tree.symbols(node) or node == tree.EULER or node[0] == "inv":
@@ -110,4 +121,4 @@ def _is_long(value: fmpq) -> bool:
     return not math.isclose(float(value), float(f"{float(value):.9e}"), rel_tol=1e-14)
 
 
-_SUGGESTIONS = (_tolerance, _over, _angle, _constants, _imaginary_name)
+_SUGGESTIONS = (_tolerance, _over, _angle, _constants, _imaginary_name, _run_of_units)

@@ -23,7 +23,8 @@ def in_question(question: Question) -> Iterator[str]:
             array_functions=not isinstance(found, Parsed) or has_arrays(found)
         )
         yield from _in_text(reading.text or "", language.reader(context).vocabulary)
-        for part in tree.walk(node) if node[0] not in tree.INEQUALITIES else ():
+        is_real = node[0] in tree.INEQUALITIES or scheme.params.antiderivative or language.ranges
+        for part in () if is_real else tree.walk(node):
             for name in sorted(tree.symbols(part[2])) if (kind := _branched(part)) else ():
                 if language.assumptions.of(name) == COMPLEX:
                     yield (

@@ -103,6 +103,7 @@ _PARAMS = (
     _parameter("over", "Tolerance over a range, such as t = 0 to 2"),
     _parameter("angle", "Bare angles are in"),
     _parameter("allow_label", "Allow a label, such as y ="),
+    _parameter("form_mark", "Share for a right value in the wrong form"),
     _parameter("unit_mark", "Share for the number with no unit"),
 )
 _CASE = _keys(CaseTable, "answer", "feedback", "mark")

@@ -35,9 +35,11 @@ def quiz_of(tmp_path):
         (UNITS, "7 kg", None),
         ('answer = "1/2"\nparams.form = "exact"', "0.7", "no_decimals"),
         ('answer = "2*x"\nparams.forbidden = "diff"', "diff(x^3, x)", "forbidden"),
-        (f'{TEXT}answer = "m*g"', "M g", "unexpected_symbol"),
+        (f'{TEXT}answer = "m*v"', "M v", "unexpected_symbol"),
+        (f'{TEXT}answer = "(0, 2]"', "0 < t < 1", None),
         # Nor which of the problem's letters the answer uses.
-        (f'{TEXT}answer = "m*g"', "v sin(θ) e^m g", None),
+        (f'{TEXT}answer = "m"', "v sin(θ) e^m", None),
+        (f'{TEXT}answer = "m*g"', "m h", None),
         ('answer = "m*g"', "M g", None),
         (f'{TEXT}answer = "m"\nparams.antiderivative = "m"', "m + C", None),
     ],
@@ -87,3 +89,8 @@ def test_a_shape_error_mentions_decimal_commas_only_where_they_explain_it():
         with pytest.raises(grader.ResponseError) as error:
             grader.evaluate(response, ["3/2", "2"])
         assert ("write a point" in error.value.message) is is_mentioned
+
+
+@pytest.mark.parametrize(("response", "answer"), [("x=2 or x=3", "{2, -3}"), ("0<x<2", "(0, 2]")])
+def test_a_wrong_set_is_not_blamed_on_the_students_unknown(response, answer):
+    assert "feedback" not in grader.evaluate(response, answer)

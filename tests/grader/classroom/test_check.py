@@ -56,6 +56,7 @@ def test_the_examples_pass():
         ('answer = "x"\n[[tests]]\nresponse = "y"', "expects nothing"),
         (f'answer = "5*t m/s"\n{UNITS}', "`t` was read as a unit"),
         (f'answer = "9.81*sin(35°) m/s^2"\n{UNITS}', "warning: No decimal equals"),
+        (f'answer = "9.81 ms^-2"\n{UNITS}', "one unit, the millisecond"),
         ('answer = "9.81/7"', "warning: No decimal equals"),
         ('answer = "63.4°"', "Set `angle"),
         ('answer = "cos(sqrt(10)*t)"\nparams.rtol = 0.01', "Give a range in `over`"),
