@@ -41,7 +41,7 @@ def _functions(response: Reading, answer: Reading) -> tuple[Node, Node] | None:
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     params, name = answer.scheme.params, answer.scheme.language.integration_variable
-    if not name or not result.level or not (sides := _functions(response, answer.reading)):
+    if not result.level or not (sides := _functions(response, answer.reading)):
         return result
     prover = _prover(answer.scheme)
     try:

@@ -58,7 +58,7 @@ def first_used(parsed: Parsed, forbidden: tuple[str, ...], vocabulary: Vocabular
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     forbidden = answer.scheme.params.forbidden
-    if not forbidden or response.parsed is None:
+    if response.parsed is None:
         return result
     word = first_used(response.parsed, forbidden, answer.reader.vocabulary)
     return remarked("forbidden", text=word) if word else result

@@ -147,7 +147,7 @@ def _rounded(node: Node, params: Params, prover: Prover) -> Fraction | None:
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     params = answer.scheme.params
-    if not params.has_precision or not result.level:
+    if not result.level:
         return result
     digits = _digits_written(response, answer)
     if digits and _is_precise(digits, params):

@@ -77,7 +77,7 @@ def _missing_value(given: Quantity, expected: Quantity) -> Remark | None:
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     """`unit_mark`: the answer's number earns something with no unit."""
     params, given, expected = answer.scheme.params, response.quantity, answer.reading.quantity
-    if not params.unit_mark or not result.is_wrong or given is None or expected is None:
+    if not result.is_wrong or given is None or expected is None:
         return result
     if given.unit.powers or not expected.unit.powers or not answer.reading.branches:
         return result

@@ -28,9 +28,8 @@ _CAPITALISED = re.compile(
 
 
 def _other_kind(response: Reading, answer: AnswerCell) -> Remark | None:
-    if sets.are_comparable(response, answer.reading):
-        return None
-    return kinds.remark_on_kind(response.tree or tree.ZERO, answer.reading.tree or tree.ZERO)
+    remark = kinds.remark_on_kind(response.tree or tree.ZERO, answer.reading.tree or tree.ZERO)
+    return None if remark is None or sets.are_comparable(response, answer.reading) else remark
 
 
 def _read_as_function(response: Reading, answer: AnswerCell) -> Remark | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 
 from grader.cells import kinds
 from grader.cells.results import CellResult
@@ -30,13 +29,13 @@ def would_be_right(text: str, response: Reading, answer: AnswerCell) -> bool:
 
 def fair_readings(response: Reading, answer: AnswerCell) -> Iterator[Reading]:
     """Those that earn the mark as the first would."""
-    for text in islice(other_texts(response.text or "", answer.reader.vocabulary), _MOST_READINGS):
+    for text in other_texts(response.text or "", answer.reader.vocabulary)[:_MOST_READINGS]:
         if (other := reread(text, response, answer)).branches:
             yield other
 
 
 def may_have_fair_readings(response: Reading, answer: AnswerCell) -> bool:
-    return any(other_texts(response.text or "", answer.reader.vocabulary))
+    return bool(other_texts(response.text or "", answer.reader.vocabulary))
 
 
 def with_inverses_as_products(response: Reading, answer: AnswerCell) -> Reading:

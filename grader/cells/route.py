@@ -1,6 +1,7 @@
 """The one route that every cell takes, whatever the `match`: read, compare, rules, remark."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from grader.cells import (
     antiderivatives,
@@ -22,12 +23,13 @@ from grader.limits import Guard
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
+from grader.question.scheme import Scheme
 from grader.question.words import has_word
 from grader.syntax.labels import may_be_working
 
 
 def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
-    if result.level and answer.scheme.allows_new_symbols and has_word(response, answer):
+    if result.level and has_word(response, answer):
         return CellResult(undecided=True, remark=Remark("words"))
     return result
 
@@ -40,17 +42,25 @@ def _working(result: CellResult, response: Reading, answer: AnswerCell) -> CellR
     return result
 
 
-# Each takes the result so far, and may overrule it.
-RULES: tuple[Callable[[CellResult, Reading, AnswerCell], CellResult], ...] = (
-    _words,
-    _working,
-    rereadings.rule,
-    quantities.rule,
-    antiderivatives.rule,
-    precision.rule,
-    forms.rule,
-    forbidden.rule,
+# It takes the result so far, and may overrule it.
+Rule = Callable[[CellResult, Reading, AnswerCell], CellResult]
+
+# In order, each with whether a scheme has any use for it.
+RULES: tuple[tuple[Rule, Callable[[Scheme], object]], ...] = (
+    (_words, lambda scheme: scheme.allows_new_symbols),
+    (_working, lambda scheme: scheme.params.allow_label),
+    (rereadings.rule, lambda _: True),
+    (quantities.rule, lambda scheme: scheme.params.unit_mark),
+    (antiderivatives.rule, lambda scheme: scheme.params.antiderivative),
+    (precision.rule, lambda scheme: scheme.params.has_precision),
+    (forms.rule, lambda scheme: scheme.params.form),
+    (forbidden.rule, lambda scheme: scheme.params.forbidden),
 )
+
+
+@lru_cache(maxsize=64)
+def _rules_for(scheme: Scheme) -> list[Rule]:
+    return [rule for rule, applies in RULES if applies(scheme)]
 
 
 def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
@@ -98,7 +108,7 @@ def conclude(
 ) -> CellResult:
     """The rest of the route, for a cell that has been compared."""
     result = CellResult(remark=remark) if remark else result_of(verdict)
-    for rule in RULES:
+    for rule in _rules_for(answer.scheme):
         result = rule(result, response, answer)
     if response.remark and not response.undecided and not result.undecided:
         result = result._replace(remark=result.remark or why_unreadable(response, answer))

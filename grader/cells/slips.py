@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from flint import acb, arb, fmpq
 
@@ -41,8 +42,8 @@ def longer_exponent(response: Reading, answer: AnswerCell) -> Remark | None:
 
 
 def other_angle_unit(response: Reading, answer: AnswerCell) -> Remark | None:
-    is_number = response.sample is not None and not tree.symbols(response.branches[0])
-    if is_number and answer.reading.sample is not None:
+    is_number = response.parsed and all(name[0] == "#" for name in response.parsed.names)
+    if is_number and response.sample is not None and answer.reading.sample is not None:
         with Precision(SAMPLE_PRECISION):
             ratio = acb(response.sample) / acb(answer.reading.sample)
             degree = arb.pi() / 180
@@ -54,19 +55,26 @@ def other_angle_unit(response: Reading, answer: AnswerCell) -> Remark | None:
 
 def renamed_constants(response: Reading, answer: AnswerCell) -> Remark | None:
     names = answer.reader.vocabulary.context.names
-    if answer.scheme.allows_new_symbols or not any(map(USUAL_CONSTANT.fullmatch, names)):
+    if answer.scheme.allows_new_symbols or not (usual := _usual_constants(names)):
         return None
-    if (sides := _plain_sides(response, answer)) is None:
+    if not response.parsed or not answer.reading.parsed:
         return None
-    ours = set(filter(USUAL_CONSTANT.fullmatch, tree.symbols(sides[1])))
-    theirs = tree.symbols(sides[0]) - (names - ours)
-    if not 0 < len(ours) < 4 or not tree.symbols(sides[1]) - ours:
+    ours = answer.reading.parsed.names & usual
+    theirs = {name for name in response.parsed.names - (names - ours) if name[0] != "#"}
+    if not 0 < len(ours) == len(theirs) < 4 or (theirs == ours and len(ours) == 1):
+        return None
+    if (sides := _plain_sides(response, answer)) is None or not tree.symbols(sides[1]) - ours:
         return None
     solutions = Solution.of(sides[:1], theirs), Solution.of(sides[1:], ours)
     with Precision(SAMPLE_PRECISION):
         # With the same names, a factor on one of them is more likely a mistake.
         is_right = is_renamed(*solutions, answer.scheme.prover(), may_scale=theirs != ours)
     return Remark("renamed_constants") if is_right else None
+
+
+@lru_cache(maxsize=256)
+def _usual_constants(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(filter(USUAL_CONSTANT.fullmatch, names))
 
 
 def rounded_inside(response: Reading, answer: AnswerCell) -> Remark | None:

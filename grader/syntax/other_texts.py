@@ -9,12 +9,16 @@ from grader.syntax.vocabulary import Vocabulary, Wanted
 _RUN = re.compile(r"(?<![\\_])[A-Za-z]+")
 _NUMBERED_UNKNOWN = re.compile(r"(?<=[^\W\d_])(?:_?\{?[0-9](?:,[0-9])?\}?|[₁-₉])(?=\s*=)")
 _PHASOR = re.compile(r"<|(?<![A-Za-z])cis")
+# Most values have none of these, and one search tells.
+_MAY_HAVE_OTHERS = re.compile(r"[.<\\]|\+/?-|cis|[0-9]\s*[eE]")
 _LONGEST = 500
 
 
-def other_texts(text: str, vocabulary: Vocabulary) -> Iterator[str]:
-    if len(text) <= _LONGEST:
-        yield from (other for other in _respellings(text, vocabulary) if other != text)
+def other_texts(text: str, vocabulary: Vocabulary) -> list[str]:
+    is_plain = vocabulary.context.wants is Wanted.VALUE and not vocabulary.without_subscripts
+    if len(text) > _LONGEST or (is_plain and not _MAY_HAVE_OTHERS.search(text)):
+        return []
+    return [other for other in _respellings(text, vocabulary) if other != text]
 
 
 def _respellings(text: str, vocabulary: Vocabulary) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -55,7 +55,7 @@ def first_letter(name: str) -> str:
 Dimensions = tuple[tuple[str, Fraction], ...]
 
 
-class Wanted(Enum):
+class Wanted(IntEnum):
     """The kind of the answer's cell, as far as it bears on reading a response."""
 
     # There is no answer to ask: the cell is the teacher's own, or is only previewed.

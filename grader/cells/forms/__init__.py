@@ -60,7 +60,7 @@ def _value(reading: Reading) -> Node:
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     params = answer.scheme.params
-    if not params.form or not result.level:
+    if not result.level:
         return result
     given, expected = _value(response), _value(answer.reading)
     name = params.form_variable or min(tree.symbols(expected), default="")
