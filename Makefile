@@ -15,7 +15,7 @@ demo: .venv/installed
 # wherever Python is told not to keep its bytecode.
 test: .venv/installed
 	$(BIN)/python -m compileall -q grader tasks
-	$(BIN)/python -m pytest -n 3 --dist loadfile
+	$(BIN)/python -m pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 unit: .venv/installed
 	$(BIN)/python -m pytest -n auto -m "not processes"

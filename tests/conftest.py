@@ -23,14 +23,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    for item in items:
-        through_queue = getattr(item, "callspec", None) and "queue" in item.callspec.params.values()
-        in_process = (
-            item.path.is_relative_to(ROOT / "tests/grader") or item.path.name == "test_policy.py"
-        )
-        if through_queue or not in_process or "queue" in item.fixturenames:
-            item.add_marker("processes")
+    # The library's files are short, so they go last and fill the gaps beside the long ones.
+    items.sort(key=lambda item: item.path.is_relative_to(ROOT / "tests/grader"))
+
+
+def pytest_itemcollected(item):
+    through_queue = getattr(item, "callspec", None) and "queue" in item.callspec.params.values()
+    in_process = (
+        item.path.is_relative_to(ROOT / "tests/grader") or item.path.name == "test_policy.py"
+    )
+    if through_queue or not in_process or "queue" in item.fixturenames:
+        item.add_marker("processes")
 
 
 def missing(what):

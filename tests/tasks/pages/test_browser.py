@@ -12,6 +12,8 @@ from tests.tasks.school import MARKUP
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
+# A browser cannot tell the databases apart, and test_course.py takes these routes on both.
+on_sqlite = pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
 
 QUIZ = """title = "Gradient"
 # The key is wrong on purpose.
@@ -43,6 +45,7 @@ def click(tool, name):
     tool.locator("a, button").get_by_text(name, exact=True).first.click()
 
 
+@on_sqlite
 def test_from_registration_to_a_score(campus, window, enter):
     school = campus.school
     expect(window(campus.invitation()).locator("h1")).to_have_text("Done")
@@ -80,6 +83,7 @@ def test_from_registration_to_a_score(campus, window, enter):
     until(lambda: school.grade("ada") == 4)
 
 
+@on_sqlite
 def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     school, (link, _) = campus.school, campus.activity(QUIZ)
     given = {"b1": "x^2", "b2": "x*x", "b3": "x²", "b4": MARKUP, "b5": "2x"}
@@ -111,6 +115,7 @@ def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     expect(teacher.locator("tr").first).to_contain_text("Undid the regrade")
 
 
+@on_sqlite
 def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
     school, (link, _) = campus.school, campus.activity(QUIZ)
     campus.enter("c1", link=link).submit("2xy", "2x")
@@ -147,6 +152,7 @@ def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
     assert school.grade("c1") == 4
 
 
+@on_sqlite
 def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window, tmp_path):
     school, (link, _) = campus.school, campus.activity(QUIZ)
     for user in ("d1", "d2", "stranger"):
@@ -195,6 +201,7 @@ def test_with_no_lms(window):
         process.stdout.close()
 
 
+@on_sqlite
 def test_two_windows_and_a_lost_connection(campus, window):
     link, _ = campus.activity(QUIZ)
     pages = [window(campus.address("e1", link=link)) for _ in range(2)]
@@ -215,6 +222,7 @@ def test_two_windows_and_a_lost_connection(campus, window):
     expect(older.locator(".unsent code").first).to_have_text("offline")
 
 
+@on_sqlite
 def test_a_closing_time_is_entered_in_the_teachers_zone(campus, window):
     link, session = campus.activity(QUIZ)
     address = campus.address("teacher", role="Instructor", link=link)
@@ -229,6 +237,7 @@ def test_a_closing_time_is_entered_in_the_teachers_zone(campus, window):
     assert session.fields("rules")["closes"] == "2999-01-08T22:00:00+00:00"
 
 
+@on_sqlite
 def test_a_missing_unit_is_pointed_out_before_the_attempt_is_spent(campus, enter):
     link, _ = campus.activity('answer = "3 m/s"\nparams.physical_quantity = true')
     student = enter("unitless", link=link)
