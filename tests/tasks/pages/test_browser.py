@@ -12,7 +12,7 @@ from tests.tasks.school import MARKUP
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
-# A browser cannot tell the databases apart, and test_course.py takes these routes on both.
+# For tests whose routes the other files here take on both databases.
 on_sqlite = pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
 
 QUIZ = """title = "Gradient"
@@ -45,7 +45,6 @@ def click(tool, name):
     tool.locator("a, button").get_by_text(name, exact=True).first.click()
 
 
-@on_sqlite
 def test_from_registration_to_a_score(campus, window, enter):
     school = campus.school
     expect(window(campus.invitation()).locator("h1")).to_have_text("Done")
@@ -83,7 +82,6 @@ def test_from_registration_to_a_score(campus, window, enter):
     until(lambda: school.grade("ada") == 4)
 
 
-@on_sqlite
 def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     school, (link, _) = campus.school, campus.activity(QUIZ)
     given = {"b1": "x^2", "b2": "x*x", "b3": "x²", "b4": MARKUP, "b5": "2x"}
