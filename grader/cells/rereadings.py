@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from grader.cells import kinds
-from grader.cells.results import CellResult
+from grader.cells.results import CellResult, for_review
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
@@ -82,5 +82,5 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     """A person must look at a cell that is right only in a doubtful reading."""
     for doubt in _DOUBTS if result.is_wrong else ():
         if remark := doubt(response, answer):
-            return CellResult(undecided=True, remark=remark)
+            return for_review(remark)
     return result

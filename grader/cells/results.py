@@ -1,5 +1,6 @@
 """What marking one cell comes to."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from grader.compare.verdict import Verdict
@@ -41,6 +42,16 @@ def result_of(verdict: Verdict) -> CellResult:
 
 def remarked(code: str, **details: object) -> CellResult:
     return CellResult(remark=Remark.of(code, **details))
+
+
+def for_review(remark: Remark) -> CellResult:
+    return CellResult(undecided=True, remark=remark)
+
+
+def with_the_rest(faults: Sequence[CellResult | None]) -> list[CellResult]:
+    """For cells with one verdict: those without a fault are wrong only if another surely is."""
+    rest = INCORRECT if any(each and each.is_wrong for each in faults) else NOT_DECIDED
+    return [each or rest for each in faults]
 
 
 def wrong_form(remark: Remark, form_mark: float) -> CellResult:

@@ -16,7 +16,7 @@ from grader.cells import (
 from grader.cells.explain import explanation
 from grader.cells.families import proof_of_equality
 from grader.cells.remarks import why_unreadable, why_wrong
-from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, result_of
+from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, for_review, result_of
 from grader.compare.numeric import balls
 from grader.compare.verdict import Verdict
 from grader.limits import Guard
@@ -30,7 +30,7 @@ from grader.syntax.labels import may_be_working
 
 def _words(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     if result.level and has_word(response, answer):
-        return CellResult(undecided=True, remark=Remark("words"))
+        return for_review(Remark("words"))
     return result
 
 
@@ -38,7 +38,7 @@ def _working(result: CellResult, response: Reading, answer: AnswerCell) -> CellR
     """`ln y = x` may be a label and the answer, or a step short of it."""
     label = answer.label_in(response) if result.level else ""
     if label and may_be_working(label, answer.reader.vocabulary.context.names):
-        return CellResult(undecided=True, remark=Remark("label_or_working"))
+        return for_review(Remark("label_or_working"))
     return result
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.cells import kinds, route
-from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
+from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, for_review, remarked
 from grader.compare.equality import Prover
 from grader.compare.leeway import is_one_factor
 from grader.compare.numeric.balls import Precision
@@ -24,7 +24,7 @@ from grader.syntax import tree
 from grader.syntax.shapes import Shape
 from grader.syntax.tree import Node
 
-SEVERAL_FACTORS = CellResult(undecided=True, remark=Remark("several_factors"))
+SEVERAL_FACTORS = for_review(Remark("several_factors"))
 
 
 class Response(NamedTuple):

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from grader.cells import kinds, rereadings
-from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
+from grader.cells.results import (
+    NOT_DECIDED,
+    CellResult,
+    for_review,
+    remarked,
+    with_the_rest,
+)
 from grader.compare.equality import Prover
 from grader.compare.general_solutions import Solution, same_family
 from grader.compare.verdict import DIFFERENT, UNDECIDED, Verdict, every
@@ -35,8 +41,7 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
         return [NOT_DECIDED] * len(cells)
     faults = list(map(_fault, readings, expected))
     if any(faults):
-        rest = INCORRECT if any(each and each.is_wrong for each in faults) else NOT_DECIDED
-        return [each or rest for each in faults]
+        return with_the_rest(faults)
 
     variables = _symbols(expected) - named
     known = cells[0].reader.vocabulary.context.names - named
@@ -47,12 +52,10 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
     verdict = compare(readings)
     as_products = list(map(rereadings.with_inverses_as_products, readings, cells))
     if verdict.different and as_products != readings and compare(as_products).level:
-        return [
-            CellResult(undecided=True, remark=Remark.of("inverse_or_product", text="acos"))
-        ] * len(cells)
+        return [for_review(Remark.of("inverse_or_product", text="acos"))] * len(cells)
     theirs = _symbols(readings) - known
     if verdict.level and variables and _may_be_variables(theirs - ours, readings, cells):
-        return [CellResult(undecided=True, remark=Remark("constant_or_variable"))] * len(cells)
+        return [for_review(Remark("constant_or_variable"))] * len(cells)
     if verdict.different and theirs & {"i", "j"}:
         # The question may or may not want a real solution.
         unit = dict.fromkeys("ij", tree.IMAGINARY)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from grader.cells import expressions
-from grader.cells.results import INCORRECT, NOT_DECIDED, remarked
+from grader.cells.results import NOT_DECIDED, remarked, with_the_rest
 from grader.compare.verdict import (
     BY_EXPANSION,
     DIFFERENT,
@@ -36,8 +36,7 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
     answer, count = matcher.answer, len(response.cells)
     unusable = [not_a_value(reading) for reading in response.cells]
     if any(unusable):
-        rest = INCORRECT if any(each and each.is_wrong for each in unusable) else NOT_DECIDED
-        return Matched.in_place([each or rest for each in unusable])
+        return Matched.in_place(with_the_rest(unusable))
     expected = matcher.values()
     earlier = matcher.guard.run(None, matcher.question.earlier_responses)
     if expected is None or earlier is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
+from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked, with_the_rest
 from grader.compare.equality import Prover
 from grader.compare.numeric import balls
 from grader.compare.numeric.balls import Precision
@@ -106,8 +106,7 @@ def span(matcher: Matcher, response: Response) -> Matched:
         readings = response.cells[start : start + length]
         unusable = [not_a_value(reading) for reading in readings]
         if any(unusable):
-            wrong = any(result and result.is_wrong for result in unusable)
-            results += [result or (INCORRECT if wrong else NOT_DECIDED) for result in unusable]
+            results += with_the_rest(unusable)
             continue
         row = [reading.branches[0] for reading in readings]
         verdict = space.spans(row)
