@@ -23,11 +23,7 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
     if tree.INFINITY in tree.walk(sides[0]):
         return DIFFERENT
     with Precision(SAMPLE_PRECISION):
-        return same_derivative(*sides, scheme.language.integration_variable, _prover(scheme))
-
-
-def _prover(scheme: Scheme) -> Prover:
-    return Prover(scheme.language.assumptions.real, scheme.language.limits.steps)
+        return same_derivative(*sides, scheme.language.integration_variable, scheme.real_prover())
 
 
 def _functions(response: Reading, answer: Reading) -> tuple[Node, Node] | None:
@@ -43,7 +39,7 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     params, name = answer.scheme.params, answer.scheme.language.integration_variable
     if not result.level or not (sides := _functions(response, answer.reading)):
         return result
-    prover = _prover(answer.scheme)
+    prover = answer.scheme.real_prover()
     try:
         with Precision(SAMPLE_PRECISION):
             if params.needs_constant and not _has_constant(*sides, name, prover):

@@ -41,7 +41,7 @@ def _variables(*sides: Node) -> list[Node]:
 
 
 def _compare(given: Node, expected: Node, scheme: Scheme) -> Verdict:
-    prover = Prover(scheme.language.assumptions.real, scheme.language.limits.steps)
+    prover = scheme.real_prover()
     with Precision(SAMPLE_PRECISION):
         verdict = same_solutions(condition_of(given), condition_of(expected), prover)
         if verdict.level or scheme.leeway is EXACT or scheme.leeway.variables:

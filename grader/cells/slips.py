@@ -104,7 +104,4 @@ def _plain_sides(response: Reading, answer: AnswerCell) -> list[Node] | None:
 
 def _has_inner_decimal(node: Node) -> bool:
     functions = (part for part in tree.walk(node) if part[0] in ("call", "pow", "inv"))
-    return any(
-        tree.symbols(part) and any(each[0] == "num" and each[2] > 1 for each in tree.walk(part))
-        for part in functions
-    )
+    return any(tree.symbols(part) and tree.has_decimal(part) for part in functions)

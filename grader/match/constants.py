@@ -17,7 +17,7 @@ from grader.compare.verdict import DIFFERENT, UNDECIDED, Verdict, every
 from grader.match.arrays import Matched, Matcher, Response
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
-from grader.question.reading import Reading
+from grader.question.reading import Reading, symbols_in
 from grader.syntax import tree
 from grader.syntax.tree import Node
 
@@ -35,7 +35,7 @@ def with_constants(matcher: Matcher, response: Response) -> Matched:
 def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) -> list[CellResult]:
     expected = [cell.reading for cell in cells]
     named = {name for cell in cells for name in cell.scheme.language.constants}
-    if not (ours := named & _symbols(expected)):
+    if not (ours := named & symbols_in(expected)):
         return list(map(matcher.mark, readings, cells))
     if not all(reading.branches for reading in expected) or len(ours) > _MOST_CONSTANTS:
         return [NOT_DECIDED] * len(cells)
@@ -43,17 +43,17 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
     if any(faults):
         return with_the_rest(faults)
 
-    variables = _symbols(expected) - named
+    variables = symbols_in(expected) - named
     known = cells[0].reader.vocabulary.context.names - named
 
     def compare(given: Sequence[Reading]) -> Verdict:
-        return matcher.prove(partial(_compare, given, expected, _symbols(given) - known, ours))
+        return matcher.prove(partial(_compare, given, expected, symbols_in(given) - known, ours))
 
     verdict = compare(readings)
     as_products = list(map(rereadings.with_inverses_as_products, readings, cells))
     if verdict.different and as_products != readings and compare(as_products).level:
         return [for_review(Remark.of("inverse_or_product", text="acos"))] * len(cells)
-    theirs = _symbols(readings) - known
+    theirs = symbols_in(readings) - known
     if verdict.level and variables and _may_be_variables(theirs - ours, readings, cells):
         return [for_review(Remark("constant_or_variable"))] * len(cells)
     if verdict.different and theirs & {"i", "j"}:
@@ -77,10 +77,6 @@ def _may_be_variables(
         cell.label_in(reading).strip()[:1] for reading, cell in zip(readings, cells, strict=True)
     )
     return not constants.isdisjoint(("x", "y", "t", *labels))
-
-
-def _symbols(readings: Sequence[Reading]) -> set[str]:
-    return tree.symbols(tree.add(*(node for each in readings for node in each.branches)))
 
 
 def _fault(response: Reading, answer: Reading) -> CellResult | None:

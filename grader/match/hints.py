@@ -8,7 +8,7 @@ from grader.compare.leeway import Leeway, is_constant
 from grader.errors import GraderError
 from grader.match import modes
 from grader.match.arrays import Matcher, Response, not_a_value
-from grader.question.reading import Reading
+from grader.question.reading import Reading, symbols_in
 from grader.question.scheme import Scheme
 from grader.syntax import tree
 from grader.syntax.shapes import dimensions, entry_ranges, fitted, transposed
@@ -79,19 +79,17 @@ def _negated(node: Node) -> Node:
     return ("eq", None, node[2], tree.neg(node[3])) if node[0] == "eq" else tree.neg(node)
 
 
-def _symbols(readings: Sequence[Reading]) -> set[str]:
-    return tree.symbols(tree.add(*(node for cell in readings for node in cell.branches)))
-
-
 def _recased(response: Response, answer: Sequence[Reading]) -> Response:
-    expected = _symbols(answer)
+    expected = symbols_in(answer)
     by_lower = {name.lower(): name for name in sorted(expected)}
-    renamed = {n: ("sym", by_lower.get(n.lower(), n)) for n in _symbols(response.cells) - expected}
+    renamed = {
+        n: ("sym", by_lower.get(n.lower(), n)) for n in symbols_in(response.cells) - expected
+    }
     return _mapped(response, lambda node: tree.substitute(node, renamed))
 
 
 def _has_decimal(reading: Reading) -> bool:
-    return any(node[0] == "num" and node[2] > 1 for node in tree.walk(reading.branches[0]))
+    return tree.has_decimal(reading.branches[0])
 
 
 def _swaps(response: Response, wrong: list[int]) -> Iterator[Response]:

@@ -225,6 +225,10 @@ class Reader:
         return branches
 
 
+def symbols_in(readings: Sequence[Reading]) -> set[str]:
+    return tree.symbols(tree.add(*(node for each in readings for node in each.branches)))
+
+
 def _branches(node: Node, prover: Prover) -> tuple[Node, ...]:
     def resolved(sign: Callable[[Node], Node]) -> Node:
         def change(part: Node) -> Node:

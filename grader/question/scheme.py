@@ -70,6 +70,9 @@ class Scheme:
     def prover(self) -> Prover:
         return Prover(self.language.assumptions, self.language.limits.steps)
 
+    def real_prover(self) -> Prover:
+        return Prover(self.language.assumptions.real, self.language.limits.steps)
+
 
 def _node(value: Fraction | None) -> Node | None:
     return tree.number(value.numerator, value.denominator) if value else None

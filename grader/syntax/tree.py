@@ -112,6 +112,11 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
     return change(node)
 
 
+def has_decimal(node: Node) -> bool:
+    """Whether any of its numbers is not whole."""
+    return any(part[0] == "num" and part[2] > 1 for part in walk(node))
+
+
 def has(node: Node, kind: str) -> bool:
     return any(part[0] == kind for part in walk(node))
 

@@ -26,7 +26,7 @@ _SHORT = 10**7
 
 def _is_reciprocal(node: Node) -> bool:
     """A negative whole power. That of 4.7*10^-5 is only a way to write a number."""
-    return (power_of(node) or 0) < 0 and node[2] != tree.number(10)
+    return (power_of(node) or 0) < 0 and node[2] != _TEN
 
 
 def _is_rational(node: Node) -> bool:

@@ -38,7 +38,7 @@ def _tolerance(cell: AnswerCell, node: Node) -> str | None:
     params, quantity = cell.scheme.params, cell.reading.quantity
     if cell.scheme.leeway is not EXACT or params.has_precision or params.form:
         return None
-    has_decimal = any(part[0] == "num" and part[2] > 1 for part in tree.walk(node))
+    has_decimal = tree.has_decimal(node)
     is_measured = has_decimal or (quantity and quantity.unit.powers) or params.angle
     if is_measured and _needs_rounding(quantity.amount if quantity else cell.reading.branches[0]):
         return "No decimal equals this answer. Give `rtol`, `atol` or `significant_figures`."
