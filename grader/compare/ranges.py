@@ -147,12 +147,14 @@ def _centre(box: Box) -> dict[str, fmpq]:
 
 
 def _halves(box: Box, depth: int) -> Iterator[Box]:
-    for name in list(box)[depth % len(box) :][:1] if box else ():
-        low, high = box[name]
-        # Not quite the middle, where a step would often be.
-        cut = low + (high - low) * fmpq(509, 1024)
-        yield {**box, name: (low, cut)}
-        yield {**box, name: (cut, high)}
+    if not box:
+        return
+    name = list(box)[depth % len(box)]
+    low, high = box[name]
+    # Not quite the middle, where a step would often be.
+    cut = low + (high - low) * fmpq(509, 1024)
+    yield {**box, name: (low, cut)}
+    yield {**box, name: (cut, high)}
 
 
 def _scattered(box: Box) -> Iterator[dict[str, fmpq]]:

@@ -50,9 +50,10 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
         return matcher.prove(partial(_compare, given, expected, symbols_in(given) - known, ours))
 
     verdict = compare(readings)
-    as_products = list(map(rereadings.with_inverses_as_products, readings, cells))
-    if verdict.different and as_products != readings and compare(as_products).level:
-        return [for_review(Remark.of("inverse_or_product", text="acos"))] * len(cells)
+    if verdict.different:
+        as_products = list(map(rereadings.with_inverses_as_products, readings, cells))
+        if as_products != readings and compare(as_products).level:
+            return [for_review(Remark.of("inverse_or_product", text="acos"))] * len(cells)
     theirs = symbols_in(readings) - known
     if verdict.level and variables and _may_be_variables(theirs - ours, readings, cells):
         return [for_review(Remark("constant_or_variable"))] * len(cells)

@@ -107,6 +107,7 @@ class Question:
         try:
             for name, request in given.items():
                 earlier = self.compiler.question(request["answer"], request.get("params"))
+                # A fault in the answer is raised even if the response cannot be read.
                 earlier.answer()
                 values[symbol_name(name)] = None
                 with suppress(ResponseError):

@@ -21,9 +21,10 @@ def respelt(text: str, vocabulary: Vocabulary) -> str:
     is_spare = context.wants is not Wanted.ANYTHING and "g" not in context.names
     if "deg" in text and (vocabulary.angle or is_spare):
         text = DEGREES.sub(lambda word: "°".ljust(len(word[0])), text)
-    if "rad" in text and (vocabulary.angle or "∠" in text or "\\angle" in text):
+    is_polar = "∠" in text or "\\angle" in text
+    if "rad" in text and (vocabulary.angle or is_polar):
         # After ∠, a bare number would be taken for degrees.
-        is_phase = vocabulary.angle == "degrees" and ("∠" in text or "\\angle" in text)
+        is_phase = vocabulary.angle == "degrees" and is_polar
         text = RADIANS.sub("*180/π" if is_phase else "", text)
     return text
 

@@ -25,7 +25,7 @@ _FIRST_STAND_IN = 7_310_582_946_130_000
 
 
 def suits(vocabulary: Vocabulary) -> bool:
-    """Whether no number can be part of a unit, an angle or of a declared spelling."""
+    """Whether no number can be part of a unit, an angle or a declared spelling."""
     has_number = any(re.search(r"(?<!\w)[0-9]", text) for text in vocabulary.declared)
     return not (vocabulary.unit_sets or vocabulary.angle or has_number)
 
