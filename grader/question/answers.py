@@ -96,7 +96,9 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
     for index, reading in enumerate(readings):
         own = scheme.cells[index] if scheme.cells and scheme.cells_shape == shape else scheme
         if own.params.physical_quantity:
-            _check_units(reading, own.language.reader(context), paths(shape)[index])
+            letter = _variable_among_units(reading, own.language.reader(context))
+            if letter:
+                raise _unusable(Remark.of("unit_as_variable", text=letter), paths(shape)[index])
         if reading.remark and not reading.undecided:
             raise _unusable(reading.remark, paths(shape)[index])
     are_plain = all(type(each) is FamilyReading or each.sample is not None for each in readings)
@@ -196,19 +198,15 @@ def _imaginary_letter(
     return ((letter, tree.IMAGINARY),)
 
 
-def _check_units(reading: Reading, reader: Reader, path: Path) -> None:
-    """Or the time in `5*t m/s` would be marked as tonnes."""
+def _variable_among_units(reading: Reading, reader: Reader) -> str | None:
+    """As the time in `5*t m/s` is, which would be marked as tonnes."""
     if not isinstance(parsed := reader.parsed(reading.text), Parsed):
-        return
+        return None
     letter = units.unit_as_variable(parsed.tokens)
     if reading.remark == Remark("unlike_units"):
         letters = (token[3] for token in parsed.tokens if token[0] == "unit" and not token[3][1:])
         letter = letter or next(letters, None)
-    if letter:
-        fault = Remark.of("unit_as_variable", text=letter)
-        raise QuestionError(
-            "unreadable_answer", f"The answer cannot be used. {fault.words(path)}", path
-        )
+    return letter
 
 
 def _unusable(remark: Remark, path: Path) -> QuestionError:
