@@ -55,13 +55,8 @@ class ShownMark(NamedTuple):
     def of(cls, mark: Mark, points: float, record: QuestionMark | None = None) -> "ShownMark":
         verdicts = {}
         if record and record.is_kept and not mark.is_decision:
-            return cls(
-                mark.share,
-                points,
-                Markup("<p>This mark was kept from before a regrade.</p>"),
-                {},
-                record,
-            )
+            notice = Markup("This mark was kept from before a regrade.")
+            return cls(mark.share, points, notice, {}, record)
         if mark.share is not None and not mark.is_decision:
             # A case with full marks, such as follow-through, accepts every cell.
             verdicts = {cell.path: cell.is_correct or mark.is_correct for cell in mark.cells}
