@@ -15,7 +15,7 @@ import atheris
 with atheris.instrument_imports(include=["grader.syntax"]):
     from grader.errors import GraderError
     from grader.limits import DEFAULT_LIMITS, deep_recursion
-    from grader.question.compiler import compiler_for
+    from grader.marking.evaluation import compiler_for
     from grader.syntax.array_expressions import parse_arrays
     from grader.syntax.arrays import Expectation, read_array
     from grader.syntax.cell import parse

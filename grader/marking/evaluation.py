@@ -1,6 +1,7 @@
 """Marking in this process. The queue runs the same steps, so the two give identical results."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from grader.errors import GraderError, as_grader_error
@@ -9,7 +10,12 @@ from grader.marking.cases import follow_up, merge
 from grader.marking.comparisons import Comparison, Outcome, carry_out
 from grader.marking.plans import assemble, plan_request
 from grader.marking.results import Result
-from grader.question.compiler import compiler_for
+from grader.question.compiler import Compiler
+
+
+@lru_cache(maxsize=4)
+def compiler_for(limits: Limits) -> Compiler:
+    return Compiler(limits)
 
 
 def evaluate(

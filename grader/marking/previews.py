@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from grader.errors import ResponseError
 from grader.limits import DEFAULT_LIMITS, Limits, deep_recursion
+from grader.marking.evaluation import compiler_for
 from grader.messages import Remark
-from grader.question.compiler import compiler_for
 from grader.question.scheme import Scheme
 from grader.syntax import jsonio
 from grader.syntax.arrays import Expectation, read_array

@@ -12,10 +12,10 @@ from grader.compare.leeway import is_one_factor
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import UNDECIDED, Verdict
+from grader.language.values import cells_of
 from grader.limits import Guard
 from grader.messages import Remark
 from grader.question.answers import Answer, AnswerCell
-from grader.question.array_algebra import cells_of
 from grader.question.compiler import Question
 from grader.question.reading import Reading
 from grader.question.scheme import Scheme

@@ -14,8 +14,7 @@ from grader.compare.verdict import (
     Verdict,
     every,
 )
-from grader.match.arrays import SEVERAL_FACTORS, Matched, Matcher, Response, not_a_value
-from grader.question.array_algebra import (
+from grader.language.values import (
     AlgebraError,
     SingularError,
     Value,
@@ -23,6 +22,7 @@ from grader.question.array_algebra import (
     in_shape_of,
     shape_of,
 )
+from grader.match.arrays import SEVERAL_FACTORS, Matched, Matcher, Response, not_a_value
 from grader.question.reading import Reader
 from grader.question.scheme import Scheme
 from grader.question.values import invalid

@@ -11,9 +11,9 @@ from grader.compare.numeric.domains import Assumptions
 from grader.compare.numeric.evaluation import sample
 from grader.compare.verdict import TooLargeError
 from grader.errors import QuestionError
+from grader.language.values import AlgebraError, SingularError, cells_of, each_cell, shape_of
 from grader.limits import Guard
 from grader.messages import Remark
-from grader.question.array_algebra import AlgebraError, SingularError, cells_of, each_cell, shape_of
 from grader.question.criteria import (
     EQUAL,
     SAME_SHAPE,

@@ -1,64 +1,30 @@
 """Works out an expression over arrays. A value is a tree, or a list of values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
-from typing import Any
 
 from grader.compare.equality import Prover
 from grader.compare.exact import matrices
 from grader.compare.exact.derivatives import without_derivatives
 from grader.compare.verdict import TooLargeError
+from grader.language.values import (
+    AlgebraError,
+    SingularError,
+    Value,
+    cells_of,
+    described,
+    each_cell,
+    in_shape_of,
+    shape_of,
+)
 from grader.syntax import tree
 from grader.syntax.functions import ARRAY_FUNCTIONS
-from grader.syntax.shapes import dimensions, fill, fitted
+from grader.syntax.shapes import dimensions
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tree import Node
 
-Value = Any
-
 LARGEST_SIDE = 30
 _HIGHEST_POWER = 1000
-
-
-class AlgebraError(Exception):
-    """The expression makes no sense, whatever the numbers. Its text says why."""
-
-
-class SingularError(AlgebraError):
-    """The expression has no value for these numbers."""
-
-
-def each_cell(change: Callable[..., Any], *values: Value) -> Value:
-    if not isinstance(values[0], list):
-        return change(*values)
-    return [each_cell(change, *entries) for entries in zip(*values, strict=True)]
-
-
-def cells_of(value: Value) -> list[Any]:
-    return (
-        [cell for entry in value for cell in cells_of(entry)]
-        if isinstance(value, list)
-        else [value]
-    )
-
-
-def shape_of(value: Value) -> Any:
-    return tuple(map(shape_of, value)) if isinstance(value, list) else None
-
-
-def described(value: Value) -> str:
-    if not isinstance(value, list):
-        return "a single value"
-    size = dimensions(shape_of(value))
-    return f"a {size[0]}×{size[1]} matrix" if size else f"a list of {len(value)}"
-
-
-def in_shape_of(value: Value, other: Value) -> Value:
-    """A flat list fits a row or a column. Raises AlgebraError at any other difference."""
-    shape = shape_of(other)
-    if fitted(shape_of(value), shape) != shape:
-        raise AlgebraError(f"{described(value)} does not fit {described(other)}")
-    return fill(shape, iter(cells_of(value)))
 
 
 def _matrix(value: Value, square: bool = False) -> list[list[Node]]:

@@ -4,14 +4,13 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grader.compare.verdict import TooLargeError
 from grader.errors import GraderError, QuestionError, ResponseError
+from grader.language.values import Value, cells_of, shape_of
 from grader.limits import PLAIN_GUARD, Guard, Limits
 from grader.question.answers import Answer, as_array, read_answer, unknown_answer
-from grader.question.array_algebra import Value, cells_of, shape_of
 from grader.question.follow_through import response_value
 from grader.question.language import Language
 from grader.question.memory import Memories, Memory
@@ -223,8 +222,3 @@ class Compiler:
             if SCOPES.get(name, CELL) not in (READING, CELL):
                 raise invalid("cell_params", f"cannot set `{name}`, which is the whole array's")
         return self.scheme(overlaid(shared, own or {}))
-
-
-@lru_cache(maxsize=4)
-def compiler_for(limits: Limits) -> Compiler:
-    return Compiler(limits)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
+from grader.language.values import Value
 from grader.limits import Guard
 from grader.question.answers import Answer, AnswerCell
-from grader.question.array_algebra import Value
 from grader.question.quantities import in_unit
 from grader.question.reading import Reading
 from grader.question.responses import split_response

@@ -10,8 +10,9 @@ from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import TooLargeError
 from grader.errors import GraderError, QuestionError
+from grader.language.values import AlgebraError, Value, cells_of, each_cell
 from grader.messages import Remark, quote
-from grader.question.array_algebra import Algebra, AlgebraError, Value, cells_of, each_cell
+from grader.question.array_algebra import Algebra
 from grader.question.language import Language
 from grader.question.reading import Reader
 from grader.question.values import invalid

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session, defer, joinedload
 
 from grader.classroom.quizzes.wording import Asked
-from grader.question.array_algebra import cells_of, shape_of
+from grader.language.values import cells_of, shape_of
 from grader.syntax.shapes import fill
 from tasks.course.database import Database
 from tasks.course.gradebook import touch

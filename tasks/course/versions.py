@@ -12,7 +12,7 @@ from grader.classroom.quizzes.files import read_quiz
 from grader.classroom.quizzes.papers import Numbers, Paper
 from grader.classroom.quizzes.quiz import Draw, Quiz
 from grader.classroom.regrade.edits import with_id
-from grader.question.array_algebra import shape_of
+from grader.language.values import shape_of
 from grader.syntax.jsonio import Json
 from tasks.course.database import Database
 from tasks.course.policy.lineage import Lineage, Ruling

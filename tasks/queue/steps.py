@@ -13,9 +13,9 @@ from grader.errors import GraderError, internal_error
 from grader.limits import deep_recursion
 from grader.marking import markings, outcomes
 from grader.marking.comparisons import Outcome
+from grader.marking.evaluation import compiler_for
 from grader.marking.results import Result
 from grader.marking.rounds import Plans, Reply
-from grader.question.compiler import compiler_for
 from tasks.logs import current_job
 from tasks.queue.app import app
 from tasks.queue.dispatch import Dispatcher

@@ -9,7 +9,7 @@ import json
 import pytest
 
 import grader
-from grader.question.array_algebra import cells_of
+from grader.language.values import cells_of
 from tests.rig import ROOT
 
 

@@ -6,11 +6,12 @@ from typing import Any
 from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
 from grader.errors import GraderError, QuestionError
 from grader.limits import PLAIN_GUARD, Limits
+from grader.marking.evaluation import compiler_for
 from grader.match import modes
 from grader.match.arrays import Matcher, Response
 from grader.messages import place
 from grader.question.answers import Answer
-from grader.question.compiler import Question, compiler_for
+from grader.question.compiler import Question
 from grader.question.params import NO_TOLERANCE, overlaid
 from grader.syntax import tree
 from grader.syntax.jsonio import Json

@@ -16,10 +16,10 @@ from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
 from grader.compare.verdict import TooLargeError
 from grader.errors import FileError, GraderError
+from grader.language.values import AlgebraError, SingularError, cells_of
 from grader.limits import Limits
+from grader.marking.evaluation import compiler_for
 from grader.match.properties import holds
-from grader.question.array_algebra import AlgebraError, SingularError, cells_of
-from grader.question.compiler import compiler_for
 from grader.question.reading import Reader
 from grader.question.variables import UnreadableValueError, Variables, read_variables
 from grader.syntax import brackets, tree

@@ -8,7 +8,7 @@ from typing import Any
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Problem, Quiz, QuizQuestion
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
-from grader.question.compiler import compiler_for
+from grader.marking.evaluation import compiler_for
 from grader.question.variables import is_usable_name
 from grader.syntax import plain
 from grader.syntax.jsonio import Json

@@ -19,9 +19,8 @@ from grader.classroom.quizzes.suggestions import FOR_REMARK
 from grader.classroom.quizzes.text import with_values
 from grader.errors import FileError, GraderError, ResponseError
 from grader.limits import PLAIN_GUARD, Limits
-from grader.marking.evaluation import mark
+from grader.marking.evaluation import compiler_for, mark
 from grader.messages import place
-from grader.question.compiler import compiler_for
 from grader.question.responses import split_response
 from grader.question.values import did_you_mean, number, truth
 from grader.syntax import jsonio

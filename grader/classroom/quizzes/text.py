@@ -4,12 +4,12 @@ import re
 
 from grader.classroom.quizzes.draws import needed_by, values_for
 from grader.classroom.quizzes.quiz import Draw, Problem
-from grader.classroom.text.neighbours import SHOWN
-from grader.classroom.text.values import with_latex_values
 from grader.compare.verdict import TooLargeError
 from grader.errors import FileError, GraderError
+from grader.language.neighbours import SHOWN
+from grader.language.showing import with_latex_values
+from grader.language.values import AlgebraError, Value
 from grader.limits import Limits
-from grader.question.array_algebra import AlgebraError, Value
 from grader.question.variables import UnreadableValueError
 from grader.syntax.printing import as_text
 

@@ -21,9 +21,9 @@ from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.quizzes.wording import Asked, asked
 from grader.classroom.regrade.edits import wording_digest
+from grader.language.values import cells_of, each_cell
 from grader.marking.markings import CellMarking, Marking
 from grader.messages import Remark
-from grader.question.array_algebra import cells_of, each_cell
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.course.columns import storable

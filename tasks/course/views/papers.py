@@ -16,9 +16,9 @@ from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.edits import with_id
 from grader.classroom.text.html import feedback_as_html
 from grader.errors import GraderError
+from grader.language.values import cells_of
 from grader.messages import Remark, as_plain_text, place
 from grader.question.answers import AnswerCell
-from grader.question.array_algebra import cells_of
 from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed
 from grader.syntax.mathml import as_mathml

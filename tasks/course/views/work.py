@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import joinedload
 
-from grader.question.array_algebra import shape_of
+from grader.language.values import shape_of
 from tasks.course import records
 from tasks.course.attempts import Typed, stored_typing
 from tasks.course.database import Database

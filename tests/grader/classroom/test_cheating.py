@@ -11,8 +11,8 @@ from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.testing import reply_to
 from grader.classroom.quizzes.text import as_markdown
+from grader.language.values import cells_of
 from grader.limits import DEFAULT_LIMITS as LIMITS
-from grader.question.array_algebra import cells_of
 from grader.syntax.shapes import fill
 from tests.rig import ROOT
 

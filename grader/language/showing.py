@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from grader.classroom.text.neighbours import SHOWN, Neighbour, Slot, slots
-from grader.question.array_algebra import Value
+from grader.language.neighbours import SHOWN, Neighbour, Slot, slots
+from grader.language.values import Value
 from grader.syntax import tree
 from grader.syntax.printing import as_latex, latex_matrix
 from grader.syntax.tidying import tidy
