@@ -14,9 +14,9 @@ import atheris
 
 with atheris.instrument_imports(include=["grader.syntax"]):
     from grader.errors import GraderError
+    from grader.language.parsing import Names, parse_formula
     from grader.limits import DEFAULT_LIMITS, deep_recursion
     from grader.marking.evaluation import compiler_for
-    from grader.syntax.array_expressions import parse_arrays
     from grader.syntax.arrays import Expectation, read_array
     from grader.syntax.cell import parse
     from grader.syntax.printing import as_latex, as_text
@@ -57,7 +57,7 @@ def read_arrays(data: bytes) -> None:
             found = read_array(text, Expectation(shape), DEFAULT_LIMITS, lambda *_: True)
             assert found is None or len(found.texts.cells) == len(paths(found.texts.shape))
     with suppress(GraderError, UnreadableError):
-        parse_arrays(text, VOCABULARIES[2], DEFAULT_LIMITS, {"A"})
+        parse_formula(text, VOCABULARIES[2], DEFAULT_LIMITS, Names(arrays=frozenset("A")))
 
 
 def main() -> None:

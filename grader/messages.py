@@ -74,6 +74,14 @@ REMARKS = {
     ),
     "letter_case": "check the letter case of your symbols: capital and small letters differ.",
     "unexpected_symbol": "{text} is not a symbol of this question. Check which letters it uses.",
+    "unknown_function": (
+        "{text} is not a function.{advice} For a product, put `*` before the bracket."
+    ),
+    "true_or_false": "this must be true or false.",
+    "not_a_choice": "this is not one of the choices.",
+    "nothing_chosen": "nothing is chosen.",
+    "wrong_shape": "this does not have the right number of entries.",
+    "misspelt": "this may be misspelt. Ask your teacher to review it.",
     "words": "this seems to hold a word. Ask your teacher to review it.",
     "inverse_or_product": "{text} may be one function or a product. Ask your teacher to review it.",
     "and_for_or": "these solutions are joined by `and`, not `or`. Ask your teacher to review it.",

@@ -12,6 +12,7 @@ from grader.cells import (
     precision,
     quantities,
     rereadings,
+    texts,
 )
 from grader.cells.explain import explanation
 from grader.cells.families import proof_of_equality
@@ -81,6 +82,8 @@ def mark_cell(response: Reading, answer: AnswerCell, guard: Guard) -> CellResult
 
 
 def _mark(response: Reading, answer: AnswerCell) -> CellResult:
+    if answer.is_words:
+        return texts.mark(response, answer.reading.branches[0])
     result = _mark_as_read(response, answer)
     if result.is_wrong:
         others = (

@@ -1,22 +1,33 @@
 """Values printed into a teacher's text, each with the brackets that its place needs."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
 
 from grader.language.neighbours import SHOWN, Neighbour, Slot, slots
-from grader.language.values import Value
+from grader.language.plots import Plot, as_svg
+from grader.language.values import Value, is_kind
 from grader.syntax import tree
 from grader.syntax.printing import as_latex, latex_matrix
 from grader.syntax.tidying import tidy
 from grader.syntax.tree import Node
 
 _MATHS = re.compile(r"(\$\$.+?\$\$|(?<!\\)\$.+?(?<!\\)\$)", re.DOTALL)
+_RUN_OF_VALUES = re.compile(f"(?:{SHOWN})+", re.DOTALL)
 _FACTORS = (Neighbour.LETTER, Neighbour.NUMBER, Neighbour.FACTOR, Neighbour.FRACTION)
 _BINDS_ON_THE_RIGHT = (*_FACTORS, Neighbour.TIMES, Neighbour.DIVIDE, Neighbour.POSTFIX)
 
 
-def with_latex_values(markdown: str, value_of: Callable[[str], Value]) -> str:
-    """With each `{@...@}` as LaTeX, and all mathematics between dollar signs."""
+def with_latex_values(
+    markdown: str, value_of: Callable[[str], Value], trusts_texts: bool = True
+) -> str:
+    """With each `{@...@}` as LaTeX, and all mathematics between dollar signs.
+
+    A value that is a text is Markdown too, unless it may be a student's.
+    """
+    value_of = cache(value_of)
     markdown = re.sub(r"\\\((.+?)\\\)", lambda match: f"${match[1].strip()}$", markdown)
     markdown = re.sub(r"(?<!\\)\\\[(.+?)\\\]", r"$$\1$$", markdown, flags=re.DOTALL)
 
@@ -26,13 +37,38 @@ def with_latex_values(markdown: str, value_of: Callable[[str], Value]) -> str:
             latex = _joined(latex[: slot.start], printed, latex[slot.end :])
         return latex
 
-    pieces = _MATHS.split(markdown)
+    def among_words(run: re.Match[str]) -> str:
+        values = [value_of(expression) for expression in re.findall(SHOWN, run[0], re.DOTALL)]
+        if not any(is_kind(value, "text", "truth", "figure") for value in values):
+            return f"${in_maths(run[0])}$"
+        return "".join(as_words(value, trusts_texts) for value in values)
+
+    # A dollar sign inside a value's text starts no mathematics.
+    masked = re.sub(SHOWN, lambda slot: " " * len(slot[0]), markdown, flags=re.DOTALL)
+    ends = [0, *(end for maths in _MATHS.finditer(masked) for end in maths.span()), len(markdown)]
+    pieces = [markdown[start:end] for start, end in pairwise(ends)]
     pieces[1::2] = map(in_maths, pieces[1::2])
-    pieces[::2] = [
-        re.sub(f"(?:{SHOWN})+", lambda values: f"${in_maths(values[0])}$", words)
-        for words in pieces[::2]
-    ]
+    pieces[::2] = [_RUN_OF_VALUES.sub(among_words, words) for words in pieces[::2]]
     return "".join(pieces)
+
+
+def as_words(value: Value, is_trusted: bool = True) -> str:
+    """As Markdown, for a value that stands by itself."""
+    if is_kind(value, "text"):
+        return str(value[1]) if is_trusted else _escaped(value[1])
+    if is_kind(value, "truth"):
+        return str(value[1]).lower()
+    if not is_kind(value, "figure"):
+        return f"${_latex(value)}$"
+    plot = value[1] if isinstance(value[1], Plot) else Plot((value[1],), "A diagram")
+    drawing = b64encode(as_svg(plot).encode()).decode()
+    return f"![{_escaped(plot.words)}](data:image/svg+xml;base64,{drawing})"
+
+
+def _escaped(words: str) -> str:
+    return re.sub(
+        r"[\\`*_\[\]<>&$#|~!{}]", lambda sign: f"&#{ord(sign[0])};", " ".join(words.split())
+    )
 
 
 def _joined(*parts: str) -> str:
@@ -45,6 +81,8 @@ def _joined(*parts: str) -> str:
 
 
 def _latex(value: Value) -> str:
+    if value == []:
+        return r"\left[\,\right]"
     if isinstance(value, list):
         return latex_matrix(value, _latex, "bmatrix")
     return as_latex(tidy(value), {})
@@ -58,7 +96,11 @@ def _printed(value: Value, slot: Slot) -> str:
         return f"{{{latex}}}"
     if slot.before is Neighbour.WORDS:
         return rf"}}{{{latex}}}\text{{"
-    if isinstance(value, list) or slot.before is Neighbour.DECIMAL_POINT:
+    if (
+        not isinstance(value, tuple)
+        or value[0] in ("text", "truth")
+        or slot.before is Neighbour.DECIMAL_POINT
+    ):
         return slot.sign + latex
     return _among_neighbours(tidy(value), slot)
 

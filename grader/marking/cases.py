@@ -48,6 +48,8 @@ def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
                 message = "Whether the response matches this case is undecided."
                 warnings.append(CaseWarning(index, message))
                 mark_in_doubt |= outcome.mark is not None and not matches
+    # Work that follows from an earlier response is right, whatever mistake it also resembles.
+    matches = [match for match in matches if match[1].follows_through] or matches
     if len(matches) > 1:
         indices = ", ".join(str(index) for index, _ in matches)
         message = f"Cases {indices} all matched. Only the first is used, as cases apply in order."

@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 from grader import messages
 from grader.cells import route
-from grader.cells.results import NOT_DECIDED, CellResult
-from grader.errors import GraderError, as_grader_error
+from grader.cells.results import INCORRECT, NOT_DECIDED, CellResult, remarked
+from grader.compare.verdict import TooLargeError
+from grader.errors import GraderError, QuestionError, ResponseError, as_grader_error
+from grader.language.values import AlgebraError, NotGivenError, SingularError
 from grader.limits import Guard
+from grader.marking.feedback import condition_holds, filled
 from grader.marking.results import MarkedArray
 from grader.match import hints, modes
 from grader.match.arrays import Matcher, Response
+from grader.match.choices import mark_choices
 from grader.question.compiler import Case, Question
 from grader.question.reading import STOPPED
 from grader.question.responses import has_decimal_commas, split_response
-from grader.question.variables import NotGivenError
+from grader.question.variables import UnreadableValueError
 from grader.syntax.shapes import Cell, Texts, mismatch, paths
 
 
@@ -25,6 +29,7 @@ class CaseResult(NamedTuple):
     feedback: str = ""
     mark: float | None = None
     warning: str | None = None
+    follows_through: bool = False
 
 
 class Hint(NamedTuple):
@@ -52,8 +57,38 @@ class ArrayComparison(NamedTuple):
     response: Texts
 
     def run(self, guard: Guard) -> MarkedArray:
-        if self.question.answer(guard).is_unknown:
+        question, params = self.question, self.question.scheme.params
+        try:
+            array = self._marked(guard)
+        except ResponseError as error:
+            if not params.any_shape or error.code != "shape_mismatch":
+                raise
+            array = MarkedArray([remarked("wrong_shape")], None, score=0.0)
+        if all(cell.level for cell in array.cells):
+            return array
+        if feedback := params.feedback_if_incorrect or array.feedback:
+            return array._replace(feedback=filled(feedback, question, self.response, guard))
+        return array._replace(cells=[self._with_values(cell, guard) for cell in array.cells])
+
+    def _with_values(self, cell: CellResult, guard: Guard) -> CellResult:
+        """The remark on a criterion may be the teacher's own."""
+        if not cell.remark or cell.remark.code != "criterion":
+            return cell
+        details = tuple(
+            (name, filled(words, self.question, self.response, guard))
+            for name, words in cell.remark.details
+        )
+        return cell._replace(remark=cell.remark._replace(details=details))
+
+    def _marked(self, guard: Guard) -> MarkedArray:
+        answer = self.question.answer(guard)
+        if answer.is_unknown:
             return MarkedArray([NOT_DECIDED] * len(self.response.cells), self.response.shape)
+        if not self.question.has_answer:
+            return MarkedArray([INCORRECT], None)
+        if answer.choices:
+            arguments = (self.response, answer.choices, self.question.scheme.params)
+            return MarkedArray([guard.run(NOT_DECIDED, mark_choices, *arguments)], None)
         matcher, response = _read(self.question, self.response, guard)
         shape = matcher.answer.shape
         if not modes.shapes_agree(response.shape, shape, matcher.scheme.params):
@@ -80,17 +115,36 @@ class CaseComparison(NamedTuple):
         if not isinstance(case, Case):
             raise case
         try:
-            array = self._marked(case.question, guard)
+            holds = guard.run(None, self._holds, case, guard) if case.when else True
+            if holds is None:
+                return CaseResult(False, True, mark=case.mark, warning=case.warning)
+            if not holds:
+                return NO_MATCH
+            array = self._marked(case.question, guard) if case.has_answer else MarkedArray([], ())
         except NotGivenError:
             return NO_MATCH
         if array is None or any(cell.is_wrong for cell in array.cells):
             return NO_MATCH._replace(warning=case.warning) if case.warning else NO_MATCH
-        said = [case.feedback]
+        said = [filled(case.feedback, self.question, self.response, guard)]
         if not case.question.scheme.params.override_eval_feedback:
             said = list(filter(None, [*said, *array.remarks()]))
         undecided = any(cell.undecided for cell in array.cells)
         feedback = messages.LINE_BREAK.join(said)
-        return CaseResult(not undecided, undecided, feedback, case.mark, case.warning)
+        return CaseResult(
+            not undecided, undecided, feedback, case.mark, case.warning, case.follows_through
+        )
+
+    def _holds(self, case: Case, guard: Guard) -> bool | None:
+        """None if that cannot be told, as when a response is not of the kind that it expects."""
+        try:
+            return condition_holds(case.when, self.question, self.response, guard)
+        except SingularError:
+            return False
+        except (AlgebraError, TooLargeError):
+            return None
+        except UnreadableValueError as error:
+            message = f"The case's `when` is unreadable. {error.remark.words()}"
+            raise QuestionError("invalid_case", message) from None
 
     def _marked(self, question: Question, guard: Guard) -> MarkedArray | None:
         """None as soon as one cell is wrong, once the case is known to be readable."""
@@ -113,6 +167,8 @@ class HintComparison(NamedTuple):
 
     def run(self, guard: Guard) -> Hint:
         try:
+            if any(cell.is_words for cell in self.question.answer(guard).cells):
+                return Hint(None)
             return Hint(hints.find_slip(*_read(self.question, self.response, guard)))
         except GraderError:
             return Hint(None)

@@ -49,7 +49,7 @@ def plan_request(request: Any, compiler: Compiler) -> Plan:
     if size > limits.request_bytes:
         raise limits.too_large()
     shape = question.texts.shape
-    response = flatten(request["response"], limits, "response", ResponseError)
+    response = flatten(question.spelt(request["response"]), limits, "response", ResponseError)
     if shape is None or question.has_variables:
         return Plan(question, response)  # Only reading the answer will tell its shape.
     modes.check_answer_shape(shape, params)
@@ -80,7 +80,7 @@ def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Result:
     is_correct = all(cell.level for cell in array.cells)
     needs_review = not is_correct and any(cell.undecided for cell in array.cells)
     score = _score(array, plan) if scheme.is_scored else None
-    feedback = None if is_correct else scheme.params.feedback_if_incorrect or array.feedback
+    feedback = None if is_correct else array.feedback or scheme.params.feedback_if_incorrect or None
     return Result(array, is_correct, needs_review, score, feedback)
 
 

@@ -16,6 +16,7 @@ from grader.compare.verdict import (
 )
 from grader.language.values import (
     AlgebraError,
+    NotGivenError,
     SingularError,
     Value,
     cells_of,
@@ -26,7 +27,7 @@ from grader.match.arrays import SEVERAL_FACTORS, Matched, Matcher, Response, not
 from grader.question.reading import Reader
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
-from grader.question.variables import NotGivenError, UnreadableValueError, Variables
+from grader.question.variables import UnreadableValueError, Variables
 from grader.syntax import brackets, tree
 from grader.syntax.cell import Parsed
 from grader.syntax.shapes import dimensions, fill

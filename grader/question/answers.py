@@ -11,9 +11,19 @@ from grader.compare.numeric.domains import Assumptions
 from grader.compare.numeric.evaluation import sample
 from grader.compare.verdict import TooLargeError
 from grader.errors import QuestionError
-from grader.language.values import AlgebraError, SingularError, cells_of, each_cell, shape_of
+from grader.language.values import (
+    AlgebraError,
+    MisfitError,
+    SingularError,
+    Value,
+    cells_of,
+    each_cell,
+    is_kind,
+    shape_of,
+)
 from grader.limits import Guard
 from grader.messages import Remark
+from grader.question.choices import Choices, read_choices
 from grader.question.criteria import (
     EQUAL,
     SAME_SHAPE,
@@ -22,14 +32,18 @@ from grader.question.criteria import (
     check_keywords,
     read_criteria,
 )
+from grader.question.formulas import Formula, Plain, are_formulas, written_out
 from grader.question.reading import STOPPED, UNDECIDED_REMARK, FamilyReading, Reader, Reading
 from grader.question.scheme import Scheme
 from grader.question.values import invalid
-from grader.question.variables import Variables, unprimed, written_out
+from grader.question.variables import Variables, unprimed
 from grader.syntax import tree, units
 from grader.syntax.cell import Parsed
 from grader.syntax.labels import label_length
+from grader.syntax.printing import as_text
 from grader.syntax.shapes import Cell, Path, Shape, Texts, fill, paths
+from grader.syntax.tidying import tidy_keeping_powers
+from grader.syntax.tree import Node
 from grader.syntax.vocabulary import HAS_IMAGINARY, Context, Wanted, names_change_reading
 
 _ERRORS = {
@@ -48,6 +62,12 @@ class AnswerCell(NamedTuple):
     # Reads a response to this cell.
     reader: Reader
     statements: tuple[Statement, ...] = ()
+    # Another tree that `as_written` takes: 3^10, where the answer is a^n.
+    with_powers: Node | None = None
+
+    @property
+    def is_words(self) -> bool:
+        return self.reader.vocabulary.context.wants in (Wanted.TEXT, Wanted.TRUTH)
 
     def read(self, text: Cell, is_latex: bool, guard: Guard) -> Reading:
         is_latex, reader = is_latex or self.scheme.params.is_latex, self.reader
@@ -67,6 +87,8 @@ class Answer(NamedTuple):
     # For the teacher's other texts.
     context: Context
     variables: Variables
+    # With these, the one cell is a text that names the right ones.
+    choices: Choices | None = None
 
     @property
     def is_unknown(self) -> bool:
@@ -78,9 +100,30 @@ def unknown_answer(scheme: Scheme) -> Answer:
     return Answer([cell], None, Context(is_answer=True), Variables())
 
 
+def answer_of_words(words: str, scheme: Scheme, variables: Variables) -> Answer:
+    context = _first_context(variables.names)
+    reading = scheme.language.reader(context).resolve(Parsed.of(("text", words)), words)
+    reader = scheme.language.response_reader(frozenset(), Wanted.TEXT)
+    return Answer([AnswerCell(reading, scheme, reader)], None, context, variables)
+
+
+def answer_of_choices(given: Any, texts: Texts, scheme: Scheme, variables: Variables) -> Answer:
+    """Raises QuestionError."""
+    try:
+        reader = scheme.language.reader(_first_context(variables.names))
+        choices = read_choices(given, texts, variables, reader)
+    except TooLargeError:
+        return unknown_answer(scheme)
+    words = ", ".join(choices.keys(choices.right))
+    return answer_of_words(words, scheme, variables)._replace(choices=choices)
+
+
 def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard) -> Answer:
     """Raises QuestionError at the first cell that cannot be used."""
-    if scheme.cells and texts.shape not in (None, scheme.cells_shape) and not variables.arrays:
+    is_written_out = not variables.arrays and not are_formulas(
+        texts.cells, scheme.language.vocabulary
+    )
+    if scheme.cells and texts.shape not in (None, scheme.cells_shape) and is_written_out:
         raise invalid("cell_params", "must have the same shape as the answer")
     context = _first_context(variables.names)
     readings, shape = _read(texts, scheme, context, variables, guard)
@@ -118,6 +161,11 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
 def as_array(answer: Reading, scheme: Scheme, context: Context) -> Texts | None:
     """The cells of one interval or set of points, either of which can also be an array."""
     node = answer.tree or tree.ZERO
+    if node[0] == "set" and node[2:] and answer.parsed and not answer.parsed.tokens:
+        # It was worked out, so its text is not its cells.
+        members = [list(each[2:]) if each[0] == "point" else each for each in node[2:]]
+        if scheme.params.full_language or are_formulas([answer.text], scheme.language.vocabulary):
+            return Texts(tuple(map(as_text, cells_of(members))), shape_of(members))
     if node[0] != "interval" and not (node[0] == "set" and tree.has(node, "point")):
         return None
     return written_out(answer.text or "", scheme.language.reader(context))
@@ -132,12 +180,15 @@ def _read(
     texts: Texts, scheme: Scheme, context: Context, variables: Variables, guard: Guard
 ) -> tuple[Sequence[Reading], Shape]:
     reader = scheme.language.reader(context)
-    if not variables.names and not scheme.cells and texts.shape is not None:
+    is_plain = not variables.names and not scheme.cells and texts.shape is not None
+    if is_plain and not are_formulas(texts.cells, reader.vocabulary):
         return [guard.run(STOPPED, reader.read, text) for text in texts.cells], texts.shape
     readers = [reader] * len(texts.cells)
     if scheme.cells and scheme.cells_shape == texts.shape:
         readers = [each.language.reader(context) for each in scheme.cells]
-    otherwise = UNKNOWN if variables.arrays else STOPPED
+    otherwise = (
+        UNKNOWN if variables.arrays or are_formulas(texts.cells, reader.vocabulary) else STOPPED
+    )
     entries = [
         guard.run(otherwise, _entry, text, own, variables)
         for text, own in zip(texts.cells, readers, strict=True)
@@ -151,6 +202,24 @@ def _read(
 def _entry(text: Cell, reader: Reader, variables: Variables) -> Any:
     """A cell's reading, or the readings of the array that it stands for."""
     found = variables.understand(text, reader)
+    if isinstance(found, Formula):
+        return _formula(text, found, reader, variables)
+    return _plain_entry(text, found, reader, variables)
+
+
+def _formula(text: Cell, found: Formula, reader: Reader, variables: Variables) -> Any:
+    try:
+        value = variables.evaluated(found.parsed, reader)
+    except TooLargeError:
+        return UNKNOWN
+    except AlgebraError as error:
+        if isinstance(error, MisfitError) and found.otherwise is not None:
+            return _plain_entry(text, found.otherwise, reader, variables)
+        raise _cannot_be_worked_out(error) from None
+    return _readings(value, text, reader)
+
+
+def _plain_entry(text: Cell, found: Plain, reader: Reader, variables: Variables) -> Any:
     if isinstance(found, Parsed) and not variables.arrays:
         # Draws that agree in the variables of this cell share it.
         key = (text, None, *map(variables.values.get, unprimed(found.names)))
@@ -173,9 +242,26 @@ def _worked_out(text: Cell, found: Parsed, reader: Reader, variables: Variables)
     except TooLargeError:
         return UNKNOWN
     except AlgebraError as error:
-        code = "undefined_answer" if isinstance(error, SingularError) else "unreadable_answer"
-        raise QuestionError(code, f"The answer cannot be worked out: {error}.", []) from None
-    return each_cell(lambda node: reader.resolve(Parsed.of(node), text), value)
+        raise _cannot_be_worked_out(error) from None
+    return _readings(value, text, reader)
+
+
+def _cannot_be_worked_out(error: AlgebraError) -> QuestionError:
+    code = "undefined_answer" if isinstance(error, SingularError) else "unreadable_answer"
+    return QuestionError(code, f"The answer cannot be worked out: {error}.", [])
+
+
+def _readings(value: Value, text: Cell, reader: Reader) -> Any:
+    def reading(node: Node) -> Reading:
+        if node[0] in ("figure", "listing"):
+            raise _cannot_be_worked_out(AlgebraError("it can only be shown in a text"))
+        if node[0] not in tree.LEAVES and (tree.has(node, "text") or tree.has(node, "truth")):
+            raise _cannot_be_worked_out(AlgebraError("texts need a list, or `choices`"))
+        return reader.resolve(Parsed.of(node), text)
+
+    if not cells_of(value):
+        raise QuestionError("undefined_answer", "The answer comes to an empty list.", [])
+    return each_cell(reading, list(value[2:]) if is_kind(value, "point") else value)
 
 
 def _names(readings: Sequence[Reading]) -> frozenset[str]:
@@ -220,6 +306,11 @@ def _cell(
     reading: Reading, scheme: Scheme, names: frozenset[str], context: Context, variables: Variables
 ) -> AnswerCell:
     params, language = scheme.params, scheme.language
+    if is_kind(reading.tree, "text", "truth"):
+        if params.match not in ("entries", "unordered"):
+            raise invalid("match", f"{params.match} needs numbers or expressions")
+        wants = Wanted.TEXT if is_kind(reading.tree, "text") else Wanted.TRUTH
+        return AnswerCell(reading, scheme, language.response_reader(names, wants))
     statements: tuple[Statement, ...] = ()
     if params.criteria:
         check_keywords(language.vocabulary.declared)
@@ -238,7 +329,12 @@ def _cell(
         raise invalid(name, "needs an answer that is a real number")
     dimensions = reading.quantity.unit.dimensions() if reading.quantity else {}
     reader = language.response_reader(names, _wanted(reading), tuple(dimensions.items()))
-    return AnswerCell(reading, scheme, reader, statements)
+    with_powers = None
+    if "as_written" in params.form and variables.names and not reading.quantity:
+        typed = variables.understand(reading.text, language.reader(context))
+        if isinstance(typed, Parsed) and variables.arrays.isdisjoint(unprimed(typed.names)):
+            with_powers = tidy_keeping_powers(typed.tree, variables.values)
+    return AnswerCell(reading, scheme, reader, statements, with_powers)
 
 
 def _wanted(answer: Reading) -> Wanted:

@@ -10,8 +10,16 @@ from grader.compare.verdict import TooLargeError
 from grader.errors import GraderError, QuestionError, ResponseError
 from grader.language.values import Value, cells_of, shape_of
 from grader.limits import PLAIN_GUARD, Guard, Limits
-from grader.question.answers import Answer, as_array, read_answer, unknown_answer
-from grader.question.follow_through import response_value
+from grader.question.answers import (
+    Answer,
+    answer_of_choices,
+    answer_of_words,
+    as_array,
+    read_answer,
+    unknown_answer,
+)
+from grader.question.follow_through import response_value, typed_value
+from grader.question.formulas import are_formulas
 from grader.question.language import Language
 from grader.question.memory import Memories, Memory
 from grader.question.params import CELL, QUESTION, READING, REPLY, SCOPES, overlaid, read_params
@@ -33,14 +41,27 @@ class Case(NamedTuple):
     feedback: str
     mark: float | None
     warning: str | None
+    # A condition that must hold. With no answer of its own, the case has the question's.
+    when: str = ""
+    has_answer: bool = True
+    # Whether it outranks the cases before it.
+    follows_through: bool = False
 
 
 class Question:
     """An answer with its parameters. Its cells and cases are read when first needed, and kept."""
 
     __slots__ = (
-        "_answer", "_cases", "case_count", "compiler", "has_variables", "is_case", "scheme",
-        "source", "texts",
+        "_answer",
+        "_cases",
+        "case_count",
+        "compiler",
+        "has_answer",
+        "has_variables",
+        "is_case",
+        "scheme",
+        "source",
+        "texts",
     )  # fmt: skip
 
     def __init__(
@@ -58,13 +79,33 @@ class Question:
             message = f"There are over the limit of {limits.cases} cases."
             raise QuestionError("limit_exceeded", message)
         self.case_count = len(cases)
-        self.texts: Texts = flatten(answer, limits, "answer", QuestionError)
+        has_conditions = any(isinstance(case, Mapping) and case.get("when") for case in cases)
+        # With none, it is marked by its cases alone.
+        self.has_answer = answer is not None or not has_conditions
+        self.texts: Texts = flatten(self.spelt(answer, params), limits, "answer", QuestionError)
         if not self.texts.cells:
             raise QuestionError("empty_answer", "The answer has no cells.", [])
         self.is_case = is_case
-        self.has_variables = bool(params.get("variables") or params.get("earlier_responses"))
+        # Whether anything must be worked out, so that its shape or feedback is not yet known.
+        self.has_variables = bool(
+            params.get("variables")
+            or params.get("earlier_responses")
+            or params.get("choices")
+            or self.scheme.params.any_shape
+            or not self.has_answer
+            or b"{@" in source
+            or are_formulas(self.texts.cells, self.scheme.language.vocabulary)
+        )
         self._answer: Answer | None = None
         self._cases: list[Case | GraderError] | None = None
+
+    def spelt(self, array: Any, params: Mapping[str, Any] | None = None) -> Any:
+        """With JSON's true and false as words, where they can be values."""
+        if not self.scheme.params.full_language and not (params or {}).get("choices"):
+            return array
+        if isinstance(array, list):
+            return [str(each).lower() if isinstance(each, bool) else each for each in array]
+        return str(array).lower() if isinstance(array, bool) else array
 
     def answer(self, guard: Guard = PLAIN_GUARD) -> Answer:
         """Raises QuestionError if the answer cannot be used."""
@@ -73,7 +114,13 @@ class Question:
         variables = guard.run(None, self._variables) if self.has_variables else NO_VARIABLES
         if variables is None:
             return unknown_answer(self.scheme)
-        answer = read_answer(self.texts, self.scheme, variables, guard)
+        if not self.has_answer:
+            answer = answer_of_words("", self.scheme, variables)
+        elif self.has_variables and (choices := self.params().get("choices")):
+            arguments = (choices, self.texts, self.scheme, variables)
+            answer = guard.run(unknown_answer(self.scheme), answer_of_choices, *arguments)
+        else:
+            answer = read_answer(self.texts, self.scheme, variables, guard)
         if all(cell.reading.remark is None or cell.reading.parsed for cell in answer.cells):
             self._answer = answer
         return answer
@@ -99,10 +146,11 @@ class Question:
             return None
         return variables.plus(self.earlier_responses()) if self.is_case else variables
 
-    def earlier_responses(self) -> dict[str, Value | None]:
+    def earlier_responses(self, as_typed: bool = False) -> dict[str, Value | None]:
         """What each earlier question's name stands for, in cases and properties."""
         given = (self.params().get("earlier_responses") or {}) if self.has_variables else {}
         values: dict[str, Value | None] = {}
+        value_of = typed_value if as_typed else response_value
         try:
             for name, request in given.items():
                 earlier = self.compiler.question(request["answer"], request.get("params"))
@@ -110,8 +158,9 @@ class Question:
                 earlier.answer()
                 values[symbol_name(name)] = None
                 with suppress(ResponseError):
-                    texts = flatten(request["response"], self.compiler.limits, name, ResponseError)
-                    values[symbol_name(name)] = response_value(
+                    typed = earlier.spelt(request["response"])
+                    texts = flatten(typed, self.compiler.limits, name, ResponseError)
+                    values[symbol_name(name)] = value_of(
                         texts, earlier.for_response(texts, PLAIN_GUARD).answer(), PLAIN_GUARD
                     )
         except (AttributeError, KeyError, TypeError):
@@ -128,23 +177,27 @@ class Question:
     def _case(self, case: Any, params: Mapping[str, Any]) -> Case | GraderError:
         try:
             merged = case_params(case, params)
-            question = self.compiler.question(case["answer"], merged, is_case=True)
+            has_answer = case.get("answer") is not None
+            question = self.compiler.question(case["answer"], merged, True) if has_answer else self
         except GraderError as error:
             return error
         mark = share(case.get("mark"))
         ignored = mark is None and case.get("mark") is not None
         warning = "The case's `mark` must be from 0 to 1, so it was ignored." if ignored else None
-        return Case(question, case["feedback"] or "", mark, warning)
+        when, outranks = case.get("when") or "", case.get("follows_through") is True
+        return Case(question, case.get("feedback") or "", mark, warning, when, has_answer, outranks)
 
 
 def case_params(case: Any, params: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters under which a case is matched. Raises an error if the case is malformed."""
     if not isinstance(case, Mapping):
         raise QuestionError("invalid_case", "A case must be an object.")
-    if case.get("answer") is None or "feedback" not in case:
+    if not isinstance(case.get("when"), str | None):
+        raise QuestionError("invalid_case", "The case's `when` must be a condition, as text.")
+    if not case.get("when") and (case.get("answer") is None or "feedback" not in case):
         key = "answer" if case.get("answer") is None else "feedback"
         raise QuestionError("invalid_case", f"The case has no `{key}`.")
-    if not isinstance(case["feedback"], str | None):
+    if not isinstance(case.get("feedback"), str | None):
         raise QuestionError("invalid_case", "The case's `feedback` must be text.")
     own = case.get("params") or {}
     if not isinstance(own, Mapping):
@@ -201,7 +254,7 @@ class Compiler:
         params = read_params(given)
         key = jsonio.dumps({name: given[name] for name in given if SCOPES[name] is READING})
         if (language := self._languages.get(key)) is None:
-            language = Language(params, self.limits, self.memories)
+            language = Language(params, jsonio.loads(key), self.limits, self.memories)
             self.memories.lasting.keep(self._languages, key, language, len(key) + 500)
         scheme = Scheme.of(params, language)
         if params.cell_params is None:

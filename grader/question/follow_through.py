@@ -1,9 +1,11 @@
-"""What an earlier response stands for in a later question's cases and properties."""
+"""What a response stands for in cases, properties and feedback."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
+from grader.compare.verdict import TooLargeError
 from grader.language.values import Value
 from grader.limits import Guard
 from grader.question.answers import Answer, AnswerCell
@@ -18,6 +20,8 @@ from grader.syntax.tree import Node
 
 def response_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
     """None unless it is an honest try: anything can be carried forward from `idk` or zeros."""
+    if answer.choices or answer.cells[0].is_words:
+        return typed_value(texts, answer, guard)
     (cells, shape), is_latex = split_response(texts, answer)
     if shape != answer.shape:
         return None
@@ -32,6 +36,46 @@ def response_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
     if _is_all_zeros(readings, answer) and not _is_all_zeros(expected, answer):
         return None
     return fill(shape, map(_value, readings, expected))
+
+
+def typed_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
+    """For a condition or feedback: as it was written, in any shape. None if it is unreadable."""
+    if choices := answer.choices:
+        values = {
+            choices.options[k].key: choices.options[k].value
+            for k in sorted(choices.chosen(texts) or ())
+        }
+        return (
+            (list(values.values()) if choices.are_several else next(iter(values.values())))
+            if values
+            else None
+        )
+    (cells, shape), is_latex = split_response(texts, answer)
+    against = answer.cells if shape == answer.shape else repeat(answer.cells[0])
+    readings = [
+        cell.read(text, is_latex, guard) for text, cell in zip(cells, against, strict=False)
+    ]
+    if any(reading.undecided for reading in readings):
+        raise TooLargeError
+    if not readings or not all(reading.branches for reading in readings):
+        return None
+    return fill(shape, map(_as_typed, readings))
+
+
+def answer_value(answer: Answer) -> Value | None:
+    if choices := answer.choices:
+        values = [choices.options[position].value for position in sorted(choices.right)]
+        return values if choices.are_several else values[0]
+    if not all(cell.reading.branches for cell in answer.cells):
+        return None
+    return fill(answer.shape, (_as_typed(cell.reading) for cell in answer.cells))
+
+
+def _as_typed(reading: Reading) -> Node:
+    parsed, node = reading.parsed, reading.branches[0]
+    if parsed and (reading.quantity or reading.branches[1:] or not parsed.unresolved):
+        node = parsed.tree
+    return node if node[0] in tree.LEAVES else tree.Written(node)
 
 
 def _is_a_value_like(response: Reading, cell: AnswerCell) -> bool:

@@ -20,12 +20,15 @@ from grader.question.reading import Reader, Sampler
 from grader.question.values import invalid
 from grader.syntax import tree
 from grader.syntax.cell import parse
+from grader.syntax.jsonio import Json
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.vocabulary import Context, Dimensions, Vocabulary, Wanted
 
 
 class Language:
-    def __init__(self, params: Params, limits: Limits, memories: Memories) -> None:
+    def __init__(self, params: Params, given: Json, limits: Limits, memories: Memories) -> None:
+        """`given` are the parameters that bear on reading, as they were written."""
+        self.given = given
         signs = {"plus_minus": params.plus_minus, "minus_plus": params.minus_plus}
         declarations = [*params.symbols, *params.input_symbols]
         declarations += [Declaration(word, (text,)) for word, text in signs.items() if text]
@@ -59,6 +62,7 @@ class Language:
             answers_integrate=bool(variable),
             arbitrary_constants=self.constants,
             allows_label=params.allow_label,
+            full_language=params.full_language,
             angle=params.angle,
             declared=declared,
             latex={each.code: each.latex for each in declarations if each.latex},
@@ -76,7 +80,7 @@ class Language:
     def reader(self, context: Context) -> Reader:
         if (reader := self._readers.get(context)) is None:
             vocabulary = self.vocabulary.given(context)
-            reader = Reader(vocabulary, self._sampler, self.limits, self.memories)
+            reader = Reader(vocabulary, self._sampler, self.limits, self.memories, self.given)
             self.memories.lasting.keep(self._readers, context, reader, 500)
         return reader
 

@@ -150,6 +150,9 @@ class Params:
         "The unit of a bare number, on either side. `°`, `rad` and multiples of π are believed")
     allow_label: bool = _declare("allow_label", FLAG, False, READING,
         "A response may start with a label, such as `y(x) =`. True in a file with `problems`")
+    full_language: bool = _declare("full_language", FLAG, False, READING,
+        "On your side an unknown function is an error, `^` is a power, and `true` and `false` are "
+        "values. An undeclared `e` is Euler's number. True in a file with `problems`")
     branches: str = _declare(
         "multiple_answers_criteria", choice("all", "all_responses", "all_answers"), "all", CELL,
         "Whether the branches of ± must match both ways, or each of the response's must be an "
@@ -192,6 +195,9 @@ class Params:
         "What a right response satisfies, for that `match`")
     cell_params: Any = _declare("cell_params", LIST, None, ARRAY,
         "In the answer's shape: for each cell, parameters that overlay these, or null")
+    any_shape: bool = _declare("any_shape", FLAG, False, ARRAY,
+        "The length or shape is the student's to find: they get one box, and a wrong shape is "
+        "incorrect. True under `unordered` and `span` in a file with `problems`")
     feedback_if_incorrect: str = _declare("feedback_for_incorrect_response", TEXT, "", ARRAY,
         "Replaces the remarks of an incorrect result")
     override_eval_feedback: bool = _declare("override_eval_feedback", FLAG, False, ARRAY,
@@ -213,8 +219,10 @@ class Params:
         "Responses that you expect, each with its feedback and perhaps a mark")
     _variables: None = _declare("variables", TABLE, None, QUESTION,
         "Values for names on the teacher's side: numbers, expressions or arrays")
+    _choices: None = _declare("choices", LIST, None, QUESTION,
+        "A list, or an expression that gives one. The response names those that the answer does")
     _earlier: None = _declare("earlier_responses", TABLE, None, QUESTION,
-        "For follow-through, requests whose responses stand for these names. A quiz sets it")
+        "For cases, requests whose responses stand for these names. A quiz sets it")
     _numerical: None = _declare("numerical", FLAG, None, QUESTION, "Accepted, and changes nothing")
 
     @property

@@ -21,16 +21,19 @@ from grader.question.unit_runs import best_reading
 from grader.syntax import templates, tree
 from grader.syntax.angles import from_radians, in_degrees
 from grader.syntax.cell import Parsed, parse
+from grader.syntax.jsonio import Json
 from grader.syntax.numerals import closing_sign
 from grader.syntax.shapes import Cell
 from grader.syntax.templates import Template
 from grader.syntax.tidying import rational, tidy
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.tree import Node
-from grader.syntax.vocabulary import HAS_IMAGINARY, Vocabulary
+from grader.syntax.vocabulary import HAS_IMAGINARY, Vocabulary, Wanted
 
 UNDECIDED_REMARK = Remark("undecided")
 # A family costs several readings to make, so it waits for this many cells.
+_WORDS = (Wanted.TEXT, Wanted.TRUTH)
+_TRUTHS = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
 _CELLS_FOR_A_FAMILY = 4
 
 
@@ -99,8 +102,15 @@ class Sampler(Evaluator):
 
 class Reader:
     def __init__(
-        self, vocabulary: Vocabulary, sampler: Sampler, limits: Limits, memories: Memories
+        self,
+        vocabulary: Vocabulary,
+        sampler: Sampler,
+        limits: Limits,
+        memories: Memories,
+        params: Json,
     ) -> None:
+        # Those that bear on reading, as they were written.
+        self.params = params
         self.vocabulary, self.assumptions, self.limits = vocabulary, sampler.assumptions, limits
         self.memory, self.lasting = memories
         self._sampler = sampler
@@ -114,7 +124,8 @@ class Reader:
         self._families: dict[Hashable, Family | None] = {}
         self._cells_met: dict[Hashable, int] = {}
         longest = min(templates.LONGEST, limits.cell_characters)
-        self._longest_template = longest if templates.suits(vocabulary) else 0
+        has_templates = templates.suits(vocabulary) and vocabulary.context.wants not in _WORDS
+        self._longest_template = longest if has_templates else 0
 
     def read(self, text: Cell, is_latex: bool = False) -> Reading:
         key = (text, is_latex)
@@ -146,6 +157,8 @@ class Reader:
     def _parse(self, text: Cell, is_latex: bool) -> Parsed | Remark:
         if text is None:
             return Remark("not_text")
+        if (wants := self.vocabulary.context.wants) in _WORDS:
+            return _as_words(text, wants, self.limits)
         found = self._parse_as_typed(text, is_latex)
         vocabulary = self.vocabulary
         if (
@@ -192,6 +205,8 @@ class Reader:
 
     def resolve(self, parsed: Parsed, text: Cell = None) -> Reading:
         node, value, quantity = parsed.tree, None, None
+        if node[0] in ("text", "truth"):
+            return Reading(text, parsed, (node,))
         # In a phasor, only the angle after ∠ is one.
         angle = self.vocabulary.angle if HAS_IMAGINARY not in parsed.names else ""
         if angle == "degrees" and not self.vocabulary.unit_sets:
@@ -223,6 +238,15 @@ class Reader:
         if node[0] == "set":
             return (("set", None, *dict.fromkeys(m for branch in branches for m in branch[2:])),)
         return branches
+
+
+def _as_words(text: str, wants: Wanted, limits: Limits) -> Parsed | Remark:
+    if len(text) > limits.cell_characters:
+        return Remark.of("too_long", limit=f"{limits.cell_characters:,}")
+    if not (words := text.strip().strip('"“”')):
+        return Remark("blank")
+    holds = _TRUTHS.get(words.lower().rstrip(".")) if wants is Wanted.TRUTH else None
+    return Parsed.of(("text", words) if holds is None else ("truth", holds))
 
 
 def symbols_in(readings: Sequence[Reading]) -> set[str]:

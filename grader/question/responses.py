@@ -18,6 +18,8 @@ from grader.syntax.vocabulary import Wanted
 def split_response(texts: Texts, answer: Answer) -> TypedArray:
     """In the answer's shape, wherever it fits. Raises ResponseError if it is no one array."""
     text = texts.cells[0] if texts.shape is None else None
+    if text is None and (members := _as_set(texts, answer)):
+        return members
     if text is None:
         return TypedArray(Texts(texts.cells, fitted(texts.shape, answer.shape)))
     if answer.shape is None:
@@ -40,6 +42,17 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
     if not isinstance(fault, Remark) or (fault.code == "decimal_comma" and count == 2):
         return TypedArray(texts)
     return TypedArray(Texts((text,) * count, answer.shape))
+
+
+def _as_set(texts: Texts, answer: Answer) -> TypedArray | None:
+    """A flat list, for an answer that is a set."""
+    vocabulary = answer.cells[0].reader.vocabulary
+    is_wanted = answer.shape is None and vocabulary.context.wants is Wanted.SET
+    if not is_wanted or not vocabulary.full_language or None in texts.cells:
+        return None
+    if texts.shape is None or any(texts.shape) or answer.cells[0].scheme.params.is_latex:
+        return None
+    return TypedArray(Texts(("{" + ", ".join(map(str, texts.cells)) + "}",), None))
 
 
 def _as_array(

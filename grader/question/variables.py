@@ -1,43 +1,49 @@
-"""The teacher's texts as values: variables are put in as trees, and arrays are worked out."""
+"""The teacher's texts as values: variables are put in as trees, and formulas are worked out."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from grader.compare.equality import Prover
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
-from grader.compare.verdict import TooLargeError
-from grader.errors import GraderError, QuestionError
-from grader.language.values import AlgebraError, Value, cells_of, each_cell
+from grader.errors import QuestionError
+from grader.language.parsing import Names
+from grader.language.values import (
+    AlgebraError,
+    Definition,
+    MisfitError,
+    NotGivenError,
+    Value,
+    bounded,
+    cells_of,
+    is_kind,
+    truth,
+)
+from grader.language.working import Worker
 from grader.messages import Remark, quote
-from grader.question.array_algebra import Algebra
+from grader.question import formulas
+from grader.question.formulas import Formula, Plain, has_arrays
 from grader.question.language import Language
 from grader.question.reading import Reader
 from grader.question.values import invalid
 from grader.syntax import plain, tree, units
-from grader.syntax.array_expressions import parse_arrays
-from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed
-from grader.syntax.functions import ARRAY_FUNCTIONS
-from grader.syntax.shapes import Cell, Texts, fill, flatten
-from grader.syntax.tidying import tidy, tidy_with
-from grader.syntax.tokens import UnreadableError
-from grader.syntax.tree import Node
+from grader.syntax.shapes import Cell, fill, flatten
+from grader.syntax.tidying import tidy_with
 from grader.syntax.vocabulary import Context, symbol_name
 
 MOST_VARIABLES = 200
-_LARGEST_VALUE = 50_000
-# In bits: a little more than a cell could hold.
-_LONGEST_NUMBER = 70_000
-_NAME = re.compile(r"[^\W\d_]\w{0,40}")
+_NAME = r"[^\W\d_]\w{0,40}"
+_DEFINITION = re.compile(rf"({_NAME})\(\s*({_NAME}(?:\s*,\s*{_NAME}){{0,9}})\s*\)")
 _RESERVED = ("pi", "response", "answer")
-_ARRAY_FUNCTION = re.compile(rf"(?:{'|'.join(ARRAY_FUNCTIONS)})\(")
-
-
-class NotGivenError(GraderError):
-    """A name stands for an earlier response that was blank or unreadable."""
+# These are put into a tree as they are. Any other value needs the language's parser.
+_NOT_PLAIN = ("text", "truth", "figure", "listing", "point")
+# A text or a variable has these worked out. An answer may leave them to the comparison.
+_SHOWN_WORKED_OUT = re.compile(r"(?:diff|floor|ceiling|min|max|mod)\(|d/d")
 
 
 class UnreadableValueError(Exception):
@@ -49,73 +55,113 @@ class Variables(NamedTuple):
     # A value is None if it was not given.
     values: Mapping[str, Value] = {}
     names: frozenset[str] = frozenset()
+    # Those that are no plain tree: arrays, texts, functions and the like.
     arrays: frozenset[str] = frozenset()
 
     def plus(self, values: Mapping[str, Value]) -> "Variables":
-        arrays = (name for name, value in values.items() if not isinstance(value, tuple))
+        arrays = (
+            name
+            for name, value in values.items()
+            if not isinstance(value, tuple) or value[0] in _NOT_PLAIN
+        )
         return Variables(
             {**self.values, **values}, self.names.union(values), self.arrays.union(arrays)
         )
 
-    def understand(self, text: Cell, reader: Reader) -> Parsed | Texts | Remark:
-        """One expression, perhaps over arrays; or an array's cells; or why it is neither."""
-        key = (text, self.arrays)
+    def _kinds(self) -> Names:
+        sets = (name for name, value in self.values.items() if is_kind(value, "set"))
+        own = (name for name in self.arrays if isinstance(self.values[name], Definition))
+        return Names(arrays=self.arrays.union(sets), definitions=frozenset(own))
+
+    def _remembered(self, read: Callable[..., Any], text: Cell, reader: Reader) -> Any:
+        key = (text, read, names := self._kinds())
         if (found := reader.array_texts.get(key)) is None:
-            found = reader.memory.keep(reader.array_texts, key, self._understand(text, reader), 0)
-        return found  # type: ignore[no-any-return]
+            found = reader.memory.keep(reader.array_texts, key, read(text, reader, names), 0)
+        return found
 
-    def _understand(self, text: Cell, reader: Reader) -> Parsed | Texts | Remark:
-        parsed, vocabulary = reader.parsed(text), reader.vocabulary
-        if not text or len(text) > reader.limits.cell_characters:
-            return parsed
-        tokens = plain.lex(text, vocabulary)[0] if self.arrays else ()
-        names_array = any(
-            kind == "name" and value[1] in self.arrays for kind, value, _, _ in tokens
-        )
-        if not names_array and "identity(" not in text:
-            if isinstance(parsed, Parsed):
-                return parsed
-            if not _ARRAY_FUNCTION.search(text) and (cells := written_out(text, reader)):
-                return cells
-            if "[" not in text:
-                return parsed
-        try:
-            return parse_arrays(text, vocabulary, reader.limits, self.arrays)
-        except UnreadableError as error:
-            return error.remark()
+    def understand(self, text: Cell, reader: Reader) -> Plain | Formula:
+        return self._remembered(formulas.understand, text, reader)  # type: ignore[no-any-return]
 
-    def work_out(self, parsed: Parsed, reader: Reader) -> Value:
-        """Raises AlgebraError, NotGivenError and TooLargeError."""
+    def as_formula(self, text: str, reader: Reader) -> Parsed:
+        """Raises UnreadableValueError."""
+        found = self.understand(text, reader)
+        if not (isinstance(found, Remark) and found.code == "unknown_function"):
+            found = self._remembered(formulas.as_formula, text, reader)
+        if not isinstance(found, Parsed):
+            raise UnreadableValueError(found)
+        return found
+
+    def _used(self, parsed: Parsed, reader: Reader) -> dict[str, Value]:
         used = {name: self.values[name] for name in unprimed(parsed.names) if name in self.names}
-        if None in used.values():
-            raise NotGivenError("not_given", "An earlier response is blank or unreadable.")
         sets = reader.vocabulary.unit_sets
         if sets and (name := units.variable_as_unit(parsed.tokens, used, sets)):
             raise AlgebraError(
                 f"`{name}` is a variable, but stands where the unit would. "
                 "Rename the variable, or write the unit's name in full"
             )
-        over_arrays = any(isinstance(value, list) for value in used.values())
-        if not over_arrays and not has_arrays(parsed):
-            return tidy_with(parsed.tree, used) if used else parsed.tree
-        prover = Prover(reader.assumptions, reader.limits.steps)
-        with Precision(SAMPLE_PRECISION):
-            value = Algebra(used, prover, reader.vocabulary.strict).value(parsed.tree)
-        if len(cells_of(value)) > reader.limits.cells:
-            raise AlgebraError(f"it is over the limit of {reader.limits.cells:,} cells")
-        return each_cell(lambda cell: tidy(_bounded(cell)), value)
+        return used
 
-    def value_of(self, text: Cell, reader: Reader) -> Value:
+    def worker(self, parsed: Parsed, reader: Reader) -> Worker:
+        prover = Prover(reader.assumptions, reader.limits.steps)
+        used = self._used(parsed, reader)
+        return Worker(used, prover, reader.vocabulary, reader.limits, reader.params)
+
+    def evaluated(self, parsed: Parsed, reader: Reader, **settings: Any) -> Value:
+        """Raises AlgebraError, NotGivenError and TooLargeError."""
+        with Precision(SAMPLE_PRECISION):
+            return replace(self.worker(parsed, reader), **settings).value(parsed.tree)
+
+    def holds(self, condition: str, reader: Reader, **settings: Any) -> bool:
+        """Also raises UnreadableValueError."""
+        parsed = self.as_formula(condition, reader)
+        with Precision(SAMPLE_PRECISION):
+            return replace(self.worker(parsed, reader), **settings).holds(parsed.tree)
+
+    def work_out(self, parsed: Parsed, reader: Reader) -> Value:
+        """The same as `evaluated`, and quicker for a text that is no formula."""
+        used = self._used(parsed, reader)
+        if None in used.values():
+            raise NotGivenError
+        if self.arrays.isdisjoint(used) and not has_arrays(parsed):
+            return tidy_with(parsed.tree, used) if used else parsed.tree
+        return self.evaluated(parsed, reader)
+
+    def value_of(self, text: Cell, reader: Reader, **settings: Any) -> Value:
         """Also raises UnreadableValueError."""
         found = self.understand(text, reader)
+        if isinstance(found, Parsed) and _is_shown_worked_out(text or "", found):
+            parsed = self._remembered(formulas.as_formula, text, reader)
+            found = Formula(parsed, found) if isinstance(parsed, Parsed) else found
+        if isinstance(found, Formula):
+            try:
+                return self.evaluated(found.parsed, reader, **settings)
+            except MisfitError:
+                if found.otherwise is None:
+                    raise
+                found = found.otherwise
         if isinstance(found, Remark):
             raise UnreadableValueError(found)
         if isinstance(found, Parsed):
             return self.work_out(found, reader)
-        return fill(found.shape, (self.value_of(cell, reader) for cell in found.cells))
+        return fill(found.shape, (self.value_of(cell, reader, **settings) for cell in found.cells))
+
+    def written_value(self, written: Any, reader: Reader, name: str, **settings: Any) -> Value:
+        """Of what a file or a request gives: a number, true or false, a text, or a nested list."""
+        if isinstance(written, bool):
+            return truth(written)
+        texts = flatten(written, reader.limits, name, QuestionError)
+        return fill(texts.shape, (self.value_of(text, reader, **settings) for text in texts.cells))
 
 
 NO_VARIABLES = Variables()
+
+
+def _is_shown_worked_out(text: str, parsed: Parsed) -> bool:
+    """Without `full_language`, a text prints a sum or an integral as one."""
+    kinds = (node[0] for node in tree.walk(parsed.tree))
+    return bool(_SHOWN_WORKED_OUT.search(text)) and {"antiderivative", *tree.BINDERS}.isdisjoint(
+        kinds
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -124,35 +170,20 @@ def unprimed(names: frozenset[str]) -> tuple[str, ...]:
     return tuple(sorted({name.rstrip("'") for name in names}))
 
 
-def has_arrays(parsed: Parsed) -> bool:
-    for _, value, _, spelling in parsed.tokens:
-        if value == "[" or spelling in ARRAY_FUNCTIONS:
-            return True
-    return False
-
-
-def written_out(text: str, reader: Reader) -> Texts | None:
-    def is_readable(cell: str, is_latex: bool) -> bool:
-        return not is_latex and isinstance(reader.parsed(cell), Parsed)
-
-    try:
-        found = read_array(text, Expectation(), reader.limits, is_readable)
-    except GraderError:
-        return None
-    return found.texts if found and not found.is_latex else None
-
-
-def _bounded(node: Node) -> Node:
-    """Values share subtrees, so a few short texts can stand for a vast tree or number."""
-    for count, part in enumerate(tree.walk(node)):
-        is_vast = part[0] == "num" and max(part[1], part[2]).bit_length() > _LONGEST_NUMBER
-        if is_vast or count == _LARGEST_VALUE:
-            raise TooLargeError
-    return node
-
-
 def is_usable_name(name: Any) -> bool:
-    return isinstance(name, str) and bool(_NAME.fullmatch(name)) and name not in _RESERVED
+    return isinstance(name, str) and bool(re.fullmatch(_NAME, name)) and name not in _RESERVED
+
+
+def is_variable_name(name: Any) -> bool:
+    """It may be a function's, such as `f(x)`."""
+    found = _DEFINITION.fullmatch(name) if isinstance(name, str) else None
+    return is_usable_name(found[1] if found else name)
+
+
+@lru_cache(maxsize=1024)
+def bare_name(name: str) -> str:
+    """What an expression calls a variable."""
+    return symbol_name(name.partition("(")[0])
 
 
 def read_variables(given: Any, language: Language) -> Variables:
@@ -160,42 +191,72 @@ def read_variables(given: Any, language: Language) -> Variables:
     if not isinstance(given, dict) or len(given) > MOST_VARIABLES:
         raise invalid("variables", f"must be a table of at most {MOST_VARIABLES} values")
     names = _names(tuple(given))
-    if all(type(written) is int for written in given.values()):
-        return Variables({_canonical(name): tree.number(n) for name, n in given.items()}, names)
+    if all(type(written) is int and name[-1] != ")" for name, written in given.items()):
+        return Variables({bare_name(name): tree.number(n) for name, n in given.items()}, names)
     reader = language.reader(Context(is_answer=True, variables=names))
-    values: dict[str, Value] = {}
+    known = NO_VARIABLES
+    # Each text of a quiz asks for its variables again, so a value is kept under what made it.
+    keys: dict[str, bytes] = {}
     for name, written in given.items():
-        if type(written) is int:
-            values[_canonical(name)] = tree.number(written)
-            continue
-        known = NO_VARIABLES.plus(values)
-        texts = flatten(written, language.limits, f"variable `{name}`", QuestionError)
+        key = keys[bare_name(name)] = _key(name, written, keys, reader)
         try:
-            cells = [known.value_of(text, reader) for text in texts.cells]
+            if (value := reader.array_texts.get(key)) is None:
+                value = _variable(name, written, known, names, language)
+                size = sum(map(tree.size, cells_of(value))) if name[-1] != ")" else 200
+                reader.memory.keep(reader.array_texts, key, value, 5 * size)
         except UnreadableValueError as error:
             raise invalid(
                 "variables", f"has an unreadable `{name}`", f" {error.remark.words()}"
             ) from None
         except AlgebraError as error:
-            raise invalid(
-                "variables", f"has a `{name}` that cannot be worked out: {error}"
-            ) from None
-        nodes = [_bounded(node) for node in cells_of(cells)]
-        if later := sorted(tree.symbols(tree.add(*nodes)) & names):
-            fault = f"has a `{name}` that uses `{later[0]}`, which does not come before it"
-            raise invalid("variables", fault)
-        if not nodes:
-            raise invalid("variables", f"has an empty `{name}`")
-        values[_canonical(name)] = fill(texts.shape, iter(cells))
-    return NO_VARIABLES.plus(values)
+            fault = invalid("variables", f"has a `{name}` that cannot be worked out: {error}")
+            raise fault from error
+        known = known.plus({bare_name(name): value})
+    return known
+
+
+def _variable(
+    name: str, written: Any, known: Variables, names: frozenset[str], language: Language
+) -> Value:
+    if definition := _DEFINITION.fullmatch(name):
+        parameters = tuple(symbol_name(each.strip()) for each in definition[2].split(","))
+        reader = language.reader(Context(is_answer=True, variables=names.union(parameters)))
+        # A parameter may turn out to be a list.
+        inside = known.plus({each: [] for each in parameters if f"{each}[" in str(written)})
+        body = inside.as_formula(_as_one_text(written), reader)
+        _check_order(name, (body.names & names) - known.names - set(parameters))
+        return Definition(parameters, body.tree, known.values)
+    if type(written) is int:
+        return tree.number(written)
+    if not cells_of(written):
+        raise invalid("variables", f"has an empty `{name}`")
+    reader = language.reader(Context(is_answer=True, variables=names))
+    value = known.written_value(written, reader, f"variable `{name}`")
+    _check_order(name, tree.symbols(tree.add(*map(bounded, cells_of(value)))) & names)
+    return value
+
+
+def _key(name: str, written: Any, keys: Mapping[str, bytes], reader: Reader) -> bytes:
+    tokens = () if type(written) is int else plain.lex(_as_one_text(written), reader.vocabulary)[0]
+    used = (keys.get(value[1]) for kind, value, _, _ in tokens if kind == "name")
+    return blake2b(repr((name, written, *used)).encode(errors="replace"), digest_size=16).digest()
+
+
+def _as_one_text(written: Any) -> str:
+    if isinstance(written, list):
+        return f"[{', '.join(map(_as_one_text, written))}]"
+    return str(written)
+
+
+def _check_order(name: str, later: set[str] | frozenset[str]) -> None:
+    if later:
+        fault = f"has a `{name}` that uses `{min(later)}`, which does not come before it"
+        raise invalid("variables", fault)
 
 
 @lru_cache(maxsize=256)
 def _names(given: tuple[Any, ...]) -> frozenset[str]:
     for name in given:
-        if not is_usable_name(name):
+        if not is_variable_name(name):
             raise invalid("variables", f"cannot have the name {quote(str(name))}")
-    return frozenset(map(_canonical, given))
-
-
-_canonical = lru_cache(maxsize=1024)(symbol_name)
+    return frozenset(map(bare_name, given))

@@ -44,6 +44,8 @@ class Parsed(NamedTuple):
             if (kind := part[0]) in _ARITHMETIC:
                 continue
             name = part[1]
+            if kind in ("text", "truth"):
+                continue
             if kind == "sym":
                 names.add(name)
             elif kind == "const" or name == "exp":

@@ -10,21 +10,24 @@ ONLY_BEFORE_BRACKET = frozenset(
     {"re", "im", "arg", "sum", "Min", "Max", "diff", "sign", "erf", "atan2"}
 )
 
-# Well known, but we cannot work them out. A cell that depends on one is at worst undecided.
-UNWORKABLE = frozenset(
-    "DiracDelta besselj bessely besseli besselk BesselJ BesselY BesselI BesselK LambertW lambertw "
-    "ProductLog limit Limit Piecewise piecewise erfi Erfi erfinv airyai airybi digamma polygamma "
-    "polylog legendre hermite KroneckerDelta round Round gcd lcm GCD LCM product Product prod "
+# Other tools' instructions to rewrite an expression.
+COMMANDS = frozenset(
+    "limit Limit round Round gcd lcm GCD LCM product Product prod "
     "simplify Simplify expand Expand factor Factor solve Solve apart Apart together Together "
     "ratsimp trigsimp radcan partfrac taylor series Series subst evalf float laplace".split()
 )
+# Well known, but we cannot work them out. A cell that depends on one is at worst undecided.
+UNWORKABLE = COMMANDS | frozenset(
+    "DiracDelta besselj bessely besseli besselk BesselJ BesselY BesselI BesselK LambertW lambertw "
+    "ProductLog Piecewise piecewise erfi Erfi erfinv airyai airybi digamma polygamma "
+    "polylog legendre hermite KroneckerDelta".split()
+)
 
-# On the teacher's side, with the number of arguments of each.
-ARRAY_FUNCTIONS = {
-    **dict.fromkeys("transpose inverse det trace rank identity diag norm".split(), 1),
-    **dict.fromkeys("dot cross column jacobian".split(), 2),
-    "subs": 3,
-}
+# The first functions of the teacher's language. Unlike the others, they are found inside a run
+# of letters too, as in `kdet(A)`.
+ARRAY_FUNCTIONS = frozenset(
+    "transpose inverse det trace rank identity diag norm dot cross column jacobian subs".split()
+)
 
 _TWO = (2, 2, "two arguments")
 _SEVERAL = (1, 1000, "a list of arguments")

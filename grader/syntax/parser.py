@@ -206,7 +206,8 @@ class Parser:
         return ("pow", None, node, self.exponent(is_unit))
 
     def exponent(self, of_unit: bool = False) -> Node:
-        if self.strict and self.tokens[self.at][3] != "**" and not of_unit:
+        is_caret = self.strict and self.tokens[self.at][3] != "**"
+        if is_caret and not of_unit and not self.vocabulary.allows_caret:
             self.fail("caret")
         self.at += 1
         return self.nested()

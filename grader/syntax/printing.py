@@ -78,6 +78,10 @@ class Text:
             return self.show(node[2]) + "".join(rest)
         if kind == "point":
             return self.listed(node[2:])
+        if kind == "listing":
+            return self.comma.join(map(self.show, node[2:]))
+        if kind in ("text", "truth", "figure"):
+            return self.words(node)
         if kind == "interval":
             ends = self.comma.join(map(self.show, node[2:]))
             return ends.join(
@@ -93,6 +97,11 @@ class Text:
             text = self.term(node[2], first=True)
             return text + "".join(self.term(term, first=False) for term in node[3:])
         return self.term(node, first=True) if kind in ("neg", "pm") else self.operand(node)
+
+    def words(self, node: Node) -> str:
+        if node[0] != "text":
+            return str(node[1]).lower() if node[0] == "truth" else "a figure"
+        return f"“{node[1]}”" if '"' in node[1] else f'"{node[1]}"'
 
     def fences(self, opener: str, closer: str) -> tuple[str, str]:
         return opener, closer
@@ -156,6 +165,10 @@ class _Latex(Text):
     def sign(self, text: str, first: bool) -> str:
         command = _TEX_SIGNS.get(text)
         return f"{command} " if command and first else super().sign(command or text, first)
+
+    def words(self, node: Node) -> str:
+        words = node[1] if node[0] == "text" else super().words(node)
+        return r"\text{" + re.sub(r"[\\{}$]", "", words) + "}"
 
     def fences(self, opener: str, closer: str) -> tuple[str, str]:
         return rf"\left{opener}", rf"\right{closer}"

@@ -18,9 +18,22 @@ def tidy_with(node: Node, values: Mapping[str, Node]) -> Node:
     kind = node[0]
     if kind in tree.LEAVES:
         return tidy(values[node[1]]) if kind == "sym" and node[1] in values else node
+    if type(node) is tree.Written:
+        return node
     if kind in tree.BINDERS and values:
         return tidy(tree.substitute(node, values))
-    return _tidied((kind, node[1], *[tidy_with(child, values) for child in node[2:]]))
+    parts = [tidy_with(child, values) for child in node[2:]]
+    if kind == "pow" and node[2][0] == "sym":
+        return power_of_value(*parts)
+    return _tidied((kind, node[1], *parts))
+
+
+def tidy_keeping_powers(node: Node, values: Mapping[str, Node]) -> Node:
+    """The same, except that 3^10 does not become 59049."""
+    if node[0] in tree.LEAVES or node[0] in tree.BINDERS:
+        return tidy_with(node, values)
+    node = (*node[:2], *[tidy_keeping_powers(child, values) for child in node[2:]])
+    return node if node[0] == "pow" and node[3] != tree.ONE else _tidied(node)
 
 
 def rational(node: Node) -> Fraction | None:
@@ -70,10 +83,11 @@ def _product(node: Node) -> Node:
         part[0] in ("inv", "unit", "call") for n in others for part in tree.walk(n)
     ):
         return tree.ZERO
-    return _scaled(p if q == 1 else Fraction(p, q), others, is_decimal)
+    return scaled(p if q == 1 else Fraction(p, q), others, is_decimal)
 
 
-def _scaled(value: Fraction | int, factors: list[Node], is_decimal: bool = False) -> Node:
+def scaled(value: Fraction | int, factors: list[Node], is_decimal: bool = False) -> Node:
+    """The number times the factors. It is a decimal only if that is asked for, and ends."""
     p, q = abs(value.numerator), value.denominator
     if is_decimal and (places := next((n for n in range(30) if 10**n % q == 0), 0)):
         factors = [("num", p * 10**places // q, 10**places), *factors]
@@ -90,20 +104,26 @@ def _sum(terms: tuple[Node, ...]) -> Node:
     numbers = {k: value for k, term in enumerate(flat) if (value := rational(term)) is not None}
     if len(numbers) > 1:
         is_decimal = any(n[0] == "num" and n[2] > 1 for k in numbers for n in tree.walk(flat[k]))
-        flat[min(numbers)] = _scaled(sum(numbers.values(), Fraction(0)), [], is_decimal)
+        flat[min(numbers)] = scaled(sum(numbers.values(), Fraction(0)), [], is_decimal)
         flat = [term for k, term in enumerate(flat) if k not in numbers or k == min(numbers)]
     return tree.add(*(term for term in flat if term != tree.ZERO))
 
 
 def _power(node: Node) -> Node:
-    base, exponent = node[2:]
+    """A ten that was typed is standard form, and stays."""
+    is_kept = rational(node[2]) == 10 and node[3] != tree.ONE
+    return node if is_kept else power_of_value(node[2], node[3])
+
+
+def power_of_value(base: Node, exponent: Node) -> Node:
+    node = tree.power(base, exponent)
     if exponent == tree.ONE:
-        return node[2]  # type: ignore[no-any-return]
+        return base
     if base[0] == "sym":
         return tree.ONE if exponent[:2] == ("num", 0) else node
     value, n = rational(base), rational(exponent)
-    if not value or n is None or n.denominator != 1 or value == 10:
+    if value is None or n is None or n.denominator != 1 or (value == 0 and n <= 0):
         return node
     if abs(n) * (value.numerator * value.denominator).bit_length() > _LONGEST_POWER:
         return node
-    return _scaled(value**n.numerator, [], base[0] == "num" and base[2] > 1)
+    return scaled(value**n.numerator, [], base[0] == "num" and base[2] > 1)

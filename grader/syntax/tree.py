@@ -25,6 +25,13 @@
     ("and", None, *clauses)         also "or"
     ("det", size, *entries)         a determinant; never parsed
 
+Only the teacher's language has these:
+
+    ("text", words)
+    ("truth", True or False)
+    ("figure", drawing)             a plot, or one of its parts
+    ("listing", None, *items)       values printed with commas between them
+
 Apart from the leaves, a node's children are `node[2:]`.
 """
 
@@ -40,10 +47,14 @@ class Numeral(tuple[Any, ...]):
     text: str
 
 
-LEAVES = frozenset({"num", "sym", "const", "unit"})
+class Written(tuple[Any, ...]):
+    """A tree that tidying leaves as it is, such as 6/8 or -2.50. It equals the plain node."""
+
+
+LEAVES = frozenset({"num", "sym", "const", "unit", "text", "truth", "figure"})
 INEQUALITIES = frozenset({"chain", "interval", "and", "or"})
 # These stand only for a whole cell, and have no value.
-STATEMENTS = INEQUALITIES | {"eq", "solutions", "set", "point"}
+STATEMENTS = INEQUALITIES | {"eq", "solutions", "set", "point", "listing"}
 # These bind their name in their first child.
 BINDERS = frozenset({"sum", "int"})
 ZERO: Node = ("num", 0, 1)

@@ -66,6 +66,9 @@ class Wanted(IntEnum):
     SET = auto()
     POINTS = auto()
     INEQUALITY = auto()
+    # These two are not read as mathematics.
+    TEXT = auto()
+    TRUTH = auto()
 
 
 class Context(NamedTuple):
@@ -79,9 +82,9 @@ class Context(NamedTuple):
     # Letters that stand for constants.
     constants: tuple[tuple[str, Node], ...] = ()
 
-    # On the teacher's side: names that stand for values, and whether `det` and its like are known.
+    # On the teacher's side: names that stand for values, and the language's functions.
     variables: frozenset[str] = frozenset()
-    array_functions: bool = False
+    functions: frozenset[str] = frozenset()
     # Those of the answer's unit.
     dimensions: Dimensions = ()
 
@@ -109,6 +112,7 @@ class Vocabulary:
     answers_integrate: bool = False
     arbitrary_constants: frozenset[str] = frozenset()
     allows_label: bool = False
+    full_language: bool = False
     # The unit of a bare angle, if the question gives one.
     angle: str = ""
     # From each declared spelling, code or alias, to its code.
@@ -167,6 +171,16 @@ class Vocabulary:
         return self.context.wants is not Wanted.ANYTHING and taken.isdisjoint(names)
 
     @cached_property
+    def allows_caret(self) -> bool:
+        return not self.strict or (self.full_language and self.context.is_answer)
+
+    @cached_property
+    def _euler_letters(self) -> tuple[str, ...]:
+        if self.elementary:
+            return ("e", "E")
+        return ("e",) if self.full_language else ()
+
+    @cached_property
     def _longest(self) -> int:
         return max([_LONGEST_BUILT_IN, *map(len, self.declared)])
 
@@ -187,7 +201,7 @@ class Vocabulary:
 
     def depends_on_next(self, run: str) -> bool:
         """Whether the text after a run can change how it is read."""
-        always = self.unit_sets or self._function_aliases or self.context.array_functions
+        always = self.unit_sets or self._function_aliases or self.context.functions
         return bool(always or self.arbitrary_constants or _DEPENDS_ON_NEXT.search(run))
 
     def _is_answers(self, text: str) -> bool:
@@ -210,7 +224,7 @@ class Vocabulary:
             return (*operator(SIGN_WORDS[code])[:3], text)
         if code == "pi" or (code == "I" and self.complex_numbers):
             node = ("const", code)
-        elif code in ("e", "E") and self.elementary and name not in self.declared:
+        elif code in self._euler_letters and name not in self.declared:
             node = tree.EULER
         else:
             node = tree.PI if self._is_pi(text) else self.expressions.get(code, ("sym", code))
@@ -235,6 +249,9 @@ class Vocabulary:
 
     def read(self, run: str, following: str) -> list[Token]:
         """The tokens of a run of letters, digits and subscripts, given the text after it."""
+        after = following.lstrip() if self.full_language else following
+        if run in self.context.functions and after[:1] == "(":
+            return [("function", run, 0, run)]
         if symbol_name(run) in self.declared:
             function = self._function(run, following)
             return [("function", function, 0, run) if function else self.token(run)]
@@ -312,7 +329,7 @@ class Vocabulary:
 
     def _function(self, text: str, following: str) -> str | None:
         """The function that `text` names, given what comes after it."""
-        if self.context.array_functions and text in ARRAY_FUNCTIONS and following[:1] == "(":
+        if self.context.functions and text in ARRAY_FUNCTIONS and following[:1] == "(":
             return text
         if self.declared and symbol_name(text) in self.declared:
             return self._function_aliases.get(text) if _BRACKET_NEXT.match(following) else None

@@ -69,7 +69,7 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     missing, written = [], spelt_alike(given)
     for form in params.form:
         if form == "as_written":
-            if canonical(given) != canonical(expected):
+            if canonical(given) not in map(canonical, (expected, answer.with_powers or expected)):
                 missing.append("written in the form that the question asks for")
             continue
         test, words = _FORMS[form]

@@ -22,11 +22,11 @@ from grader.classroom.quizzes.schema import CaseTable
 from grader.classroom.quizzes.testing import failed_tests
 from grader.classroom.quizzes.text import as_markdown
 from grader.errors import FileError, GraderError
+from grader.language.values import NotGivenError
 from grader.limits import Limits
 from grader.question.compiler import Case, Question
 from grader.question.params import KNOWN
 from grader.question.values import did_you_mean
-from grader.question.variables import NotGivenError
 
 MOST_DRAWS = 200
 
@@ -175,7 +175,7 @@ def _faults(
         key = "params" if error.code == "invalid_parameter" else "answer"
         yield _Fault(_Weight.FATAL, key, error.message)
         return
-    for reading, scheme, reader, _ in answer.cells:
+    for reading, scheme, reader, *_ in answer.cells:
         # What the teacher has us work out, such as diff(...), is not what a student would write.
         typed = reading.parsed if reading.parsed and reading.parsed.tokens else None
         if typed and (word := first_used(typed, scheme.params.forbidden, reader.vocabulary)):

@@ -111,7 +111,7 @@ def _rules(file: schema.AnyFile) -> schema.RuleKeys:
 
 
 def _problems(file: schema.QuizFile) -> list[Problem]:
-    problems, shared = [], overlaid({"allow_label": True}, file.params)
+    problems, shared = [], overlaid({"allow_label": True, "full_language": True}, file.params)
     for position, table in enumerate(file.problems, 1):
         name = table.name or f"P{position}"
         if "." in name:

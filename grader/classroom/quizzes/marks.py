@@ -14,11 +14,12 @@ UNREADABLE = frozenset(
     "decimal_comma unexpected_comma mixed_number ambiguous_exponent function_brackets "
     "function_arguments repeated_factorial "
     "misplaced_equals inequality joined_equations label unequal unknown_unit "
-    "joined_units unlike_units".split()
+    "joined_units unlike_units true_or_false not_a_choice".split()
 )
 
 # What the teacher reads, by the code of the student's remark.
 _REVIEW_REASONS = {
+    "misspelt": "The response differs from the answer by one letter.",
     "words": "The response seems to hold a word.",
     "inverse_or_product": (
         "The response has a name, such as `acos`, that may be one function or a product."

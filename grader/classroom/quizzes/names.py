@@ -7,12 +7,16 @@ from typing import Any
 
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Problem, Quiz, QuizQuestion
 from grader.errors import FileError, GraderError
+from grader.language.table import FUNCTIONS, Function
 from grader.limits import Limits
 from grader.marking.evaluation import compiler_for
-from grader.question.variables import is_usable_name
+from grader.question.formulas import callable_names, without_words
+from grader.question.variables import bare_name, is_usable_name
 from grader.syntax import plain
+from grader.syntax.functions import ARRAY_FUNCTIONS
 from grader.syntax.jsonio import Json
-from grader.syntax.vocabulary import Context, symbol_name
+from grader.syntax.tokens import Token
+from grader.syntax.vocabulary import Context, Vocabulary
 
 _WORDS = frozenset({"response", "answer", "where"})
 
@@ -20,16 +24,36 @@ _WORDS = frozenset({"response", "answer", "where"})
 class Mentions:
     def __init__(self, names: Iterable[str], params: Json, limits: Limits) -> None:
         """`names` may be full names."""
-        self.names = {symbol_name(name.rpartition(".")[2]): name for name in names}
+        self.names = {bare_name(name.rpartition(".")[2]): name for name in names}
         try:
             language = compiler_for(limits).scheme(params).language
         except GraderError:
             language = compiler_for(limits).scheme({}).language  # Checking reports the fault.
-        context = Context(is_answer=True, variables=_WORDS.union(self.names), array_functions=True)
-        self.vocabulary = language.reader(context).vocabulary
+        context = Context(is_answer=True, variables=_WORDS.union(self.names))
+        functions = callable_names(language.reader(context).vocabulary)
+        self.vocabulary = language.reader(context._replace(functions=functions)).vocabulary
+        self._released = language.reader(context._replace(functions=ARRAY_FUNCTIONS)).vocabulary
 
     def within(self, *values: Any) -> frozenset[str]:
-        tokens = (token for text in _texts(values) for token in plain.lex(text, self.vocabulary)[0])
+        return self._named(self._tokens(values, self.vocabulary))
+
+    def possibly_within(self, *values: Any) -> frozenset[str]:
+        """Also the letters of a call such as `div(x)`, which may turn out to be a product."""
+        if self.vocabulary.full_language:
+            return self.within(*values)
+        return self.within(*values) | self._named(self._tokens(values, self._released))
+
+    def calls(self, *values: Any) -> list[Function]:
+        names = (
+            name for kind, name, _, _ in self._tokens(values, self.vocabulary) if kind == "function"
+        )
+        return [FUNCTIONS[name] for name in names if name in FUNCTIONS]
+
+    def _tokens(self, values: Any, vocabulary: Vocabulary) -> Iterator[Token]:
+        for text in _texts(values):
+            yield from plain.lex(without_words(text), vocabulary)[0]
+
+    def _named(self, tokens: Iterable[Token]) -> frozenset[str]:
         found = {value[1] for kind, value, _, _ in tokens if kind == "name"}
         return frozenset(name for key, name in self.names.items() if key in found)
 
@@ -87,4 +111,5 @@ def _linked(
     for name in sorted(later.intersection(names) - {*earlier, question.name} - own):
         raise FileError(f"{where}a case or property names `{name}`, which comes later.")
     follows = tuple(name for name in earlier if name in later)
-    return replace(question, uses=problem.needed(own | later), follows=follows)
+    possible = mentions.possibly_within(question.answer, params.get("cases"))
+    return replace(question, uses=problem.needed(own | later | possible), follows=follows)

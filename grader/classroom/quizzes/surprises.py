@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.compare.numeric.domains import COMPLEX
 from grader.question.compiler import Question
-from grader.question.variables import has_arrays
+from grader.question.formulas import callable_names, has_arrays, without_words
 from grader.syntax import plain, tree
 from grader.syntax.cell import Parsed
 from grader.syntax.tree import Node
@@ -15,14 +15,14 @@ _BRANCHED = {"sqrt": "root", "cbrt": "root", "root": "root", "log": "logarithm",
 
 def in_question(question: Question) -> Iterator[str]:
     answer = question.answer()
-    for reading, scheme, _, _ in answer.cells:
+    for reading, scheme, *_ in answer.cells:
         language, node = scheme.language, reading.tree or tree.ZERO
         found = answer.variables.understand(reading.text, language.reader(answer.context))
         # With no array to work on, `trace` is five letters.
-        context = answer.context._replace(
-            array_functions=not isinstance(found, Parsed) or has_arrays(found)
-        )
-        yield from _in_text(reading.text or "", language.reader(context).vocabulary)
+        has_calls = not isinstance(found, Parsed) or has_arrays(found)
+        functions = callable_names(language.vocabulary) if has_calls else frozenset()
+        context = answer.context._replace(functions=functions)
+        yield from _in_text(without_words(reading.text or ""), language.reader(context).vocabulary)
         is_real = node[0] in tree.INEQUALITIES or scheme.params.antiderivative or language.ranges
         for part in () if is_real else tree.walk(node):
             for name in sorted(tree.symbols(part[2])) if (kind := _branched(part)) else ():

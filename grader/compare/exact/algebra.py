@@ -43,7 +43,7 @@ class _SpentError(BaseException):
     """Not an Exception, which SymPy would catch."""
 
 
-def _bounded(work: Callable[[], T]) -> T | None:
+def bounded(work: Callable[[], T]) -> T | None:
     """Run SymPy for a bounded number of calls. None if it does not finish, or fails."""
     calls, modules = _CALLS, len(sys.modules)
 
@@ -73,18 +73,18 @@ def _bounded(work: Callable[[], T]) -> T | None:
 
 def cancels(left: Node, right: Node, assumptions: Assumptions) -> bool:
     difference = tree.sub(left, right)
-    return bool(_bounded(lambda: sympy.simplify(_expression(difference, assumptions)) == 0))
+    return bool(bounded(lambda: sympy.simplify(as_sympy(difference, assumptions)) == 0))
 
 
 def worked_out(node: Node, assumptions: Assumptions) -> Node | None:
     """With sums, integrals and infinities worked out. Raises UndefinedError, as for ∞ - ∞."""
 
     def work() -> Node:
-        expression = _expression(node, assumptions)
+        expression = as_sympy(node, assumptions)
         expression = expression.replace(lambda part: isinstance(part, sympy.Sum), _divergent).doit()
-        return () if expression.has(sympy.nan, sympy.zoo) else _tree(expression)
+        return () if expression.has(sympy.nan, sympy.zoo) else as_tree(expression)
 
-    result = _bounded(work)
+    result = bounded(work)
     if result == ():
         raise balls.UndefinedError
     return result
@@ -100,10 +100,10 @@ def _divergent(series: Expr) -> Expr:
 
 
 def simplified(node: Node, assumptions: Assumptions) -> str | None:
-    return _bounded(lambda: str(sympy.simplify(_expression(node, assumptions))))
+    return bounded(lambda: str(sympy.simplify(as_sympy(node, assumptions))))
 
 
-def _expression(node: Node, assumptions: Assumptions) -> Expr:
+def as_sympy(node: Node, assumptions: Assumptions) -> Expr:
     if tree.size(node) > _LARGEST_TREE:
         raise TooLargeError
     return _built(node, assumptions, {})
@@ -156,7 +156,7 @@ def _check_numbers(expressions: list[Expr], largest: int) -> None:
             raise TooLargeError
 
 
-def _tree(expression: Expr) -> Node:
+def as_tree(expression: Expr) -> Node:
     if expression.is_Rational:
         return tree.number(int(expression.p), int(expression.q))
     if expression.is_Symbol:
@@ -165,7 +165,7 @@ def _tree(expression: Expr) -> Node:
         return tree.neg(tree.INFINITY)
     with suppress(StopIteration):
         return ("const", next(name for name, known in _CONSTANTS.items() if expression == known))
-    parts = [_tree(argument) for argument in expression.args]
+    parts = [as_tree(argument) for argument in expression.args]
     if expression.is_Add or expression.is_Mul or expression.is_Pow:
         return ("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", None, *parts)
     name = _NAMES[expression.func]
