@@ -16,6 +16,8 @@ from grader.syntax.tree import Node
 
 _MATHS = re.compile(r"(\$\$.+?\$\$|(?<!\\)\$.+?(?<!\\)\$)", re.DOTALL)
 _RUN_OF_VALUES = re.compile(f"(?:{SHOWN})+", re.DOTALL)
+# The scheme of a drawn figure's address, which is its SVG in base64.
+PLOT = "plot:"
 _FACTORS = (Neighbour.LETTER, Neighbour.NUMBER, Neighbour.FACTOR, Neighbour.FRACTION)
 _BINDS_ON_THE_RIGHT = (*_FACTORS, Neighbour.TIMES, Neighbour.DIVIDE, Neighbour.POSTFIX)
 
@@ -62,7 +64,7 @@ def as_words(value: Value, is_trusted: bool = True) -> str:
         return f"${_latex(value)}$"
     plot = value[1] if isinstance(value[1], Plot) else Plot((value[1],), "A diagram")
     drawing = b64encode(as_svg(plot).encode()).decode()
-    return f"![{_escaped(plot.words)}](data:image/svg+xml;base64,{drawing})"
+    return f"![{_escaped(plot.words)}]({PLOT}{drawing})"
 
 
 def _escaped(words: str) -> str:

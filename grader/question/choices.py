@@ -131,13 +131,14 @@ def _is_words(written: str, reader: Reader) -> bool:
     return "$" in written or (has_word and not _MATHEMATICS.search(written))
 
 
-def _choice(given: Any, variables: Variables, reader: Reader) -> Choice:
+def _choice(given: Any, variables: Variables, reader: Reader, has_names: bool = False) -> Choice:
     shown = ""
     if isinstance(given, dict):
         if given.keys() - {"value", "text"} or given.get("value") is None:
             raise invalid("choices", "must each be a value, or have a `value` and a `text`")
         given, shown = given["value"], str(given.get("text") or "")
-    if isinstance(given, str) and _is_words(given, reader):
+    is_a_name = has_names and shown and str(given).isidentifier() and given not in ("true", "false")
+    if isinstance(given, str) and (is_a_name or _is_words(given, reader)):
         return Choice(text(given.strip()), given.strip(), shown)
     try:
         value = variables.written_value(given, reader, "choice")
@@ -148,9 +149,9 @@ def _choice(given: Any, variables: Variables, reader: Reader) -> Choice:
     return Choice(value, given.strip() if isinstance(given, str) else "", shown)
 
 
-def _options(given: Any, variables: Variables, reader: Reader) -> list[Choice]:
+def _options(given: Any, variables: Variables, reader: Reader, has_names: bool) -> list[Choice]:
     if isinstance(given, list):
-        return [_choice(each, variables, reader) for each in given]
+        return [_choice(each, variables, reader, has_names) for each in given]
     values: Value = variables.value_of(given, reader) if isinstance(given, str) else None
     values = list(values[2:]) if is_kind(values, "set") else values
     if not isinstance(values, list):
@@ -171,8 +172,17 @@ def _has_text(value: Value) -> bool:
 
 def read_choices(given: Any, answer: Texts, variables: Variables, reader: Reader) -> Choices:
     """Raises QuestionError, NotGivenError and TooLargeError."""
+    # The value `a` of a choice with a text is only its name, unless the answer needs the variable.
+    with suppress(QuestionError):
+        return _read(given, answer, variables, reader, has_names=True)
+    return _read(given, answer, variables, reader, has_names=False)
+
+
+def _read(
+    given: Any, answer: Texts, variables: Variables, reader: Reader, has_names: bool
+) -> Choices:
     try:
-        options = _options(given, variables, reader)
+        options = _options(given, variables, reader, has_names)
         if not 0 < len(options) <= MOST_CHOICES:
             raise invalid("choices", f"must have from 1 to {MOST_CHOICES} choices")
         right, are_several = _right(answer.nested(), options, variables, reader)
@@ -200,6 +210,6 @@ def _right(
     entries = list(value[2:]) if is_kind(value, "set") else value
     for entry in entries or [value] if isinstance(entries, list) else [value]:
         if not _matching(entry, options, reader):
-            message = f"No choice is right: {quote(_key(entry))} is not among them."
+            message = f"No choice is right, since the choices do not include {quote(_key(entry))}."
             raise QuestionError("undefined_answer", message, [])
     return frozenset().union(*(_matching(entry, options, reader) for entry in entries)), True

@@ -33,7 +33,7 @@ from grader.syntax.vocabulary import HAS_IMAGINARY, Vocabulary, Wanted
 UNDECIDED_REMARK = Remark("undecided")
 # A family costs several readings to make, so it waits for this many cells.
 _WORDS = (Wanted.TEXT, Wanted.TRUTH)
-_TRUTHS = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _CELLS_FOR_A_FAMILY = 4
 
 

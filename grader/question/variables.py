@@ -1,8 +1,9 @@
 """The teacher's texts as values: variables are put in as trees, and formulas are worked out."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from grader.compare.equality import Prover
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import SAMPLE_PRECISION
+from grader.compare.verdict import Budget
 from grader.errors import QuestionError
 from grader.language.parsing import Names
 from grader.language.values import (
@@ -44,6 +46,19 @@ _RESERVED = ("pi", "response", "answer")
 _NOT_PLAIN = ("text", "truth", "figure", "listing", "point")
 # A text or a variable has these worked out. An answer may leave them to the comparison.
 _SHOWN_WORKED_OUT = re.compile(r"(?:diff|floor|ceiling|min|max|mod)\(|d/d")
+
+
+_SHARED_BUDGET: ContextVar[Budget | None] = ContextVar("shared budget", default=None)
+
+
+@contextmanager
+def shared_budget(steps: int) -> Iterator[Budget]:
+    """It loses the steps of all that is worked out inside the block, and may go below zero."""
+    token = _SHARED_BUDGET.set(budget := Budget(steps))
+    try:
+        yield budget
+    finally:
+        _SHARED_BUDGET.reset(token)
 
 
 class UnreadableValueError(Exception):
@@ -101,21 +116,29 @@ class Variables(NamedTuple):
             )
         return used
 
-    def worker(self, parsed: Parsed, reader: Reader) -> Worker:
+    @contextmanager
+    def _worker(self, parsed: Parsed, reader: Reader, settings: Any) -> Iterator[Worker]:
         prover = Prover(reader.assumptions, reader.limits.steps)
-        used = self._used(parsed, reader)
-        return Worker(used, prover, reader.vocabulary, reader.limits, reader.params)
+        used, steps = self._used(parsed, reader), prover.budget.steps
+        try:
+            with Precision(SAMPLE_PRECISION):
+                yield Worker(
+                    used, prover, reader.vocabulary, reader.limits, reader.params, **settings
+                )
+        finally:
+            if shared := _SHARED_BUDGET.get():
+                shared.steps -= steps - prover.budget.steps
 
     def evaluated(self, parsed: Parsed, reader: Reader, **settings: Any) -> Value:
         """Raises AlgebraError, NotGivenError and TooLargeError."""
-        with Precision(SAMPLE_PRECISION):
-            return replace(self.worker(parsed, reader), **settings).value(parsed.tree)
+        with self._worker(parsed, reader, settings) as worker:
+            return worker.value(parsed.tree)
 
     def holds(self, condition: str, reader: Reader, **settings: Any) -> bool:
         """Also raises UnreadableValueError."""
         parsed = self.as_formula(condition, reader)
-        with Precision(SAMPLE_PRECISION):
-            return replace(self.worker(parsed, reader), **settings).holds(parsed.tree)
+        with self._worker(parsed, reader, settings) as worker:
+            return worker.holds(parsed.tree)
 
     def work_out(self, parsed: Parsed, reader: Reader) -> Value:
         """The same as `evaluated`, and quicker for a text that is no formula."""

@@ -51,6 +51,9 @@ class _MathML(Text):
     def show(self, node: Node) -> str:
         return f"<mn>{decimal(*node[1:])}</mn>" if node[0] == "num" else _row(super().show(node))
 
+    def words(self, node: Node) -> str:
+        return f"<mtext>{escape(node[1] if node[0] == 'text' else super().words(node))}</mtext>"
+
     def fences(self, opener: str, closer: str) -> tuple[str, str]:
         return _operator(opener), _operator(closer)
 
