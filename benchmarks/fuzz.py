@@ -1,4 +1,4 @@
-"""Fuzzes a grammar: python -m benchmarks.fuzz plain|latex|arrays [libFuzzer's options].
+"""Fuzzes a grammar: python -m benchmarks.fuzz plain|latex|arrays|language [libFuzzer's options].
 
 Any text must give a tree or a typed error, and a tree must print. It needs atheris.
 """
@@ -12,16 +12,22 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["grader.syntax"]):
+with atheris.instrument_imports(include=["grader.syntax", "grader.language", "grader.question"]):
+    from grader.compare.verdict import TooLargeError
     from grader.errors import GraderError
     from grader.language.parsing import Names, parse_formula
-    from grader.limits import DEFAULT_LIMITS, deep_recursion
+    from grader.language.showing import as_words
+    from grader.language.table import FUNCTIONS
+    from grader.language.values import AlgebraError, as_data
+    from grader.limits import DEFAULT_LIMITS, Limits, deep_recursion
     from grader.marking.evaluation import compiler_for
+    from grader.question.variables import UnreadableValueError, read_variables
     from grader.syntax.arrays import Expectation, read_array
     from grader.syntax.cell import parse
     from grader.syntax.printing import as_latex, as_text
     from grader.syntax.shapes import paths
     from grader.syntax.tokens import UnreadableError
+    from grader.syntax.vocabulary import Context
 
 SYMBOLS = {"qd": {"latex": r"\dot{q}", "aliases": ["q'"]}, "V_m": {"latex": "V_{max}"}}
 VOCABULARIES = [
@@ -60,12 +66,33 @@ def read_arrays(data: bytes) -> None:
         parse_formula(text, VOCABULARIES[2], DEFAULT_LIMITS, Names(arrays=frozenset("A")))
 
 
+VARIABLES = {"a": 2, "A": [[1, 2], [3, 4]], "v": [1, 2], "f(x)": "a*x", "w": '"t"', "S": "{1, 2}"}
+LANGUAGES = [
+    compiler_for(Limits(steps=20_000)).scheme(params).language
+    for params in ({}, {"strict_syntax": False, "full_language": True})
+]
+
+
+def work_out(data: bytes) -> None:
+    for language in LANGUAGES:
+        variables = read_variables(VARIABLES, language)
+        reader = language.reader(Context(is_answer=True, variables=variables.names))
+        with suppress(AlgebraError, GraderError, TooLargeError, UnreadableValueError):
+            value = variables.value_of(
+                data.decode(errors="replace"), reader, random=lambda n: n // 2
+            )
+            as_words(value)
+            as_data(value)
+
+
 def main() -> None:
     grammar = sys.argv[1]
     target = read_arrays if grammar == "arrays" else partial(read, is_latex=grammar == "latex")
     table, typed = (TESTS / "grader/verdicts.txt", TESTS / "data/typed.jsonl")
     seeds = [line.split(" ; ")[0] for line in table.read_text().splitlines()]
     seeds += [str(json.loads(line)["response"]) for line in typed.read_text().splitlines()]
+    if grammar == "language":
+        target, seeds = work_out, [*seeds[::20], *(each.example for each in FUNCTIONS.values())]
     with tempfile.TemporaryDirectory() as corpus, deep_recursion:
         for number, seed in enumerate(seeds):
             Path(corpus, str(number)).write_text(seed)

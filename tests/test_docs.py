@@ -41,7 +41,7 @@ def test_the_syntax_tables(typed, read, given):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_python_examples_and_links(page):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
-    for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", re.sub("`!.*?`", "", page.read_text())):
         assert (page.parent / link).exists(), link
 
 

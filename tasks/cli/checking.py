@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.classroom.quizzes.answers import readings
-from grader.classroom.quizzes.check import Finding, check
-from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.bundles import load_quiz
+from grader.classroom.quizzes.check import check
+from grader.classroom.quizzes.draws import draw_problem
+from grader.classroom.quizzes.findings import Finding
 from grader.classroom.quizzes.quiz import Quiz
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
@@ -31,8 +32,10 @@ def check_files(paths: Sequence[Path], strict: bool) -> int:
         for finding in findings:
             is_named = quiz and not quiz.is_single and finding.question
             where = f"Question {finding.question}, `{finding.key}`: " if is_named else ""
-            print(one_line(f"  {finding.severity}: {where}{finding.message}"))
-        if quiz is None or any(strict or finding.severity == "error" for finding in findings):
+            line = f" [line {finding.line}]" if finding.line else ""
+            print(one_line(f"  {finding.severity}: {where}{finding.message}{line}"))
+        failing = ("error", "warning") if strict else ("error",)
+        if quiz is None or any(finding.severity in failing for finding in findings):
             code = max(code, 1)
         else:
             tests = len(quiz.all_tests)
@@ -42,9 +45,9 @@ def check_files(paths: Sequence[Path], strict: bool) -> int:
 
 def _show_readings(quiz: Quiz, limits: Limits) -> None:
     # Whatever goes wrong here is among the findings.
-    for question in quiz.questions:
+    for question in (each for each in quiz.questions if each.answer is not None):
         with suppress(GraderError, FileError, KeyError):
-            values = draw(quiz, 0, limits)
+            values = draw_problem(quiz.problem_of(question), 0, limits, {})
             if not quiz.is_single:
                 own = ", ".join(
                     f"{name} = {values[name]}" for name in question.uses if name in values

@@ -97,7 +97,9 @@ def evaluate(
     response: Annotated[
         str | None, Option(help="A response to try; for a quiz, JSON by question name.")
     ] = None,
-    seed: Annotated[int, Option(help="Draw the quiz's variables with this seed.")] = 0,
+    seed: Annotated[
+        int | None, Option(help="Draw the quiz's variables with this seed. [default: 0]")
+    ] = None,
     values: Annotated[list[str] | None, Option("--set", help="Fix a variable, as in a=3.")] = None,
 ) -> None:
     """Mark one request and print the reply.
@@ -188,6 +190,27 @@ def check(
     from tasks.cli.checking import check_files
 
     raise typer.Exit(check_files(questions, strict))
+
+
+@app.command("print")
+def print_quiz(
+    quiz: Path,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
+    seed: Annotated[int, Option(help="The first copy's seed. Each next copy's is one more.")] = 0,
+    copies: Annotated[int, Option(min=1, max=1000, help="Each has its own numbers.")] = 1,
+    solutions: Annotated[
+        bool, Option("--solutions", help="Add each copy's answers and worked solutions.")
+    ] = False,
+) -> None:
+    """Write a quiz as sheets to print.
+
+    \b
+    Example:
+      grader print examples/calculus.toml -o week3.html --copies 30 --solutions
+    """
+    from tasks.cli import printing
+
+    printing.print_quiz(quiz, output, seed, copies, solutions)
 
 
 @app.command("try")

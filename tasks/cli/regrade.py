@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 from grader.classroom.exports.lms_marks import LmsMarks
 from grader.classroom.exports.rows import Columns, Row, Source
 from grader.classroom.exports.submissions import read_submissions
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
-from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.gradebook import Gradebook
 from grader.classroom.regrade.results import EarlierResults, is_results_file, row_reply

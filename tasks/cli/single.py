@@ -9,7 +9,7 @@ from typing import Any
 from grader.classroom.decoding import decode
 from grader.classroom.exports.lines import parts_of
 from grader.classroom.exports.rows import Part, Row
-from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.results import row_reply
 from grader.errors import GraderError
@@ -25,7 +25,7 @@ from tasks.workers.private import redis_for
 
 
 def evaluate_one(
-    file: str, question: Path | None, response: str | None, seed: int, values: Sequence[str]
+    file: str, question: Path | None, response: str | None, seed: int | None, values: Sequence[str]
 ) -> int:
     settings = load_settings()
     if (question is None) != (response is None) or (question and file != "-"):
@@ -35,7 +35,7 @@ def evaluate_one(
         if quiz:
             record = {"response": _response(response or "", quiz), "seed": seed}
             record["variables"] = _values(values)
-            row = Row(1, parts_of(record, quiz, (), settings.limits))
+            row = Row(1, parts_of(record, quiz, (), settings.limits, default_seed=0))
         else:
             row = Row(1, {"": Part(_request(file, settings.limits))})
     except GraderError as error:

@@ -4,7 +4,7 @@ import logging
 import tempfile
 from pathlib import Path
 
-from grader.classroom.decoding import read_file
+from grader.classroom.quizzes.bundles import source_at
 from grader.errors import FileError
 from tasks.cli.output import say
 from tasks.course import preparing, publishing
@@ -45,7 +45,7 @@ def try_quiz(path: Path, port: int) -> None:
 
 def _prepared(path: Path) -> Prepared:
     """An author may try a quiz that still has errors, so long as it can be dealt and marked."""
-    source = read_file(path, load_settings().limits.request_bytes).text.replace("\r\n", "\n")
+    source = source_at(path, load_settings().limits.request_bytes).replace("\r\n", "\n")
     helpers = Helpers(1)
     try:
         prepared = helpers.within(TEACHING_SECONDS)(preparing.for_a_trial, source, _DRAWS)

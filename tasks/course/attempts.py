@@ -1,5 +1,6 @@
 """Typing into an attempt and submitting it. None of this needs the quiz, or any mathematics."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session, defer, joinedload
 
+from grader.classroom.quizzes.papers import Paper
 from grader.classroom.quizzes.wording import Asked
 from grader.language.values import cells_of, shape_of
 from grader.syntax.shapes import fill
@@ -48,6 +50,21 @@ def typed_in(fields: Mapping[str, str], question: int, like: Any) -> Any:
     return fill(shape_of(like), (fields.get(name, "") for name in names))
 
 
+def choice_name(question: int) -> str:
+    """A radio button's. A tick box's has its position after this. That is the value of both."""
+    return f"choice.{question}"
+
+
+def with_choices(fields: Mapping[str, str], paper: Paper) -> Mapping[str, str]:
+    """With the options that were chosen as cells, which is how they are stored."""
+    cells = dict(fields)
+    for k, question in enumerate(paper.questions):
+        own = (fields[name] for name in fields if f"{name}.".startswith(f"{choice_name(k)}."))
+        if positions := {int(value) for value in own if re.fullmatch("[0-9]{1,3}", value)}:
+            cells[field_name(k, 0)] = question.response_of(positions)
+    return cells
+
+
 def has_typing(typed: Typed) -> bool:
     return any(cell.strip() for response in typed.values() for cell in cells_of(response))
 
@@ -85,6 +102,8 @@ def receive(db: Session, attempt_id: int, fields: Mapping[str, str], sending: Se
     """Takes a draft or a submission, or else keeps it for the student to read."""
     attempt = locked_attempt(db, attempt_id)
     stored = stored_typing(attempt)
+    if any(name.startswith("choice.") for name in fields) and attempt.paper:
+        fields = with_choices(fields, Paper.model_validate(attempt.paper))
     typed = {name: typed_in(fields, k, like) for k, (name, like) in enumerate(stored.items())}
     rules = attempt.activity.rules
     decided = outcome(_as_saved(db, attempt), sending, typed == stored, rules)

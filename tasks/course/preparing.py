@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 
 from grader.classroom.quizzes.answers import compiled, covers
-from grader.classroom.quizzes.check import MOST_DRAWS, Finding, check
+from grader.classroom.quizzes.check import MOST_DRAWS, check
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.draws import draw
+from grader.classroom.quizzes.findings import Finding
 from grader.classroom.quizzes.identities import Doubt, give_ids, known_in
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz
 from grader.classroom.regrade.edits import with_id
@@ -151,7 +152,7 @@ def _with_case(source: str, new: NewCase) -> str:
         raise CourseError(f"The points must be a number from 0 to {question.points:g}.", 400)
     case = {"answer": new.answer, "feedback": new.feedback}
     if points is not None:
-        case["mark"] = points / question.points
+        case["mark"] = points / question.points if question.points else int(new.is_accepted)
     cases = document.cases(document.questions[quiz.questions.index(question)])
     # The first case that matches wins, so it goes before any that these responses matched.
     position = len(cases) if new.matched is None else min(new.matched, len(cases))

@@ -1,14 +1,17 @@
 """Submissions as JSON records."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from grader.classroom.exports.fields import shaped
 from grader.classroom.exports.records import read_records
 from grader.classroom.exports.rows import Columns, Part, Row, student_with_id
 from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, by_full_name
+from grader.classroom.quizzes.pools import answered, problems_for
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Problem, Quiz, by_full_name
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.marking.plans import refuse_deliveries
@@ -43,14 +46,18 @@ def read_rows(path: Path, quiz: Quiz | None, columns: Columns, limits: Limits) -
             yield Row(identifier, {}, {"error": error.as_json()}, student)
 
 
-def parts_of(record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits) -> dict[str, Part]:
+def parts_of(
+    record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits, default_seed: int | None = None
+) -> dict[str, Part]:
     """The quiz's answers and parameters replace any that the record has. Raises GraderError."""
     refuse_deliveries(record)
     for key in keys or ["response"]:
         if key not in record:
             raise GraderError("invalid_request", f"The request has no `{key}`.")
-    values = _draw(record, quiz, limits)
-    responses = record[keys[0] if keys else "response"]
+    responses, seed = record[keys[0] if keys else "response"], record.get("seed")
+    problems = _problems(quiz, responses, seed) if quiz.pool_members else quiz.problems
+    dealt = replace(quiz, problems=problems) if quiz.pool_members else quiz
+    values = _draw(record, quiz, dealt, default_seed if seed is None else seed, limits)
     if quiz.is_single:
         question = quiz.questions[0]
         if keys[1:] or not isinstance(responses, list):
@@ -64,14 +71,30 @@ def parts_of(record: Json, quiz: Quiz, keys: Sequence[str], limits: Limits) -> d
         names = ", ".join(quiz.points)
         raise GraderError("invalid_request", f"`response` must be an object with the keys {names}.")
     parts = {}
-    for each in quiz.questions:
+    for each in dealt.questions:
         request = jsonio.dumps(quiz.request(each, values, responses))
         numbers = repr([values.get(name) for name in each.uses]) if each.uses else ""
         parts[each.name] = Part(request, numbers=numbers)
     return parts
 
 
-def _draw(record: Json, quiz: Quiz, limits: Limits) -> Draw:
+def _problems(quiz: Quiz, responses: Any, seed: Any) -> Sequence[Problem]:
+    """Those of each pool that the seed gives or, with no seed, those that are answered."""
+    named = by_full_name(responses, quiz.points) if isinstance(responses, dict) else {}
+    tried = answered(quiz, [name for name, given in named.items() if given not in (None, "")])
+    problems = problems_for(quiz, seed or 0, tried if seed is None else ())
+    for pool, members in quiz.pool_members.items():
+        if any(each.id in tried and each not in problems for each in members):
+            is_blank = any(each.id not in tried and each in problems for each in members)
+            if seed is None or is_blank:
+                message = (
+                    f"The responses to the pool `{pool}` are not to the problems that were dealt."
+                )
+                raise GraderError("invalid_request", message)
+    return problems
+
+
+def _draw(record: Json, quiz: Quiz, dealt: Quiz, seed: Any, limits: Limits) -> Draw:
     given = record.get("variables") or {}
     if isinstance(given, dict):
         given = by_full_name(given, quiz.variables)
@@ -79,12 +102,12 @@ def _draw(record: Json, quiz: Quiz, limits: Limits) -> Draw:
         raise GraderError(
             "invalid_request", "`variables` must give values to the quiz's variables."
         )
-    if record.get("seed") is not None:
+    if seed is not None:
         try:
-            given = draw(quiz, record["seed"], limits, given)
+            given = draw(dealt, seed, limits, given)
         except FileError as error:
             raise GraderError("invalid_request", str(error)) from None
-    for name in (name for question in quiz.questions for name in question.uses):
+    for name in (name for question in dealt.questions for name in question.uses):
         if name not in given and (name == RIGHT_ANSWER or quiz.variables[name].varies):
             message = f"`variables` has no `{name}`, so the student's numbers are not known."
             raise GraderError("invalid_request", message)

@@ -3,8 +3,15 @@
 from functools import partial
 from typing import Any
 
+from flint import fmpq
+
+from grader.cells.written import is_number
 from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
+from grader.compare.numeric import balls
+from grader.compare.numeric.balls import Precision
+from grader.compare.numeric.evaluation import Evaluator
 from grader.errors import GraderError, QuestionError
+from grader.language.values import is_expression
 from grader.limits import PLAIN_GUARD, Limits
 from grader.marking.evaluation import compiler_for
 from grader.match import modes
@@ -13,10 +20,12 @@ from grader.messages import place
 from grader.question.answers import Answer
 from grader.question.compiler import Question
 from grader.question.params import NO_TOLERANCE, overlaid
+from grader.question.reading import Reading
 from grader.syntax import tree
 from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.shapes import fill, fitted, paths
+from grader.syntax.tidying import tidy
 from grader.syntax.tree import Node
 from grader.syntax.units import name_of, symbol_of
 
@@ -27,7 +36,6 @@ _VALUE_ONLY = dict.fromkeys(
         "forbidden",
         "significant_figures",
         "decimal_places",
-        "explain",
         "needs_constant",
         "needs_modulus",
     )
@@ -60,10 +68,33 @@ def readings(
         (
             place(path) or "Answer",
             reading.text or "",
-            as_text(reading.tree) + _units_in(reading.tree) if reading.tree else "?",
+            _as_read(reading),
         )
         for (reading, *_), path in zip(answer.cells, paths(answer.shape), strict=True)
     ]
+
+
+def _as_read(reading: Reading) -> str:
+    if reading.tree is None:
+        return "?"
+    decimal = approximately(reading)
+    return as_text(reading.tree) + (decimal and f" ≈ {decimal}") + _units_in(reading.tree)
+
+
+def approximately(reading: Reading) -> str:
+    """A real number to six figures, with its unit. Empty if it is none, or is already a decimal."""
+    if len(reading.branches) != 1 or not is_expression(reading.branches[0]):
+        return ""
+    node = reading.quantity.amount if reading.quantity else reading.branches[0]
+    if is_number(node[2] if node[0] == "neg" else node) or tree.symbols(node):
+        return ""
+    with Precision(256):
+        value = Evaluator({}).sample(node)
+        exact = None if value is None else balls.approximate(value)
+    if exact is None or not fmpq(1, 10**300) < abs(exact) < 10**300:
+        return ""
+    unit = as_text(tidy(tree.mul(*reading.quantity.unit.factors()))) if reading.quantity else ""
+    return f"{float(exact):.6g} {unit.removeprefix('1').removeprefix('*')}".strip()
 
 
 def _units_in(node: Node) -> str:
@@ -75,6 +106,8 @@ def _units_in(node: Node) -> str:
 
 def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Any:
     answer = answer_to(quiz, question, draw, limits)
+    if answer.choices:
+        return answer.choices.keys(answer.choices.right)
     trees = (cell.reading.tree for cell in answer.cells)
     show = partial(as_latex, declared={}) if question.params.get("is_latex") else as_text
     return fill(answer.shape, (show(node) if node else "" for node in trees))
@@ -82,9 +115,14 @@ def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limit
 
 def covers(key: Question, given: Question, exactly: bool = False) -> bool:
     """Whether one of the teacher's arrays is right against another. Raises GraderError."""
+    right, others = key.answer().choices, given.answer().choices
+    if right and others:
+        return right.right == others.right
+    if not key.has_answer:
+        return True
     # A range cannot go without a tolerance.
     closest = NO_TOLERANCE | ({"rtol": "1e-12"} if key.scheme.params.over else {})
-    params = overlaid(key.params(), _VALUE_ONLY | (closest if exactly else {}))
+    params = overlaid(key.params(), _VALUE_ONLY | {"explain": None} | (closest if exactly else {}))
     if isinstance(params.get("cell_params"), list):
         params["cell_params"] = _value_only(params["cell_params"])
     plain = key.compiler.question(key.texts.nested(), params, key.is_case)

@@ -1,14 +1,17 @@
 """Finds what is wrong with a quiz before students meet it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.cells.forbidden import first_used
-from grader.classroom.quizzes import suggestions, surprises
+from grader.classroom.quizzes import slips, suggestions, surprises
 from grader.classroom.quizzes.answers import compiled, covers, usable_answer, written_answer
+from grader.classroom.quizzes.conditions_check import faults_with_responses
 from grader.classroom.quizzes.draws import in_words, trial_draws
+from grader.classroom.quizzes.findings import Finding, with_line
 from grader.classroom.quizzes.names import Mentions
 from grader.classroom.quizzes.quiz import (
     RIGHT_ANSWER,
@@ -20,8 +23,9 @@ from grader.classroom.quizzes.quiz import (
 )
 from grader.classroom.quizzes.schema import CaseTable
 from grader.classroom.quizzes.testing import failed_tests
-from grader.classroom.quizzes.text import as_markdown
+from grader.classroom.quizzes.texts_check import in_texts, missing_figures
 from grader.errors import FileError, GraderError
+from grader.language.neighbours import SHOWN
 from grader.language.values import NotGivenError
 from grader.limits import Limits
 from grader.question.compiler import Case, Question
@@ -29,20 +33,12 @@ from grader.question.params import KNOWN
 from grader.question.values import did_you_mean
 
 MOST_DRAWS = 200
-
-
-class Finding(NamedTuple):
-    # An "error" fails the check. A "warning" may be what the teacher meant.
-    severity: str
-    message: str
-    # The question and the key that it concerns, if any.
-    question: str = ""
-    key: str = ""
-    # Whether no response could be marked against the question.
-    is_fatal: bool = False
+_DRAWS_WITH_SYMPY = 40
 
 
 class _Weight(Enum):
+    # It is chance in some draws. In all of them, it is what the teacher meant.
+    ADVICE = auto()
     WARNING = auto()
     # In some draws it is only chance, and the case is then passed over.
     ERROR_IF_ALWAYS = auto()
@@ -60,33 +56,40 @@ class _Fault(NamedTuple):
 
 def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Finding]:
     """One finding of each kind, with the first draw that shows it."""
-    findings = list(_misspelt(quiz))
-    if fault := _text_fault(quiz.text, Problem(), [{}], limits):
-        findings.append(Finding("error", fault, key="text"))
+    findings = [*_misspelt(quiz), *missing_figures(quiz)]
+    findings += in_texts(quiz, Problem(text=quiz.text), [{}], limits)
     can_draw = True
     for problem in quiz.problems:
-        draws = _draws(quiz, problem, most_draws, limits)
+        most = min(most_draws, _DRAWS_WITH_SYMPY) if _may_use_sympy(problem, limits) else most_draws
+        draws = _draws(quiz, problem, most, limits)
         if isinstance(draws, Finding):
-            findings.append(draws)
+            findings.append(draws._replace(problem=problem.name))
             can_draw = False
             continue
-        if fault := _text_fault(problem.text, problem, draws, limits):
-            findings.append(Finding("error", problem.where + fault, key="text"))
-        for question in problem.questions:
-            if RIGHT_ANSWER in question.uses:
-                continue
-            if fault := _text_fault(question.text, problem, draws, limits):
-                findings.append(Finding("error", fault, question.name, "text"))
+        given = {each.name: draws[0][each.name] for each in problem.drawn if not each.can_be_drawn}
+        findings += slips.in_variables(problem, given, limits)
+        findings += in_texts(quiz, problem, draws, limits)
+        for question in (each for each in problem.questions if RIGHT_ANSWER not in each.uses):
             findings += _in_draws(quiz, question, draws, limits)
+            findings += slips.ways_round(quiz, question, draws, limits)
     if can_draw:
-        for name, message in failed_tests(quiz, most_draws, limits):
-            findings.append(Finding("error", message, name, "tests"))
-    return list(dict.fromkeys(findings))
+        is_slow = any(_may_use_sympy(problem, limits) for problem in quiz.problems)
+        most = min(most_draws, _DRAWS_WITH_SYMPY) if is_slow else most_draws
+        findings += failed_tests(quiz, most, limits)
+    return [with_line(finding, quiz) for finding in dict.fromkeys(findings)]
+
+
+def _may_use_sympy(problem: Problem, limits: Limits) -> bool:
+    texts = [each.value or each.formula for each in problem.variables.values()]
+    texts += [each.answer for each in problem.questions]
+    texts += re.findall(SHOWN, problem.text + problem.solution)
+    calls = Mentions(problem.variables, problem.params, limits).calls(texts)
+    return any(function.may_use_sympy for function in calls)
 
 
 def _draws(quiz: Quiz, problem: Problem, most: int, limits: Limits) -> list[Draw] | Finding:
     fixed: Draw | None = {}
-    if missing := [variable.name for variable in problem.drawn if not variable.choices]:
+    if missing := [variable.name for variable in problem.drawn if not variable.can_be_drawn]:
         given = (test.get("variables") or {} for test in quiz.all_tests)
         named = (by_full_name(each, problem.variables) for each in given)
         fixed = next((each for each in named if each.keys() >= set(missing)), None)
@@ -97,15 +100,6 @@ def _draws(quiz: Quiz, problem: Problem, most: int, limits: Limits) -> list[Draw
         return list(trial_draws(problem, most, limits, fixed))
     except FileError as error:
         return Finding("error", f"{problem.where}{error}", key="require")
-
-
-def _text_fault(text: str, problem: Problem, draws: Sequence[Draw], limits: Limits) -> str:
-    for draw in draws:
-        try:
-            as_markdown(text, problem, draw, limits)
-        except FileError as error:
-            return f"`text`: {error}{in_words(draw)}"
-    return ""
 
 
 def _misspelt(quiz: Quiz) -> Iterator[Finding]:
@@ -149,7 +143,10 @@ def _in_draws(
 
     findings = []
     for kind, ((weight, key, message), numbers) in first_seen.items():
-        if weight is _Weight.WARNING:
+        if weight is _Weight.ADVICE:
+            if times_seen[kind] < len(tried) or key == "choices":
+                findings.append(Finding("advice", message + in_words(numbers), question.name, key))
+        elif weight is _Weight.WARNING:
             findings.append(Finding("warning", message, question.name, key))
         elif weight is not _Weight.ERROR_IF_ALWAYS or times_seen[kind] == len(tried):
             is_fatal = weight is _Weight.FATAL and not numbers
@@ -173,6 +170,7 @@ def _faults(
             yield _not_its_own(own)
     except GraderError as error:
         key = "params" if error.code == "invalid_parameter" else "answer"
+        key = "choices" if "`choices`" in error.message else key
         yield _Fault(_Weight.FATAL, key, error.message)
         return
     for reading, scheme, reader, *_ in answer.cells:
@@ -181,9 +179,17 @@ def _faults(
         if typed and (word := first_used(typed, scheme.params.forbidden, reader.vocabulary)):
             message = f"The answer uses `{word}`, which `forbidden` rules out."
             yield _Fault(_Weight.ERROR, "answer", message)
-    for words in suggestions.for_question(own):
+    for words in slips.degenerate(answer):
+        yield _Fault(_Weight.ADVICE, "choices" if answer.choices else "answer", words)
+    response = written_answer(quiz, question, draw, limits)
+    for words in faults_with_responses(own, response):
+        yield _Fault(_Weight.ERROR, "cases", words)
+    is_mathematics = not answer.cells[0].is_words
+    for words in suggestions.for_question(own) if is_mathematics else ():
         yield _Fault(_Weight.WARNING, "params", words)
-    if is_first:
+    if is_first and is_mathematics:
+        for words in slips.in_forbidden(own):
+            yield _Fault(_Weight.WARNING, "params", words)
         problem = quiz.problem_of(question)
         before = problem.questions[: problem.questions.index(question)]
         names = [problem.short(each.name) for each in before]
@@ -211,10 +217,16 @@ def _case_faults(question: Question, is_first: bool) -> Iterator[tuple[int, _Wei
                 raise case
             if case.warning:
                 yield index, _Weight.ERROR, "`mark` must be from 0 to 1."
+            if not case.has_answer:
+                continue
             covers(case.question, question)
-            for words in surprises.in_question(case.question) if is_first else ():
-                yield index, _Weight.WARNING, words
-            if _follows_through(case.question):
+            if is_first and not question.answer().cells[0].is_words:
+                for words in (
+                    *surprises.in_question(case.question),
+                    *slips.in_case(case, question),
+                ):
+                    yield index, _Weight.WARNING, words
+            if case.when or _follows_through(case.question):
                 continue
             # With parameters of its own, a case can match more than its answer suggests.
             if not written[index].get("params") and covers(question, case.question, exactly=True):

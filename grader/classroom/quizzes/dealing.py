@@ -1,17 +1,16 @@
-"""Dealing a quiz to one student: their numbers, and the paper that shows them."""
+"""Dealing a quiz to one student: their problems, their numbers, and the paper that shows them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from grader.classroom.quizzes.answers import compiled, usable_answer
 from grader.classroom.quizzes.draws import draw_problem, in_words, unmet
-from grader.classroom.quizzes.papers import Numbers, Paper, PaperProblem, PaperQuestion
-from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
-from grader.classroom.quizzes.text import as_markdown
+from grader.classroom.quizzes.layout import Layout, leniently, typeset
+from grader.classroom.quizzes.papers import Numbers, Paper, PaperProblem
+from grader.classroom.quizzes.pools import problems_for
+from grader.classroom.quizzes.quiz import Draw, Problem, Quiz
 from grader.classroom.quizzes.wording import Asked, asked
-from grader.classroom.text.html import as_html
-from grader.errors import FileError, GraderError
+from grader.errors import FileError
 from grader.limits import Limits
 from grader.syntax.shapes import Shape
 
@@ -31,9 +30,9 @@ def deal(quiz: Quiz, seed: str, limits: Limits, earlier: Numbers | None = None) 
     """The `earlier` numbers stay where the quiz still allows them. Raises FileError."""
     numbers, problems, faults = {}, [], []
     questions: dict[str, Asked] = {}
-    for problem in quiz.problems:
+    for number, problem in enumerate(problems_for(quiz, seed, earlier or ()), 1):
         kept = draw_of(problem, (earlier or {}).get(problem.id, {}))
-        draw, shown, fault = _dealt(quiz, problem, seed, kept, limits)
+        draw, shown, fault = _dealt(Layout(quiz, problem, number, seed, limits), kept)
         numbers[problem.id] = {problem.short(name): value for name, value in draw.items()}
         problems.append(shown)
         questions |= {each.id: asked(quiz, each, draw, limits) for each in problem.questions}
@@ -50,63 +49,35 @@ def draw_of(problem: Problem, numbers: Mapping[str, object]) -> dict[str, object
     return {name: value for name, value in named.items() if name in drawn}
 
 
-def typeset(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
-    return as_html(as_markdown(text, problem, draw, limits))
+def dealt_problems(quiz: Quiz, numbers: Numbers) -> list[tuple[Problem, Draw]]:
+    dealt = (problem for problem in quiz.problems if problem.id in numbers or not problem.pool)
+    return [(problem, draw_of(problem, numbers.get(problem.id, {}))) for problem in dealt]
 
 
-def _dealt(
-    quiz: Quiz, problem: Problem, seed: str, kept: Draw, limits: Limits
-) -> tuple[Draw, PaperProblem, str]:
+def _dealt(layout: Layout, kept: Draw) -> tuple[Draw, PaperProblem, str]:
     """Also why the first draw failed, if it did."""
+    problem, seed, limits = layout.problem, layout.seed, layout.limits
+    # What a formula drew is among no listed values. The same seed draws it again.
     if kept and all(_is_among(kept[name], problem.variables[name].choices) for name in kept):
         with suppress(FileError):
             draw = draw_problem(problem, seed, limits, kept)
             if unmet(problem, draw, limits) is None:
-                return draw, _shown(quiz, problem, draw, limits), ""
+                return draw, layout.shown(draw), ""
     first_fault = ""
     for turn in range(_MOST_DRAWS if problem.drawn else 1):
         draw = {}
         try:
             draw = draw_problem(problem, f"{seed} {turn}" if turn else seed, limits, {})
-            return draw, _shown(quiz, problem, draw, limits), first_fault
+            return draw, layout.shown(draw), first_fault
         except FileError as error:
             first_fault = first_fault or f"{error}{in_words(draw)}"
     raise FileError(first_fault)
 
 
-def _is_among(value: object, choices: object) -> bool:
+def _is_among(value: object, choices: Sequence[object]) -> bool:
     if isinstance(choices, range):
         return type(value) is int and value in choices  # Or it would search the whole range.
-    return isinstance(choices, list) and value in choices
-
-
-def _shown(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> PaperProblem:
-    questions = []
-    for question in problem.questions:
-        try:
-            inputs = _inputs(quiz, question, draw, limits)
-            html = typeset(question.text, problem, draw, limits)
-        except (FileError, GraderError) as error:
-            raise FileError(f"Question {question.name}: {error}") from None
-        questions.append(_paper_question(question, html, inputs))
-    html = typeset(problem.text, problem, draw, limits)
-    return PaperProblem(title=problem.title, html=html, questions=tuple(questions))
-
-
-class _Inputs(NamedTuple):
-    shape: Shape
-    is_strict: bool
-
-
-def _inputs(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> _Inputs:
-    answer = usable_answer(compiled(quiz.request(question, draw, {}), limits))
-    return _Inputs(answer.shape, answer.cells[0].scheme.params.strict_syntax)
-
-
-def _paper_question(question: QuizQuestion, html: str, inputs: _Inputs) -> PaperQuestion:
-    return PaperQuestion(
-        id=question.id, name=question.name, points=question.points, html=html, **inputs._asdict()
-    )
+    return value in choices
 
 
 def paper_again(quiz: Quiz, numbers: Numbers, shapes: Mapping[str, Shape], limits: Limits) -> Paper:
@@ -114,21 +85,25 @@ def paper_again(quiz: Quiz, numbers: Numbers, shapes: Mapping[str, Shape], limit
 
     It must be readable whatever is wrong with the quiz.
     """
+    problems = [
+        Layout(quiz, problem, number, "", limits).shown_again(draw, shapes)
+        for number, (problem, draw) in enumerate(dealt_problems(quiz, numbers), 1)
+    ]
+    html = leniently(quiz.text, Problem(), {}, limits)
+    return Paper(title=quiz.title, html=html, problems=tuple(problems))
 
-    def lenient(text: str, problem: Problem, draw: Draw) -> str:
-        with suppress(FileError):
-            return typeset(text, problem, draw, limits)
-        return as_html(text)
 
-    problems = []
-    for problem in quiz.problems:
-        draw, questions = draw_of(problem, numbers.get(problem.id, {})), []
-        for question in (each for each in problem.questions if each.id in shapes):
-            inputs = _Inputs(shapes[question.id], True)
-            with suppress(GraderError):
-                inputs = _inputs(quiz, question, draw, limits)._replace(shape=inputs.shape)
-            html = lenient(question.text, problem, draw)
-            questions.append(_paper_question(question, html, inputs))
-        html = lenient(problem.text, problem, draw)
-        problems.append(PaperProblem(title=problem.title, html=html, questions=tuple(questions)))
-    return Paper(title=quiz.title, html=lenient(quiz.text, Problem(), {}), problems=tuple(problems))
+class Solutions(NamedTuple):
+    """As HTML, by id. They are no part of a paper, which a student sees before answering."""
+
+    problems: Mapping[str, str] = {}
+    questions: Mapping[str, str] = {}
+
+
+def solutions_to(dealt: Sequence[tuple[Problem, Draw]], limits: Limits) -> Solutions:
+    problems, questions = {}, {}
+    for problem, draw in dealt:
+        problems[problem.id] = leniently(problem.solution, problem, draw, limits)
+        for question in problem.questions:
+            questions[question.id] = leniently(question.solution, problem, draw, limits)
+    return Solutions(problems, questions)

@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 
 from grader.classroom.quizzes.files import LONE_ID, parse_document
-from grader.classroom.quizzes.schema import QuestionTable, QuizFile, RuleKeys, kind_of
+from grader.classroom.quizzes.schema import PlainQuestion, QuizFile, RuleKeys, kind_of
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -51,7 +51,7 @@ class Document:
     def add_question(self, problem: Json) -> None:
         if "questions" not in problem:
             # A question file becomes a quiz, which takes its title.
-            keys = (key for key in QuestionTable.key_names() if key not in ("name", "id", "title"))
+            keys = (key for key in PlainQuestion.key_names() if key not in ("name", "id", "title"))
             first = {key: problem.pop(key) for key in keys if key in problem}
             problem["questions"] = [{"name": LONE_ID, "id": LONE_ID, **first}]
         questions = problem["questions"]

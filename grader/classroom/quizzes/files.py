@@ -4,15 +4,15 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from grader.classroom.decoding import read_file
 from grader.classroom.quizzes import schema
 from grader.classroom.quizzes.keys import LONGEST_NAME, FaultError
+from grader.classroom.quizzes.lines import line_of
 from grader.classroom.quizzes.names import link
 from grader.classroom.quizzes.quiz import (
     Placement,
@@ -22,6 +22,8 @@ from grader.classroom.quizzes.quiz import (
     Variable,
     full_name,
 )
+from grader.classroom.quizzes.ranges import numbers_from
+from grader.classroom.text.figures import as_address
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.question.params import overlaid
@@ -30,20 +32,17 @@ from grader.syntax.jsonio import Json
 
 # The id of a question file's question, whose name is the file's title.
 LONE_ID = "Q1"
+_FOLLOW_THROUGH = {
+    "feedback": "Right, given your earlier answer.",
+    "mark": 1,
+    "follows_through": True,
+}
 _PLACES = {"problems": ("Problem", "P"), "questions": ("Question", "Q")}
-
-
-def load_quiz(path: Path, limits: Limits) -> Quiz:
-    text = read_file(path, 4 * limits.request_bytes).text
-    try:
-        return read_quiz(text, limits, path.stem)
-    except FileError as error:
-        raise FileError(f"{path}: {error}") from None
 
 
 def read_quiz(text: str, limits: Limits, title: str = "Quiz") -> Quiz:
     """Raises FileError, naming the question and the key."""
-    file = validated(parse_document(text))
+    file = validated(parse_document(text), text)
     title, rules = file.title or title, _rules(file)
     if isinstance(file, schema.QuestionFile):
         question = _question(file, title, LONE_ID, {})
@@ -52,8 +51,11 @@ def read_quiz(text: str, limits: Limits, title: str = "Quiz") -> Quiz:
     elif isinstance(file, schema.ProblemFile):
         quiz = Quiz(title, [_problem(file, "", "", {})], rules=rules)
     else:
-        quiz = Quiz(title, _problems(file), file.text, file.tests, rules)
+        quiz = Quiz(title, _problems(file), file.text, file.tests, rules, pools=file.pools)
+    figures = {} if isinstance(file, schema.QuestionFile) else file.figures
+    quiz = replace(quiz, figures={n: as_address(n, figures[n]) for n in figures}, source=text)
     _check_questions(quiz)
+    _check_pools(quiz)
     return link(quiz, limits)
 
 
@@ -71,14 +73,16 @@ def parse_document(text: str) -> Json:
     return data
 
 
-def validated(data: Json) -> schema.AnyFile:
+def validated(data: Json, source: str = "") -> schema.AnyFile:
     if data.get("format", schema.FORMAT) != schema.FORMAT:
         raise FileError(f"it has format {data['format']!r}; this release reads {schema.FORMAT}.")
     try:
         return schema.kind_of(data).model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise FileError(_where(fault["loc"], data) + _words(fault)) from None
+        line = line_of(source, fault["loc"])
+        words = _where(fault["loc"], data) + _words(fault)
+        raise FileError(f"{words} [line {line}]" if line else words) from None
 
 
 def _where(location: Sequence[int | str], data: Any) -> str:
@@ -140,20 +144,61 @@ def _problem(
         title=table.title if name else "",
         text=table.text,
         tests=table.tests,
+        solution=table.solution,
+        clues=table.clues,
+        pool=table.pool if isinstance(table, schema.ProblemTable) else "",
     )
 
 
-def _question(table: schema.QuestionTable, name: str, identity: str, shared: Json) -> QuizQuestion:
+def _question(table: schema.PlainQuestion, name: str, identity: str, shared: Json) -> QuizQuestion:
     params = overlaid(shared, table.params)
     if not isinstance(params.get("variables"), dict | None):
         raise FileError(f"Question {name}: `variables` must be a table.")
     placement = Placement(tuple(table.column), table.input, tuple(table.parts), table.shown)
-    return QuizQuestion(
+    if params.get("full_language") and params.get("match") in ("unordered", "span"):
+        params = overlaid({"any_shape": True}, params)
+    question = QuizQuestion(
         name, table.answer, params, table.points, table.text, table.tests, placement, identity
+    )
+    return _in_a_quiz(question, table) if isinstance(table, schema.QuestionTable) else question
+
+
+def _in_a_quiz(question: QuizQuestion, table: schema.QuestionTable) -> QuizQuestion:
+    """With the keys that mean nothing in a question file."""
+    params, cases = dict(question.params), question.params.get("cases")
+    cases = cases if isinstance(cases, list) else []
+    has_conditions = any(isinstance(case, dict) and case.get("when") for case in cases)
+    if "answer" not in table.model_fields_set and not has_conditions:
+        raise FileError(f"Question {question.name}: there is no `answer`.")
+    if table.choices:
+        params["choices"] = table.choices
+    if table.follow_through:
+        answer = table.answer if table.follow_through is True else table.follow_through
+        params["cases"] = [*cases, {"answer": answer, **_FOLLOW_THROUGH}]
+    return replace(
+        question,
+        params=params,
+        solution=table.solution,
+        clues=table.clues,
+        labels=table.label,
+        shuffles=table.shuffle,
+        follow_through=table.follow_through,
     )
 
 
+def _check_pools(quiz: Quiz) -> None:
+    for pool, count in quiz.pools.items():
+        if count > (size := len(quiz.pool_members.get(pool, ()))):
+            raise FileError(f"`pools` takes {count} from `{pool}`, which has {size} problems.")
+    for pool, (first, *others) in quiz.pool_members.items():
+        for problem in (each for each in others if each.points != first.points):
+            fault = f"it is worth {problem.points:g}, but {first.name} is worth {first.points:g}"
+            raise FileError(f"{problem.where}{fault}. All of the pool `{pool}` must be the same.")
+
+
 def _check_questions(quiz: Quiz) -> None:
+    if not quiz.out_of:
+        raise FileError("`points` must be a positive number for at least one question.")
     if len(quiz.questions) > schema.MOST_QUESTIONS:
         raise FileError(f"`questions` is over the limit of {schema.MOST_QUESTIONS}.")
     _check_distinct("Question", "name", ((each.name, each.name) for each in quiz.questions))
@@ -178,6 +223,6 @@ def _variable(name: str, given: Any) -> Variable:
         return Variable(name, value=given)
     choices: Sequence[Any] = given.choose
     if given.first is not None and given.to is not None:
-        choices = range(given.first, given.to + 1, given.step)
+        choices = numbers_from(given.first, given.to, given.step)
     pattern = None if given.pattern is None else re.compile(given.pattern)
     return Variable(name, choices=choices, column=given.column, pattern=pattern)

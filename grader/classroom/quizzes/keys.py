@@ -10,9 +10,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from grader.classroom.text.figures import MOST_BYTES
 from grader.question.params import KNOWN
 from grader.question.values import did_you_mean, number
-from grader.question.variables import is_usable_name
+from grader.question.variables import is_variable_name
 
 RIGHT_ANSWER = "right_answer"
 TOML_ADVICE = "In TOML, a line belongs to the heading above it."
@@ -21,6 +22,7 @@ _LONGEST_TEXT = 20_000
 _LONGEST_ID = 100
 _MOST_POINTS = 10**6
 _LARGEST_BOUND = 10**15
+_MOST_PLACES = 30
 
 
 class FaultError(ValueError):
@@ -36,9 +38,9 @@ def check_keys(given: Collection[str], allowed: Collection[str]) -> None:
 
 def check_not_misspelt(key: str, allowed: Collection[str]) -> None:
     # A parameter left outside [params] would be ignored, and the class mismarked.
-    if key in KNOWN:
+    if key in KNOWN and key != "choices":
         raise FaultError(f"`{key}` is a parameter, and belongs under `params`.")
-    if advice := did_you_mean(key, {*allowed, *KNOWN}):
+    if advice := did_you_mean(key, {*allowed, *KNOWN} - {key}):
         raise FaultError(f"`{key}` is not a key that can stand here.{advice}")
 
 
@@ -101,8 +103,8 @@ def _id(value: Any) -> str:
 
 def _points(value: Any) -> float:
     points = number(value)
-    if points is None or not 0 < points <= _MOST_POINTS:
-        raise ValueError("must be a positive number")
+    if points is None or not 0 <= points <= _MOST_POINTS:
+        raise ValueError("must be a positive number, or 0")
     return float(points)
 
 
@@ -112,9 +114,28 @@ def _count(value: Any) -> int:
     return value
 
 
-def _bound(value: Any) -> int:
-    if type(value) is not int or abs(value) > _LARGEST_BOUND:
-        raise ValueError("must be a whole number")
+def _bound(value: Any) -> Any:
+    is_short = type(value) in (int, float) and abs(value) <= _LARGEST_BOUND
+    if not is_short or round(value, _MOST_PLACES) != value:
+        raise ValueError('must be a number. For limits that vary, write such as "random(a, a + 5)"')
+    return value
+
+
+def _texts(value: Any) -> list[str]:
+    return list(map(_text, value if isinstance(value, list) else [value]))
+
+
+def _pools(value: Any) -> Any:
+    if not isinstance(value, dict) or not all(type(n) is int and n > 0 for n in value.values()):
+        raise ValueError("must give each pool the number of its problems that a student gets")
+    return value
+
+
+def _figures(value: Any) -> Any:
+    if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
+        raise ValueError("must give each name its file, in base64")
+    if sum(map(len, value.values())) * 3 // 4 > MOST_BYTES:
+        raise FaultError(f"The figures are over the limit of {MOST_BYTES:,} bytes in all.")
     return value
 
 
@@ -145,7 +166,7 @@ def _pattern(value: Any) -> str:
 
 
 def _variable_name(name: Any) -> Any:
-    if not is_usable_name(name) or name == RIGHT_ANSWER:
+    if not is_variable_name(name) or name == RIGHT_ANSWER:
         raise FaultError(f"that cannot be a variable's name. {TOML_ADVICE}")
     return name
 
@@ -169,7 +190,10 @@ Name = Annotated[str, BeforeValidator(_name)]
 Id = Annotated[str, BeforeValidator(_id)]
 Points = Annotated[float, BeforeValidator(_points)]
 Count = Annotated[int, BeforeValidator(_count)]
-Bound = Annotated[int, BeforeValidator(_bound)]
+Bound = Annotated[int | float, BeforeValidator(_bound)]
+Texts = Annotated[list[str], BeforeValidator(_texts, str | list[str])]
+Pools = Annotated[dict[str, int], BeforeValidator(_pools)]
+Figures = Annotated[dict[str, str], BeforeValidator(_figures)]
 Flag = Annotated[bool, must_be(bool, "true or false")]
 Columns = Annotated[list[str], BeforeValidator(_columns, str | list[str])]
 Positions = Annotated[list[int], BeforeValidator(_positions)]

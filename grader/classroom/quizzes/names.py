@@ -1,12 +1,14 @@
 """Which variables and earlier questions each of a quiz's texts mentions."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Problem, Quiz, QuizQuestion
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Problem, Quiz, QuizQuestion, Variable
 from grader.errors import FileError, GraderError
+from grader.language.neighbours import SHOWN
 from grader.language.table import FUNCTIONS, Function
 from grader.limits import Limits
 from grader.marking.evaluation import compiler_for
@@ -18,6 +20,7 @@ from grader.syntax.jsonio import Json
 from grader.syntax.tokens import Token
 from grader.syntax.vocabulary import Context, Vocabulary
 
+_PROSE = ("feedback", "note", "text", "when")
 _WORDS = frozenset({"response", "answer", "where"})
 
 
@@ -62,10 +65,26 @@ def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        yield from _texts([each for key, each in value.items() if key != "feedback"])
+        yield from _texts([each for key, each in value.items() if key not in _PROSE])
     elif isinstance(value, list | tuple):
         for each in value:
             yield from _texts(each)
+
+
+def feedback_of(params: Json) -> list[str]:
+    """All the teacher's words that marking may say."""
+    tables = [each for key in ("cases", "properties") for each in _tables(params.get(key))]
+    custom = params.get("custom_feedback")
+    said = [
+        *(each.get("feedback") for each in tables),
+        params.get("feedback_for_incorrect_response"),
+    ]
+    said += custom.values() if isinstance(custom, dict) else ()
+    return [words for words in said if isinstance(words, str)]
+
+
+def _tables(value: Any) -> list[Json]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
 def link(quiz: Quiz, limits: Limits) -> Quiz:
@@ -75,7 +94,9 @@ def link(quiz: Quiz, limits: Limits) -> Quiz:
         problem = _in_order(problem, limits)
         # A question file's question is named by its title, which no text refers to.
         names = [] if quiz.is_single else [question.name for question in problem.questions]
-        questions = [_linked(question, problem, names, limits) for question in problem.questions]
+        questions: list[QuizQuestion] = []
+        for question in problem.questions:
+            questions.append(_linked(question, problem, names, questions, limits))
         problems.append(replace(problem, questions=questions))
     return replace(quiz, problems=problems)
 
@@ -84,32 +105,67 @@ def _in_order(problem: Problem, limits: Limits) -> Problem:
     mentions = Mentions([RIGHT_ANSWER, *problem.variables], problem.params, limits)
     uses = {}
     for name, variable in problem.variables.items():
-        uses[name] = tuple(sorted(mentions.within(variable.value, variable.choices)))
+        listed = variable.choices if isinstance(variable.choices, list) else ()
+        own = {problem.full(each.strip()) for each in re.split("[(,)]", name)[1:]}
+        uses[name] = tuple(sorted(mentions.within(variable.value, listed) - own))
     try:
         order = [name for name in TopologicalSorter(uses).static_order() if name != RIGHT_ANSWER]
     except CycleError as error:
         cycle = " uses ".join(f"`{name}`" for name in reversed(error.args[1]))
         raise FileError(f"`variables` has a cycle: {cycle}.") from None
-    variables = {name: replace(problem.variables[name], uses=uses[name]) for name in order}
+    variables = {}
+    for name in order:
+        variable = problem.variables[name]
+        if not any(function.draws for function in mentions.calls(variable.value)):
+            variables[name] = replace(variable, uses=uses[name])
+        elif "(" in name:
+            raise FileError(f"Variable {name}: a function cannot draw. Draw in another variable.")
+        else:
+            variables[name] = Variable(name, formula=variable.value, draws_with=uses[name])
     return replace(problem, variables=variables)
 
 
 def _linked(
-    question: QuizQuestion, problem: Problem, names: list[str], limits: Limits
+    question: QuizQuestion,
+    problem: Problem,
+    names: list[str],
+    before: list[QuizQuestion],
+    limits: Limits,
 ) -> QuizQuestion:
-    """`names` are those of the problem's questions."""
+    """`names` are those of the problem's questions, and `before` are those already linked."""
     params, where = question.params, f"Question {question.name}: "
     if names and question.name in problem.variables:
         raise FileError(f"{where}`name` is also a variable's.")
-    usable = [name for name in names if is_usable_name(problem.short(name))]
+    with_input = {each.name for each in problem.questions if each.answer is not None}
+    usable = [name for name in names if name in with_input and is_usable_name(problem.short(name))]
     mentions = Mentions([RIGHT_ANSWER, *problem.variables, *usable], params, limits)
-    own = mentions.within(
-        question.answer, *map(params.get, ("criteria", "variables", "cell_params"))
-    )
+    keys = ("criteria", "variables", "cell_params", "choices")
+    own = mentions.within(question.answer, *map(params.get, keys))
     later = mentions.within(params.get("cases"), params.get("properties"))
-    earlier = names[: names.index(question.name)] if names else []
+    if params.get("choices"):
+        later -= own.intersection(names)  # The choice B is not the question B.
+    earlier = [each.name for each in before] if names else []
     for name in sorted(later.intersection(names) - {*earlier, question.name} - own):
         raise FileError(f"{where}a case or property names `{name}`, which comes later.")
-    follows = tuple(name for name in earlier if name in later)
-    possible = mentions.possibly_within(question.answer, params.get("cases"))
-    return replace(question, uses=problem.needed(own | later | possible), follows=follows)
+    if question.follow_through and not mentions.within(params["cases"][-1]).intersection(earlier):
+        written = "its `answer`" if question.follow_through is True else "it"
+        raise FileError(f"{where}`follow_through` needs an earlier question's name in {written}.")
+
+    # A condition or feedback may name any other question.
+    conditions = [case.get("when") for case in _tables(params.get("cases"))]
+    anywhere = mentions.within(
+        conditions, [re.findall(SHOWN, each) for each in feedback_of(params)]
+    )
+    others = later.intersection(earlier) | anywhere - {question.name}
+    uses = own | later | anywhere | mentions.possibly_within(question.answer, params.get("cases"))
+    builds_on: set[str] = set()
+    for each in before if question.follow_through is True else ():
+        if each.name in own:
+            builds_on |= {each.name, *each.builds_on}
+            uses |= set(each.uses)
+    return replace(
+        question,
+        uses=problem.needed(uses),
+        follows=tuple(name for name in names if name in others),
+        builds_on=tuple(name for name in names if name in builds_on),
+    )

@@ -51,6 +51,9 @@ class Variable:
     # One of these says where its value comes from. An export outranks drawing.
     value: Any = None
     choices: Sequence[Any] = ()
+    # An expression that draws, and the variables that it mentions.
+    formula: Any = None
+    draws_with: tuple[str, ...] = ()
     column: str = ""
     pattern: re.Pattern[str] | None = None
     # The variables that its value or choices mention.
@@ -59,6 +62,10 @@ class Variable:
     @property
     def varies(self) -> bool:
         return self.value is None
+
+    @property
+    def can_be_drawn(self) -> bool:
+        return bool(self.choices or self.formula)
 
 
 @dataclass(frozen=True)
@@ -82,9 +89,28 @@ class QuizQuestion:
     tests: Sequence[Json] = ()
     placement: Placement = field(default_factory=Placement)
     id: str = ""
-    # The variables that marking it needs, in order, and the earlier questions that it follows.
+    solution: str = ""
+    clues: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    shuffles: bool = False
+    # As the file gives it. The last of its cases does the work.
+    follow_through: Any = False
+    # The variables that marking it needs, in order, and the questions whose responses it needs.
     uses: tuple[str, ...] = ()
     follows: tuple[str, ...] = ()
+    # The earlier questions whose answers its own is written with.
+    builds_on: tuple[str, ...] = ()
+
+    @property
+    def choice_texts(self) -> list[str]:
+        """Whatever of its choices a student may be shown, with an expression as `{@...@}`."""
+        choices = self.params.get("choices") or ()
+        if isinstance(choices, str):
+            return [f"{{@{choices}@}}"]
+        return [
+            str(each.get("text") or each.get("value") if isinstance(each, dict) else each)
+            for each in (choices if isinstance(choices, list) else ())
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +126,13 @@ class Problem:
     title: str = ""
     text: str = ""
     tests: Sequence[Json] = ()
+    solution: str = ""
+    clues: Sequence[str] = ()
+    pool: str = ""
+
+    @property
+    def points(self) -> float:
+        return round(sum(question.points for question in self.questions), 9)
 
     @property
     def drawn(self) -> list[Variable]:
@@ -143,6 +176,11 @@ class Quiz:
     rules: RuleKeys = field(default_factory=RuleKeys)
     # Whether it is a question file, whose responses and results are not given by name.
     is_single: bool = False
+    # How many problems of a pool each student gets, where that is not 1.
+    pools: Mapping[str, int] = field(default_factory=dict)
+    # By name, as `data:` addresses.
+    figures: Mapping[str, str] = field(default_factory=dict)
+    source: str = ""
 
     @cached_property
     def questions(self) -> list[QuizQuestion]:
@@ -160,9 +198,20 @@ class Quiz:
     def _problem_by_question(self) -> dict[str, Problem]:
         return {each.name: problem for problem in self.problems for each in problem.questions}
 
+    @cached_property
+    def pool_members(self) -> dict[str, list[Problem]]:
+        names = dict.fromkeys(problem.pool for problem in self.problems if problem.pool)
+        return {name: [each for each in self.problems if each.pool == name] for name in names}
+
     @property
     def out_of(self) -> float:
-        return sum(self.points.values())
+        """For one student."""
+        spare = [
+            problem
+            for pool, members in self.pool_members.items()
+            for problem in members[self.pools.get(pool, 1) :]
+        ]
+        return sum(each.points for each in self.questions if self.problem_of(each) not in spare)
 
     @property
     def all_tests(self) -> list[Json]:
@@ -195,8 +244,10 @@ class Quiz:
         self, question: QuizQuestion, draw: Draw, responses: Mapping[str, Any], cases: bool = True
     ) -> Json:
         params = question.params if cases else question.params | {"cases": None}
-        if question.uses:
-            variables = self.problem_of(question).values(question.uses, draw)
+        if question.uses or question.builds_on:
+            problem = self.problem_of(question)
+            variables = problem.values(question.uses, draw)
+            variables |= {problem.short(n): self.question(n).answer for n in question.builds_on}
             params = params | {"variables": variables | (params.get("variables") or {})}
         response = responses.get(question.name)
         return {

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from grader.classroom.quizzes import schema
+from grader.language.table import FUNCTIONS
 from grader.question.params import PARAMETERS, Parameter
 
 _TABLES: dict[str, tuple[type[schema.Table], ...]] = {
@@ -19,6 +20,9 @@ _TABLES: dict[str, tuple[type[schema.Table], ...]] = {
     "test": (schema.QuestionTest, schema.QuizTest),
 }
 _KEYS = "| Key | In a | Meaning |\n|---|---|---|\n"
+_FUNCTIONS = "| Function | Gives | Example |\n|---|---|---|\n"
+_FIRST_GROUPS = ("Drawing", "Logic and text", "Numbers", "Algebra", "Calculus")
+_GROUPS = tuple(dict.fromkeys([*_FIRST_GROUPS, *(each.group for each in FUNCTIONS.values())]))
 _PARAMETERS = "| Parameter | Value | Default | Meaning |\n|---|---|---|---|\n"
 
 
@@ -52,8 +56,23 @@ def _parameter_row(parameter: Parameter) -> str:
     return f"| {names} | {parameter.type.label} | {shown} | {parameter.help} |\n"
 
 
+def _function_rows() -> str:
+    rows = []
+    for group in _GROUPS:
+        rows.append(f"| **{group}** | | |\n")
+        for each in (each for each in FUNCTIONS.values() if each.group == group):
+            has_result = not each.draws and each.result not in (each.example, "a figure")
+            example = f"`{each.example}`" + (f" is `{each.result}`" if has_result else "")
+            rows.append(f"| `{each.signature}` | {each.help} | {example} |\n")
+    return "".join(rows)
+
+
 def with_tables(page: str) -> str:
-    tables = {_KEYS: _key_rows(), _PARAMETERS: "".join(map(_parameter_row, PARAMETERS.values()))}
+    tables = {
+        _KEYS: _key_rows(),
+        _FUNCTIONS: _function_rows(),
+        _PARAMETERS: "".join(map(_parameter_row, PARAMETERS.values())),
+    }
     for header, rows in tables.items():
         before, _, after = page.partition(header)
         page = before + header + rows + re.sub(r"^(?:\|.*\n)*", "", after)

@@ -27,6 +27,7 @@ FORMAT = 1
 MOST_QUESTIONS = 100
 # A question file may have keys of its owner's, but none that looks like one of these.
 _QUESTION_FILE_KEYS = ("answer", "params", "title", "points", "tests", "format")
+_NEVER_IN_CASES = ("title", "points", "tests", "follow_through")
 _TEXT_LABEL = "Text: Markdown, with $mathematics$ and {@values@}"
 _TEXT_HELP = (
     "Markdown with `$...$` mathematics. `{@a*x + b@}` shows a value, with no `1x` or `+ -3`. "
@@ -63,8 +64,12 @@ class Table(BaseModel):
 
 
 class CaseTable(Table):
-    answer: Any = key(..., "If the response is", "The response that you expect")
-    feedback: str = key(..., "Say", "What the student is told")
+    answer: Any = key(None, "If the response is", "The response that you expect")
+    when: str = key(
+        "", "Or if", "A condition on `response`, the variables and the problem's other questions"
+    )
+    feedback: str = key("", "Say", "What the student is told")
+    note: str = key("", "Note", "For yourself")
     mark: float | None = key(None, "Share of the points, 0 to 1", "The share that it earns")
     params: Json = key({}, "Parameters", "They overlay the question's")
 
@@ -95,7 +100,7 @@ class QuizTest(_Expecting):
 
 def _check_not_stray(table: Any, allowed: Collection[str] = ()) -> None:
     for name in table if isinstance(table, dict) else ():
-        if (name in KNOWN or name in ("title", "points", "tests")) and name not in allowed:
+        if (name in KNOWN or name in _NEVER_IN_CASES) and name not in allowed:
             raise FaultError(f"`{name}` is inside a case or a test. {TOML_ADVICE}")
 
 
@@ -127,7 +132,7 @@ def _tests_like(model: type[Table]) -> BeforeValidator:
 
 
 class VariableTable(Table):
-    first: keys.Bound | None = key(None, "From", "The least whole number to draw", alias="from")
+    first: keys.Bound | None = key(None, "From", "The least number to draw", alias="from")
     to: keys.Bound | None = key(None, "To", "The greatest")
     step: keys.Bound = key(1, "Step", "The gap between them")
     choose: Annotated[list[Any], must_be(list, "a list")] = key([], "One of", "Values to draw from")
@@ -143,8 +148,8 @@ class VariableTable(Table):
             if not self.choose and not self.column and self.pattern is None:
                 raise FaultError("it needs `from` and `to`, `choose`, `column` or `pattern`.")
         elif self.first is None or self.to is None or "choose" in given:
-            raise FaultError("`from`, `to` and `step` must be whole numbers, with no `choose`.")
-        elif self.step < 1 or self.to < self.first:
+            raise FaultError("`from`, `to` and `step` must be numbers, with no `choose`.")
+        elif self.step <= 0 or self.to < self.first:
             raise FaultError("`to` must not be below `from`, and `step` must be positive.")
         return self
 
@@ -154,7 +159,7 @@ def _variables(given: Any) -> Any:
         raise ValueError("must be a table")
     if len(given) > MOST_VARIABLES:
         raise ValueError(f"is over the limit of {MOST_VARIABLES}")
-    for name in ("require", "title"):
+    for name in ("require", "title", "clues"):
         if not isinstance(given.get(name, {}), dict):
             raise FaultError(f"`{name}` is inside `variables`. {TOML_ADVICE}")
     return given
@@ -219,9 +224,18 @@ class Drawing(Table):
     require: keys.Conditions = key([], "Conditions", "A draw that fails one is made again")
 
 
-class QuestionTable(_Named, Section):
+class _Helping(Table):
+    solution: keys.Text = key(
+        "", "Solution", "A worked solution, shown once it can give nothing away"
+    )
+    clues: keys.Texts = key([], "Clues", "Texts that a student opens one at a time")
+
+
+class PlainQuestion(_Named, Section):
+    """All that a question file has."""
+
     answer: Any = key(..., "Answer", "An expression, an array of them, or one that gives an array")
-    points: keys.Points = key(1.0, "Points", "By default 1")
+    points: keys.Points = key(1.0, "Points", "By default 1. It may be 0")
     tests: _QuestionTests = key([], "Tests", "Responses, with what they should earn")
     column: keys.Columns = key([], "Column", "Where its responses are in an export")
     input: keys.Text = key("", "Input", "Which of a STACK question's inputs it is, in an export")
@@ -229,7 +243,30 @@ class QuestionTable(_Named, Section):
     shown: keys.Text = key("", "Shown", "Words of its text that pick it from random questions")
 
 
-class ProblemTable(_Named, Drawing, Section):
+class QuestionTable(_Helping, PlainQuestion):
+    answer: Any = key(
+        None, "Answer",
+        "An expression, an array of them, or one that gives an array. With none, the question has "
+        "no input and its cases mark it",
+    )  # fmt: skip
+    label: keys.Texts = key([], "Label", "What stands before the input; a list for several arrays")
+    choices: Annotated[Any, must_be(list | str, "a list, or an expression that gives one")] = key(
+        [], "Choices",
+        "Values, tables of `value` and `text`, or an expression that gives a list. If `answer` is "
+        "a list, a student may choose several",
+    )  # fmt: skip
+    shuffle: keys.Flag = key(
+        False, "Shuffle", "Whether each student has the choices in their own order"
+    )
+    follow_through: Annotated[Any, must_be(bool | str | list, "true, or an expression")] = key(
+        False, "Follow-through",
+        "The answer in terms of earlier questions' names, which earns full marks from the "
+        "student's own responses. `true` if `answer` is already written so",
+    )  # fmt: skip
+
+
+class ProblemTable(_Named, Drawing, _Helping, Section):
+    pool: keys.Name = key("", "Pool", "Problems with the same one are alternatives")
     questions: Annotated[list[QuestionTable], tables("problems.questions", MOST_QUESTIONS)] = key(
         ..., "Questions", "What it asks"
     )
@@ -240,9 +277,18 @@ class _File(RuleKeys):
     format: int = key(FORMAT, "Format", f"The file's format, which is {FORMAT}")
 
 
-class QuizFile(_File, Section):
+class _Illustrated(_File):
+    figures: keys.Figures = key(
+        {},
+        "Figures",
+        "Each picture in base64, by name. It is filled from the files beside the quiz",
+    )
+
+
+class QuizFile(_Illustrated, Section):
     model_config = ConfigDict(title="A quiz of problems")
 
+    pools: keys.Pools = key({}, "Pools", "How many of each pool a student gets, by default 1")
     problems: Annotated[list[ProblemTable], tables("problems", MOST_QUESTIONS)] = key(
         ..., "Problems", "Each is a text with its own variables and questions"
     )
@@ -256,7 +302,7 @@ class QuizFile(_File, Section):
         return super().known(given)
 
 
-class ProblemFile(_File, Drawing, Section):
+class ProblemFile(_Illustrated, Drawing, _Helping, Section):
     model_config = ConfigDict(title="A quiz of one problem")
 
     questions: Annotated[list[QuestionTable], tables("questions", MOST_QUESTIONS)] = key(
@@ -265,14 +311,15 @@ class ProblemFile(_File, Drawing, Section):
     tests: _QuizTests = key([], "Tests", "Responses, with what they should earn")
 
 
-class QuestionFile(_File, Drawing, QuestionTable):
+class QuestionFile(_File, Drawing, PlainQuestion):
     model_config = ConfigDict(title="A question file", extra="ignore")
 
     @classmethod
     def known(cls, given: Json) -> Json:
         allowed = set(cls.key_names()) - set(_Named.key_names())
         for name in given:
-            if name not in allowed and name not in _Named.key_names():
+            # Its owner may have used a quiz's other keys for notes.
+            if name not in allowed and name not in QuestionTable.key_names():
                 keys.check_not_misspelt(name, _QUESTION_FILE_KEYS)
         return {name: value for name, value in given.items() if name in allowed}
 

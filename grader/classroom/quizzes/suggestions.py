@@ -30,7 +30,12 @@ FOR_REMARK = {
 def for_question(question: Question) -> Iterator[str]:
     for cell in question.answer().cells:
         params = cell.scheme.params
-        if cell.reading.tree and params.match == "entries" and not cell.statements:
+        if (
+            cell.reading.tree
+            and not cell.is_words
+            and params.match == "entries"
+            and not cell.statements
+        ):
             yield from filter(None, (suggest(cell, cell.reading.tree) for suggest in _SUGGESTIONS))
 
 

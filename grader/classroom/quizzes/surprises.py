@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from grader.compare.numeric.domains import COMPLEX
+from grader.language.values import is_kind
 from grader.question.compiler import Question
 from grader.question.formulas import callable_names, has_arrays, without_words
 from grader.syntax import plain, tree
@@ -16,6 +17,8 @@ _BRANCHED = {"sqrt": "root", "cbrt": "root", "root": "root", "log": "logarithm",
 def in_question(question: Question) -> Iterator[str]:
     answer = question.answer()
     for reading, scheme, *_ in answer.cells:
+        if is_kind(reading.tree, "text", "truth"):
+            continue
         language, node = scheme.language, reading.tree or tree.ZERO
         found = answer.variables.understand(reading.text, language.reader(answer.context))
         # With no array to work on, `trace` is five letters.

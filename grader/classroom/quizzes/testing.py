@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from grader.classroom.quizzes.draws import in_words, trial_draws
+from grader.classroom.quizzes.findings import Finding
 from grader.classroom.quizzes.marks import Mark, quiz_result
+from grader.classroom.quizzes.pools import answered, problems_for
 from grader.classroom.quizzes.quiz import (
     RIGHT_ANSWER,
     Draw,
@@ -40,18 +42,17 @@ def reply_to(request: Json, limits: Limits) -> Json:
         return {"error": error.as_json()}
 
 
-def failed_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[tuple[str, str]]:
-    """For each fault, the name of the question whose test it is, or "", and what went wrong."""
+def failed_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[Finding]:
     for problem in quiz.problems:
         # Short names in a problem's tests are its own.
         alone = replace(quiz, problems=[problem])
         for question in problem.questions:
             for fault in _faults_in(question.tests, question, alone, most_draws, limits):
-                yield question.name, fault
+                yield Finding("error", fault, question.name, "tests")
         for fault in _faults_in(problem.tests, None, alone, most_draws, limits):
-            yield "", problem.where + fault
+            yield Finding("error", problem.where + fault, key="tests", problem=problem.name)
     for fault in _faults_in(quiz.tests, None, quiz, most_draws, limits):
-        yield "", fault
+        yield Finding("error", fault, key="tests")
 
 
 def _faults_in(
@@ -110,7 +111,8 @@ def _failures(
         responses[question.name] = test["response"]
     for name, value in responses.items():
         responses[name] = _filled(value, quiz.problem_of(quiz.question(name)), draw, limits)
-    asked = [question] if question else quiz.questions
+    problems = problems_for(quiz, 0, answered(quiz, responses))
+    asked = [question] if question else [each for problem in problems for each in problem.questions]
     requests = {each.name: quiz.request(each, draw, responses) for each in asked}
     replies = {name: reply_to(request, limits) for name, request in requests.items()}
     if question:

@@ -8,10 +8,15 @@ from grader.compare.verdict import TooLargeError
 from grader.errors import FileError, GraderError
 from grader.language.neighbours import SHOWN
 from grader.language.showing import with_latex_values
-from grader.language.values import AlgebraError, Value
+from grader.language.values import AlgebraError, Value, is_expression
 from grader.limits import Limits
 from grader.question.variables import UnreadableValueError
 from grader.syntax.printing import as_text
+
+PLACE = re.compile(r"\[\[([^\[\],]+)\]\]")
+_NOT_WORDS = re.compile(
+    rf"{SHOWN}|`[^`]*`|\$\$.+?\$\$|(?<!\\)\$.+?(?<!\\)\$|\\\(.+?\\\)|\\\[.+?\\\]", re.DOTALL
+)
 
 
 def value_of(problem: Problem, text: str, draw: Draw, limits: Limits) -> Value:
@@ -23,12 +28,28 @@ def value_of(problem: Problem, text: str, draw: Draw, limits: Limits) -> Value:
     except TooLargeError:
         raise FileError(f"`{{@{text}@}}` is too large to work out.") from None
     except (AlgebraError, GraderError, KeyError) as error:
-        raise FileError(f"`{{@{text}@}}` cannot be worked out: {error}") from None
+        raise FileError(f"`{{@{text}@}}` cannot be worked out: {str(error).rstrip('.')}.") from None
+
+
+def placements(problem: Problem, text: str) -> list[tuple[int, int, int]]:
+    """For the first `[[name]]` of each question: its position, and where that starts and ends."""
+    positions = {problem.short(each.name): k for k, each in enumerate(problem.questions)}
+    found = []
+    # A released quiz's text is shown as it always was.
+    for place in PLACE.finditer(without_mathematics(text)) if problem.name else ():
+        if (position := positions.pop(place[1].strip(), None)) is not None:
+            found.append((position, *place.span()))
+    return found
+
+
+def without_mathematics(text: str) -> str:
+    """With spaces in its place, and in that of values and code."""
+    return _NOT_WORDS.sub(lambda found: " " * len(found[0]), text)
 
 
 def variables_shown(text: str, problem: Problem, limits: Limits) -> set[str]:
     """The variables that a text's values are made from."""
-    expressions = re.findall(SHOWN, text)
+    expressions = re.findall(SHOWN, text, re.DOTALL)
     return {name for each in expressions for name in needed_by(problem, each, limits)}
 
 
@@ -39,6 +60,8 @@ def with_values(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
         return (
             f"[{', '.join(map(written, value))}]"
             if isinstance(value, list)
+            else as_text(value)
+            if not is_expression(value)
             else f"({as_text(value)})"
         )
 

@@ -22,7 +22,7 @@ _NAME = re.compile(r"\\?[^\W\d_]+")
 
 
 class Wording(NamedTuple):
-    # The quiz's, the problem's and its own.
+    # The quiz's, the problem's and its own, with its labels and choices.
     texts: tuple[str, ...]
     # Those of the earlier questions that it may rest on.
     earlier_texts: tuple[str, ...]
@@ -52,7 +52,8 @@ def wording_of(quiz: Quiz, question: QuizQuestion, limits: Limits) -> Wording:
     problem = quiz.problem_of(question)
     before = problem.questions[: problem.questions.index(question)]
     earlier = [each.text.strip() for each in before if _may_rest_on(question, each)]
-    texts = (quiz.text.strip(), problem.text.strip(), question.text.strip())
+    texts: tuple[str, ...] = (quiz.text.strip(), problem.text.strip(), question.text.strip())
+    texts += (*question.labels, *question.choice_texts)
     shows = variables_shown("\n".join([*texts[1:], *earlier]), problem, limits)
     return Wording(texts, tuple(filter(None, earlier)), frozenset(shows))
 
@@ -79,8 +80,11 @@ def asked(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Ask
 @lru_cache(maxsize=4096)
 def _behind_the_answer(question: QuizQuestion, problem: Problem, limits: Limits) -> frozenset[str]:
     mentions = Mentions(problem.variables, question.params, limits)
-    parts = map(question.params.get, ("criteria", "variables", "cell_params", "properties"))
-    return frozenset(problem.needed(mentions.within(question.answer, *parts)))
+    keys = ("criteria", "variables", "cell_params", "properties", "choices")
+    found = mentions.within(question.answer, *map(question.params.get, keys))
+    # With no answer of its own, or one that builds on others, any of them may decide its mark.
+    is_indirect = question.answer is None or question.builds_on
+    return frozenset(question.uses if is_indirect else problem.needed(found))
 
 
 def _listed(values: Mapping[str, Any], problem: Problem) -> list[tuple[str, Any]]:

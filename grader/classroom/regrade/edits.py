@@ -30,6 +30,8 @@ class _Inputs(NamedTuple):
     shape: Shape
     is_latex: bool
     is_strict: bool
+    # Their keys.
+    choices: frozenset[str]
 
 
 def with_id(quiz: Quiz, identity: str) -> QuizQuestion | None:
@@ -61,6 +63,8 @@ def _takes_the_same_input(after: QuizQuestion, old: Quiz, new: Quiz, limits: Lim
         return now is not None  # A key that was broken can be mended.
     # Relaxed syntax reads all that strict syntax does, but not the reverse.
     is_stricter = now.is_strict and not was.is_strict
+    if not was.choices <= now.choices or bool(was.choices) != bool(now.choices):
+        return False
     return was.shape == now.shape and was.is_latex == now.is_latex and not is_stricter
 
 
@@ -71,7 +75,13 @@ def _inputs(quiz: Quiz, question: QuizQuestion, limits: Limits) -> _Inputs | Non
             draw = _drawn(quiz.problem_of(question), seed, limits)
             answer = usable_answer(compiled(quiz.request(question, draw, {}), limits))
             params = answer.cells[0].scheme.params
-            return _Inputs(answer.shape, params.is_latex, params.strict_syntax)
+            choices = (
+                frozenset(each.key for each in answer.choices.options)
+                if answer.choices
+                else frozenset()
+            )
+            shape = None if params.any_shape else answer.shape
+            return _Inputs(shape, params.is_latex, params.strict_syntax, choices)
     return None
 
 

@@ -133,7 +133,7 @@ class Review:
                     line = appeal if appeal.mark is not None else line
         if line is None or line.mark is None:
             return reply
-        return decided(reply, min(line.mark / self.points[name], 1), line.comment)
+        return decided(reply, min(line.mark / (self.points[name] or 1), 1), line.comment)
 
     def unused(self) -> list[str]:
         """Decisions that met no response."""

@@ -54,6 +54,9 @@ class Mistake:
 def read_cells(response: Any, answer: Answer) -> tuple[list[Node | None], Shape]:
     """A response's trees, with nothing worked out. Raises GraderError if it is no array."""
     texts = flatten(response, answer.cells[0].reader.limits, "response", ResponseError)
+    if answer.choices:
+        keys = answer.choices.keys(answer.choices.chosen(texts) or frozenset())
+        return [("text", ", ".join(keys)) if keys else None], None
     (cells, shape), is_latex = split_response(texts, answer)
     against = answer.cells if len(cells) == len(answer.cells) else [answer.cells[0]] * len(cells)
     parsed = (
@@ -98,7 +101,12 @@ def _likeness(cells: Sequence[Node], shape: Shape, question: Question) -> Hashab
     columns = []
     with Precision(SAMPLE_PRECISION):
         for point in points:
-            values = [None if tree.has(node, "sum") else sample(node, point) for node in cells]
+            values = [
+                None
+                if tree.has(node, "sum") or node[0] in ("text", "truth")
+                else sample(node, point)
+                for node in cells
+            ]
             numbers = [None if value is None else complex(acb(value)) for value in values]
             scale = (
                 next((n for n in numbers if n and abs(n) > 1e-12), 1)

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from grader.classroom.quizzes.answers import compiled
+from grader.classroom.quizzes.answers import approximately, compiled
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.reports.mistakes import Mistake, WrongResponse, commonest
 from grader.limits import Limits
 from grader.messages import place
+from grader.question.answers import Answer
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from grader.syntax.mathml import as_mathml
@@ -102,7 +103,7 @@ class Tally:
         example: Json = jsonio.loads(self.example)
         answer = compiled(example, limits).answer()
         rates = [self.errors[path] / (self.seen[path] or 1) for path in paths(answer.shape)]
-        heat = grid(answer.shape, [cell.reading.tree for cell in answer.cells], rates)
+        heat = answer_grid(answer, rates)
         # With numbers of their own, only those who agree with somebody are worth showing.
         counted = [pair for pair in self.wrong.most_common() if pair[1] > 1 or not self.varies]
         mistakes = commonest((self._wrong(*pair, limits) for pair in counted), _MISTAKES_SHOWN)
@@ -124,6 +125,20 @@ class Tally:
 
 def _feedback_of(case: Any) -> str:
     return str(case.get("feedback") or "") if isinstance(case, dict) else ""
+
+
+def answer_grid(answer: Answer, values: Sequence[float]) -> Grid:
+    readings = [cell.reading for cell in answer.cells[:_CELLS_SHOWN]]
+    decimals = dict(
+        zip(map(place, paths(answer.shape)), map(approximately, readings), strict=False)
+    )
+
+    def with_decimal(cell: GridCell) -> GridCell:
+        decimal = decimals[cell.place]
+        return cell._replace(math=cell.math + f" ≈ {decimal}") if decimal else cell
+
+    rows = grid(answer.shape, [cell.reading.tree for cell in answer.cells], values)
+    return [list(map(with_decimal, row)) for row in rows]
 
 
 def grid(shape: Shape, cells: Sequence[Node | None], values: Sequence[float]) -> Grid:

@@ -81,6 +81,11 @@ def held_until(rules: Rules, now: datetime) -> datetime | None:
     return rules.closes if is_held else None
 
 
+def shows_solution(rules: Rules, may_answer_again: bool, has_own_numbers: bool) -> bool:
+    """With a marked attempt's results: only if no later attempt could be copied from it."""
+    return not may_answer_again or (rules.new_numbers and has_own_numbers)
+
+
 def submits_itself(rules: Rules, number: int, has_typing: bool, now: datetime) -> bool:
     """Whether an attempt that is still open is submitted for its student."""
     is_due = rules.submits_at_close and is_closed(rules, now)

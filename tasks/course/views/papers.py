@@ -2,28 +2,39 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from grader.cells import advice
 from grader.classroom.quizzes.answers import answer_to
-from grader.classroom.quizzes.dealing import draw_of
+from grader.classroom.quizzes.dealing import Solutions, draw_of
 from grader.classroom.quizzes.letters import letters_of
 from grader.classroom.quizzes.marks import Mark
-from grader.classroom.quizzes.papers import Numbers, Paper, PaperQuestion
+from grader.classroom.quizzes.papers import (
+    PLACES,
+    Input,
+    Numbers,
+    Paper,
+    PaperProblem,
+    PaperQuestion,
+)
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.edits import with_id
+from grader.classroom.text.figures import with_figures
 from grader.classroom.text.html import feedback_as_html
 from grader.errors import GraderError
 from grader.language.values import cells_of
+from grader.language.working import as_one_node
 from grader.messages import Remark, as_plain_text, place
 from grader.question.answers import AnswerCell
 from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed
 from grader.syntax.mathml import as_mathml
-from grader.syntax.shapes import Path, paths
-from tasks.course.attempts import Typed, field_name
+from grader.syntax.shapes import Path, fill, paths
+from grader.syntax.vector_lists import read_vectors
+from tasks.course.attempts import Typed, choice_name, field_name
 from tasks.course.policy.scores import QuestionMark
 from tasks.settings import load_settings
 
@@ -63,23 +74,48 @@ class ShownMark(NamedTuple):
         return cls(mark.share, points, Markup(feedback_as_html(mark.words)), verdicts, record)
 
 
+class ShownOption(NamedTuple):
+    field: str
+    position: int
+    text: Markup
+    is_chosen: bool
+
+
+class ShownBlock(NamedTuple):
+    """A matrix, as rows of cells. An answer of three or more levels has several."""
+
+    label: Markup
+    rows: list[list[ShownCell]]
+    is_array: bool
+
+
 class ShownQuestion(NamedTuple):
     id: str
     name: str
+    # What students know it by.
+    number: str
     text: Markup
     points: float
-    # Each is a matrix, as rows of cells. An answer of three or more levels has several.
-    blocks: list[list[list[ShownCell]]]
+    input: Input
+    blocks: list[ShownBlock]
+    options: list[ShownOption]
     is_array: bool
     is_strict: bool
     mark: ShownMark | None
     is_left_out: bool
+    clues: list[Markup]
+    solution: Markup
 
 
 class ShownProblem(NamedTuple):
     title: str
     text: Markup
     questions: list[ShownQuestion]
+    number: int
+    # Its text again, with each question whose input stands in it.
+    pieces: list[Markup | ShownQuestion]
+    clues: list[Markup]
+    solution: Markup
 
 
 class ShownPaper(NamedTuple):
@@ -105,6 +141,10 @@ class Readings:
             return Markup('<span class="muted">Too long to show here.</span>')
         self._left -= len(text)
         cell = cells[min(position, len(cells) - 1)]
+        if cell.is_words:
+            return Markup()
+        if cell.scheme.params.any_shape:
+            return _as_a_list(text, cell)
         parsed = cell.reader.parsed(text, cell.scheme.params.is_latex)
         label = advice.on_label(text, cell) if self.advises else None
         if not isinstance(parsed, Parsed):
@@ -145,6 +185,28 @@ class Readings:
         }
 
 
+def _as_a_list(text: str, cell: AnswerCell) -> Markup:
+    """Read with no regard to the answer's shape, which must not be given away."""
+    limits, parsed = cell.reader.limits, cell.reader.parsed(text)
+    found = None
+    with suppress(GraderError):
+        found = read_vectors(text, limits, lambda *_: True)
+    with suppress(GraderError):
+        found = found or read_array(text, Expectation(), limits, lambda *_: True)
+    if found is None:
+        return (
+            Markup(as_mathml(parsed.tree))
+            if isinstance(parsed, Parsed)
+            else _said("advice", parsed)
+        )
+    entries = [cell.reader.parsed(each, found.is_latex) for each in found.texts.cells]
+    for entry in entries:
+        if not isinstance(entry, Parsed):
+            return _said("advice", entry)
+    trees = fill(found.texts.shape, (each.tree for each in entries if isinstance(each, Parsed)))
+    return Markup(as_mathml(("listing", None, *as_one_node(trees)[2:])))
+
+
 def _said(kind: str, remark: Remark) -> Markup:
     return Markup('<span class="{}">{}</span>').format(kind, as_plain_text(remark.words()))
 
@@ -156,44 +218,86 @@ def unread(question: str, position: int, text: str) -> Markup:
     return Markup()
 
 
-def shown(paper: Paper, typed: Typed, marks: Mapping[str, ShownMark], read: Reader) -> ShownPaper:
+def shown(
+    paper: Paper,
+    typed: Typed,
+    marks: Mapping[str, ShownMark],
+    read: Reader,
+    figures: Mapping[str, str],
+    solutions: Solutions | None = None,
+) -> ShownPaper:
     positions = {question.id: k for k, question in enumerate(paper.questions)}
+    solved = solutions or Solutions()
+
+    def markup(html: str) -> Markup:
+        return Markup(with_figures(html, figures))
 
     def question_shown(question: PaperQuestion) -> ShownQuestion:
         mark, response = marks.get(question.id), typed.get(question.id) or question.blank()
+        k, chosen = positions[question.id], question.chosen_in(response) if question.options else ()
+        suffix = ".{}" if question.input is Input.SEVERAL else ""
+        options = [
+            ShownOption(choice_name(k) + suffix.format(j), j, markup(each.html), each.key in chosen)
+            for j, each in enumerate(question.options)
+        ]
         return ShownQuestion(
-            question.id,
-            question.name,
-            Markup(question.html),
-            question.points,
-            _blocks(question, positions[question.id], response, mark, read),
-            question.shape is not None,
-            question.is_strict,
-            mark,
+            id=question.id,
+            name=question.name,
+            number=question.number or question.name,
+            text=markup(question.html),
+            points=question.points,
+            input=question.input,
+            blocks=_blocks(question, k, response, mark, read),
+            options=options,
+            is_array=question.shape is not None,
+            is_strict=question.is_strict,
+            mark=mark and mark._replace(feedback=markup(mark.feedback)),
             is_left_out=bool(marks) and mark is None,
+            clues=list(map(markup, question.clues)),
+            solution=markup(solved.questions.get(question.id, "")),
         )
 
-    problems = [
-        ShownProblem(each.title, Markup(each.html), list(map(question_shown, each.questions)))
-        for each in paper.problems
-    ]
+    def problem_shown(problem: PaperProblem) -> ShownProblem:
+        questions, text = list(map(question_shown, problem.questions)), markup(problem.html)
+        pieces: list[Markup | ShownQuestion] = [
+            questions[int(piece)] if k % 2 else Markup(piece)
+            for k, piece in enumerate(PLACES.split(text))
+        ]
+        clues, solution = (
+            list(map(markup, problem.clues)),
+            markup(solved.problems.get(problem.id, "")),
+        )
+        return ShownProblem(problem.title, text, questions, problem.number, pieces, clues, solution)
+
+    problems = list(map(problem_shown, paper.problems))
     out_of = sum(mark.points for mark in marks.values()) if marks else paper.out_of
-    return ShownPaper(paper.title, Markup(paper.html), problems, out_of)
+    return ShownPaper(paper.title, markup(paper.html), problems, out_of)
 
 
 def _blocks(
     question: PaperQuestion, k: int, response: Any, mark: ShownMark | None, read: Reader
-) -> list[list[list[ShownCell]]]:
+) -> list[ShownBlock]:
     blocks: dict[Path, dict[Path, list[ShownCell]]] = {}
+    has_a_label_each = bool(question.labels[1:]) and len(question.labels) == len(
+        question.shape or ()
+    )
     cells = zip(paths(question.shape), cells_of(response), strict=True)
     for position, (path, text) in enumerate(cells):
         verdict = mark.verdicts.get(path) if mark else None
-        reading = read(question.id, position, text)
+        if mark and mark.verdicts and question.input is Input.LIST:
+            verdict = all(mark.verdicts.values())
+        is_read = question.input in (Input.CELLS, Input.LIST)
+        reading = read(question.id, position, text) if is_read else Markup()
         cell = ShownCell(field_name(k, position), place(path) or "Answer", text, reading, verdict)
+        block, inner = (path[:1], path[1:]) if has_a_label_each else (path[:-2], path)
         # A flat list is a column.
-        row = path if len(path) == 1 else path[:-1]
-        blocks.setdefault(path[:-2], {}).setdefault(row, []).append(cell)
-    return [list(rows.values()) for rows in blocks.values()]
+        row = inner if len(inner) == 1 else inner[:-1]
+        blocks.setdefault(block, {}).setdefault(row, []).append(cell)
+    labels = chain(question.labels, repeat(""))
+    return [
+        ShownBlock(Markup(label), list(rows.values()), () not in rows)
+        for rows, label in zip(blocks.values(), labels, strict=False)
+    ]
 
 
 def pasted(text: str) -> list[list[str]]:

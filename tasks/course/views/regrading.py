@@ -9,8 +9,8 @@ from markupsafe import Markup
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.classroom.quizzes.dealing import typeset
 from grader.classroom.quizzes.draws import draw_problem
+from grader.classroom.quizzes.layout import typeset
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.quizzes.wording import wording_of
 from grader.classroom.regrade.changes import compare

@@ -10,7 +10,7 @@ from sqlalchemy.orm import selectinload
 
 from grader.classroom.quizzes.answers import compiled
 from grader.classroom.quizzes.marks import Mark
-from grader.classroom.reports.tally import Grid, grid
+from grader.classroom.reports.tally import Grid, answer_grid
 from grader.errors import GraderError
 from tasks.course import records
 from tasks.course.attempts import stored_typing
@@ -77,7 +77,9 @@ def _shown(
     identity = record.response.question
     readings = Readings(versions.quiz(attempt.version), attempt.numbers)
     marks = {identity: ShownMark.of(mark, record.points, record)}
-    paper = shown(versions.paper(attempt), stored_typing(attempt), marks, readings.of)
+    paper = shown(
+        versions.paper(attempt), stored_typing(attempt), marks, readings.of, readings.quiz.figures
+    )
     for problem in paper.problems:
         for position, question in enumerate(problem.questions):
             if question.id == identity:
@@ -91,6 +93,5 @@ def _answer(versions: Versions, attempt: Attempt, mark: QuestionMark) -> Grid:
     request = versions.request(question, version, attempt.version, attempt.numbers, {})
     with suppress(GraderError):
         answer = compiled(request or {"answer": ""}, versions.limits).answer()
-        trees = [cell.reading.tree for cell in answer.cells]
-        return grid(answer.shape, trees, [0] * len(trees))
+        return answer_grid(answer, [0] * len(answer.cells))
     return []

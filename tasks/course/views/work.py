@@ -1,6 +1,6 @@
 """One student's work, as they see it and as their teacher does."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -8,19 +8,24 @@ from sqlalchemy import select
 from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import joinedload
 
+from grader.classroom.quizzes.dealing import dealt_problems, solutions_to
+from grader.classroom.quizzes.quiz import Problem
 from grader.language.values import shape_of
 from tasks.course import records
 from tasks.course.attempts import Typed, stored_typing
 from tasks.course.database import Database
 from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.policy.gradebook import Delivery, Told, delivery
-from tasks.course.policy.rules import Rules, held_until
+from tasks.course.policy.rules import Rules, held_until, shows_solution
 from tasks.course.policy.saving import SPENT, State
 from tasks.course.policy.scores import AttemptMark, Score
 from tasks.course.tables import Activity, Attempt, Unsent, Work
 from tasks.course.tables import Score as ScoreRow
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Readings, ShownMark, ShownPaper, shown, unread
+
+# Whether a problem's solutions are shown.
+Solved = Callable[[Problem], bool]
 
 
 class Listed(NamedTuple):
@@ -103,13 +108,30 @@ class _Record:
             for attempt, mark in zip(self.spent, self.score.attempts, strict=True)
         ]
 
-    def paper(self, attempt: Attempt, typed: Typed, mark: AttemptMark | None = None) -> ShownPaper:
+    def paper(
+        self,
+        attempt: Attempt,
+        typed: Typed,
+        mark: AttemptMark | None = None,
+        solved: Solved | None = None,
+    ) -> ShownPaper:
         marks = {
             question: ShownMark.of(self.marks.of(each), each.points, each)
             for question, each in (mark.questions if mark else {}).items()
         }
-        readings = Readings(self.versions.quiz(attempt.version), attempt.numbers, advises=not marks)
-        return shown(self.versions.paper(attempt), typed, marks, readings.of)
+        quiz = self.versions.quiz(attempt.version)
+        readings = Readings(quiz, attempt.numbers, advises=not marks)
+        dealt = dealt_problems(quiz, attempt.numbers) if solved and marks else []
+        solutions = solutions_to(
+            [each for each in dealt if solved and solved(each[0])], self.versions.limits
+        )
+        return shown(
+            self.versions.paper(attempt), typed, marks, readings.of, quiz.figures, solutions
+        )
+
+    def _as_typed(self, attempt: Attempt, typed: Typed) -> ShownPaper:
+        figures = self.versions.quiz(attempt.version).figures
+        return shown(self.versions.paper(attempt), typed, {}, unread, figures)
 
     def not_submitted(self, with_draft: bool, now: datetime) -> list[NotSubmitted]:
         kept: list[tuple[Attempt, Typed, Refusal | None, datetime | None]] = [
@@ -119,9 +141,7 @@ class _Record:
         if with_draft and self.open and self.open.has_typing:
             kept.insert(0, (self.open, stored_typing(self.open), self.refusal(now), None))
         return [
-            NotSubmitted(
-                attempt.number, reason, when, shown(self.versions.paper(attempt), typed, {}, unread)
-            )
+            NotSubmitted(attempt.number, reason, when, self._as_typed(attempt, typed))
             for attempt, typed, reason, when in kept
         ]
 
@@ -174,9 +194,13 @@ def attempt_view(
 ) -> StudentView:
     record = _Record(database, activity, member)
     view = _student_view(record, now)
+
+    def is_solved(problem: Problem) -> bool:
+        return shows_solution(record.rules, view.refusal is None, bool(problem.drawn))
+
     for attempt, listed in zip(record.spent, view.attempts, strict=True):
         if attempt.number == number:
-            paper = record.paper(attempt, stored_typing(attempt), listed.mark)
+            paper = record.paper(attempt, stored_typing(attempt), listed.mark, is_solved)
             return view._replace(paper=paper, listed=listed, number=number)
     raise NoResultFound
 

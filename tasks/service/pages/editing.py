@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from markupsafe import escape
 
-from grader.classroom.decoding import decode
-from grader.classroom.quizzes.dealing import typeset
+from grader.classroom.quizzes import bundles
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.draws import draw_problem
 from grader.classroom.quizzes.files import parse_document
+from grader.classroom.quizzes.layout import typeset
 from grader.classroom.quizzes.quiz import Problem
+from grader.classroom.text.figures import with_figures
 from grader.errors import FileError, GraderError
 from tasks.course.columns import storable
 from tasks.course.database import CourseError
@@ -39,9 +40,13 @@ def starters() -> dict[str, Starter]:
     folder = examples if examples.is_dir() else Path(__file__).parents[3] / "examples"
     found = {}
     for path in [here / "template.toml", *sorted(folder.iterdir(), key=str)]:
-        data = (
-            parse_document(text := path.read_text("utf-8")) if path.name.endswith(".toml") else {}
+        is_quiz = path.name.endswith(".toml")
+        text = (
+            bundles.source_at(Path(str(path)), load_settings().limits.request_bytes)
+            if is_quiz
+            else ""
         )
+        data = parse_document(text)
         if "questions" in data or "problems" in data:
             found[path.name] = Starter(data["title"], text)
     return found
@@ -60,7 +65,11 @@ def source_in(form: Mapping[str, str]) -> str:
     """The file that a page sent, with its fields' changes and its button's."""
     if form.get("upload"):
         try:
-            text = decode(base64.b64decode(form["upload"])).text
+            text = bundles.source_in(
+                base64.b64decode(form["upload"]), load_settings().limits.request_bytes
+            )
+        except FileError as error:
+            raise CourseError(str(error), 400) from None
         except binascii.Error:
             raise CourseError("The file did not arrive whole. Upload it again.", 400) from None
         return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -82,12 +91,16 @@ def source_in(form: Mapping[str, str]) -> str:
 
 def typeset_field(form: Mapping[str, str]) -> str:
     problem, limits = Problem(), load_settings().limits
+    figures: Mapping[str, str] = {}
     # Text with no values can be shown even if the quiz cannot be read.
     with suppress(FileError, ValueError, IndexError):
-        problem = parsed(source_in(form)).problems[int(form.get("problem", ""))]
+        figures = (quiz := parsed(source_in(form))).figures
+        problem = quiz.problems[int(form.get("problem", ""))]
     try:
         draw = draw_problem(problem, "0", limits, {})
-        return typeset(form.get(form.get("field", ""), ""), problem, draw, limits)
+        return with_figures(
+            typeset(form.get(form.get("field", ""), ""), problem, draw, limits), figures
+        )
     except (FileError, GraderError) as error:
         return str(escape(error))
 

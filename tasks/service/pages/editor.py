@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, BackgroundTasks, Response
 
-from grader.classroom.quizzes.check import Finding
+from grader.classroom.quizzes.findings import Finding
 from tasks.course import preparing, publishing
 from tasks.course.activities import published
 from tasks.course.columns import right_now

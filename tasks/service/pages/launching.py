@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 from itsdangerous import BadData
 
+from grader.classroom.text.html import FONT
 from tasks.course.database import CourseError
 from tasks.lti import launches, registration
 from tasks.lti.arrivals import arrive
@@ -28,7 +29,9 @@ _STATIC = {
     "registered.js": ("tasks.service.pages", "static/registered.js"),
     "app.css": ("tasks.service.pages", "static/app.css"),
     "parts.css": ("grader.classroom.reports", "parts.css"),
+    FONT[1]: FONT,
 }
+_KINDS = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
 
 
 async def _parameters(request: Request) -> dict[str, str]:
@@ -50,8 +53,10 @@ def static(name: str) -> Response:
     if name not in _STATIC:
         raise CourseError("There is no such file.", 404)
     package, path = _STATIC[name]
-    kind = "text/css" if name.endswith(".css") else "text/javascript"
-    return Response(files(package).joinpath(path).read_bytes(), media_type=kind)
+    # The font is large, and never changes.
+    headers = {"Cache-Control": "max-age=31536000"} if name == FONT[1] else {}
+    kind = _KINDS[name.rpartition(".")[2]]
+    return Response(files(package).joinpath(path).read_bytes(), headers=headers, media_type=kind)
 
 
 @router.get("/lti/register")

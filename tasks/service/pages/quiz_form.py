@@ -71,7 +71,13 @@ def _keys(table: type[Table], *names: str) -> tuple[Key, ...]:
         declared = table.model_fields[name]
         is_number = declared.annotation in (float, float | None)
         keys.append(
-            Key(name, str(declared.title), number if is_number else str, {}, name == "text")
+            Key(
+                name,
+                str(declared.title),
+                number if is_number else str,
+                {},
+                name in ("text", "solution"),
+            )
         )
     return tuple(keys)
 
@@ -106,7 +112,7 @@ _PARAMS = (
     _parameter("form_mark", "Share for a right value in the wrong form"),
     _parameter("unit_mark", "Share for the number with no unit"),
 )
-_CASE = _keys(CaseTable, "answer", "feedback", "mark")
+_CASE = _keys(CaseTable, "answer", "when", "feedback", "mark")
 
 
 class Field(NamedTuple):
@@ -177,7 +183,7 @@ class QuestionForm:
         answer = self.table.get("answer", "")
         rows = answer if isinstance(answer, list) else [answer]
         rows = [row if isinstance(row, list) else [row] for row in rows]
-        is_flat = not any(isinstance(cell, list) for row in rows for cell in row)
+        is_flat = not any(isinstance(cell, list | bool) for row in rows for cell in row)
         fits = len({len(row) for row in rows}) == 1 and 0 < len(rows[0]) <= _MOST_ROWS >= len(rows)
         return [list(map(written, row)) for row in rows] if is_flat and fits else None
 
@@ -238,7 +244,7 @@ class QuizForm:
         self.problems: list[ProblemForm] = []
         for k, table in enumerate(document.problems):
             name = str(table.get("name") or f"P{k + 1}") if kind is QuizFile else ""
-            keys = _keys(ProblemTable, "name", "title", "text") if name else ()
+            keys = _keys(ProblemTable, "name", "title", "text", "solution") if name else ()
             prefix = f"p{k}." if name else ""
             questions = self._questions(table, name)
             self.problems.append(

@@ -22,7 +22,9 @@ from tasks.errors import CannotRunError, FullError
 from tasks.service.wire import RefusalError
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; object-src 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; object-src 'none'"
+    ),
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -82,7 +84,8 @@ class PageRoute(APIRoute):
                 response = _refusal(request, 409, "This quiz has a fault, for a teacher to mend.")
             except (*OUTAGES, DBAPIError, redis.RedisError, CannotRunError, FullError):
                 response = _refusal(request, 503, "The service is briefly away. Try again shortly.")
-            response.headers.update(_HEADERS)
+            for name, value in _HEADERS.items():
+                response.headers.setdefault(name, value)
             return response
 
         return handle

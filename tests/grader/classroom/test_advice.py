@@ -3,7 +3,7 @@ import pytest
 import grader
 from grader.cells import advice
 from grader.classroom.quizzes.answers import answer_to
-from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.letters import letters_of
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import DEFAULT_LIMITS as LIMITS

@@ -6,8 +6,8 @@ from itertools import cycle
 import pytest
 
 from grader.classroom.quizzes.answers import answer_to, written_answer
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.testing import reply_to
 from grader.classroom.quizzes.text import as_markdown
@@ -33,7 +33,7 @@ FILLINGS = [
 def questions():
     for path in sorted(ROOT.glob("examples/*.toml")):
         quiz = load_quiz(path, LIMITS)
-        for question in quiz.questions:
+        for question in (each for each in quiz.questions if each.answer is not None):
             yield pytest.param(quiz, question, id=f"{path.stem}-{question.name}")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
-from grader.classroom.quizzes.files import load_quiz
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.rig import ROOT, grader

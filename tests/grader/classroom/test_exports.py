@@ -6,7 +6,7 @@ import json
 import openpyxl
 import pytest
 
-from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.grader.classroom.helpers import DATA, question_file

@@ -93,7 +93,7 @@ def test_the_new_keys_mean_nothing_in_a_question_file():
         ('name = "D"', 'name = "D"\nid = "square.next"', "`id` must be its own"),
         ("[params]", "[variables]\nk = 1\n[params]", "`variables` belongs in a problem"),
         ('answer = "2a"', 'anser = "2a"', "Problem double: Question D: .* Did you mean `answer`"),
-        ("choose = [1, 2]", "from = 1.5, to = 2", "Problem square: Variable b: `from` must be"),
+        ("choose = [1, 2]", 'from = "a", to = 2', "Problem square: Variable b: `from` must be"),
     ],
 )
 def test_a_fault_names_its_place(old, new, cause):

@@ -5,9 +5,9 @@ import sympy
 from sympy import Matrix, Rational, cos, exp, sin
 from sympy.abc import t, x, y
 
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.files import load_quiz
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.text import as_markdown
 from grader.classroom.text.html import as_html
@@ -94,7 +94,7 @@ def test_follow_through(seed):
 
 @SEEDS
 def test_mechanics(seed):
-    (mass, p, q), shares = example("mechanics", seed)
+    (mass, p, q), shares = example("forces", seed)
     joules = Rational(1, 2) * mass * (2 * Matrix([p, q]) / mass).norm() ** 2
     right = [f"{100 * p / mass} cm/s^2", f"{float(-q / mass)} N/kg"]
     assert shares(acceleration=right, energy=f"{float(joules / 1000)} kJ") == [1, 1]

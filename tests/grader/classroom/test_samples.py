@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from grader.classroom.quizzes.files import load_quiz
+from grader.classroom.quizzes.bundles import load_quiz
 from grader.errors import FileError
 from grader.limits import DEFAULT_LIMITS
 from tests.grader.classroom.helpers import DATA, marked, quiz_from

@@ -5,8 +5,8 @@ import { ask, complain, pause, valuesOf, whenIdle } from "./requests.js";
 const READING_PATIENCE = 1000;
 
 const draftForm = () => document.querySelector("[data-draft]");
-const cellsOf = (form) => [...form.querySelectorAll(".grid input")];
-const typingIn = (form) => JSON.stringify(cellsOf(form).map((field) => field.value));
+const cellsOf = (form) => [...form.querySelectorAll(".grid input, .options input:checked")];
+const typingIn = (form) => JSON.stringify(cellsOf(form).map((field) => [field.name, field.value]));
 
 async function showReadings(form) {
   if (!form.querySelector("input[data-changed]")) return;
@@ -90,9 +90,9 @@ function replaceNewerTyping(form) {
 export function enableAttempts(main) {
   main.addEventListener("input", ({ target: field }) => {
     const form = field.form;
-    if (form.dataset.readings) {
+    delete form.dataset.warned;
+    if (form.dataset.readings && field.matches(".grid input")) {
       field.dataset.changed = "yes";
-      delete form.dataset.warned;
       readSoon(form);
     }
     if (form.dataset.draft) {

@@ -4,10 +4,12 @@ const rowsOf = (field) => [...field.closest("table").rows].map((row) => [...row.
 
 function move(event) {
   const field = event.target;
+  // It would submit the form.
+  if (field.matches(".options input") && event.key === "Enter") event.preventDefault();
   if (!field.matches(".grid input") || event.shiftKey || event.altKey || event.isComposing) return;
   const rows = rowsOf(field);
   const r = rows.findIndex((row) => row.includes(field)), c = rows[r].indexOf(field);
-  const all = [...field.form.querySelectorAll(".grid input, button.primary")];
+  const all = [...field.form.querySelectorAll(".grid input, .options input, button.primary")];
   const next = {
     ArrowUp: rows[r - 1]?.[c],
     ArrowDown: rows[r + 1]?.[c],

@@ -1,0 +1,123 @@
+"""Slips in writing a quiz that leave it readable, but not what the teacher meant."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from grader.classroom.quizzes.answers import compiled
+from grader.classroom.quizzes.draws import in_words, tries_to_draw
+from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
+from grader.classroom.quizzes.testing import reply_to
+from grader.classroom.quizzes.text import as_markdown
+from grader.errors import FileError, GraderError
+from grader.language.values import Value, cells_of
+from grader.limits import Limits
+from grader.question.answers import Answer
+from grader.question.compiler import Case, Question
+from grader.question.values import did_you_mean
+from grader.syntax import tree
+from grader.syntax.characters import GREEK_LETTERS
+from grader.syntax.functions import OTHER_SPELLINGS, SPECIAL, SPELLINGS
+from grader.syntax.vocabulary import first_letter
+
+_RANGE = re.compile(r"\s*(-?\d+)\s*(?:-|–|\.\.|to)\s*(\d+)\s*")
+_DRAWS_SAMPLED = 3
+# A draw that takes more tries than this, on average, is slow, and has few outcomes.
+_MANY_TRIES = 100
+_DRAWS_COUNTED = 8
+_FUNCTION_NAMES = frozenset({*SPELLINGS, *OTHER_SPELLINGS, *SPECIAL})
+# A response may have these, and is then worked out.
+_LEFT_TO_US = ("diff", "integrate", "sum")
+
+
+def in_variables(problem: Problem, fixed: Draw, limits: Limits) -> Iterator[Finding]:
+    for name, variable in problem.variables.items():
+        span = _RANGE.fullmatch(variable.value) if isinstance(variable.value, str) else None
+        if span and int(span[1]) < int(span[2]):
+            table = f"{{ from = {span[1]}, to = {span[2]} }}"
+            words = f"Variable {name}: `{variable.value}` is no range. For one, write `{table}`."
+            yield Finding("warning", words, key="variables", problem=problem.name)
+    with suppress(FileError):
+        seeds = range(_DRAWS_COUNTED if problem.require else 0)
+        tries = sum(tries_to_draw(problem, seed, limits, fixed)[1] for seed in seeds)
+        if tries > _MANY_TRIES * _DRAWS_COUNTED:
+            words = (
+                f"{problem.where}`require` keeps only about one draw in {tries // _DRAWS_COUNTED}. "
+                "Draw the answer first, and work out the question from it."
+            )
+            yield Finding("advice", words, key="require", problem=problem.name)
+
+
+def in_forbidden(question: Question) -> Iterator[str]:
+    for cell in question.answer().cells:
+        vocabulary = cell.reader.vocabulary
+        known = _FUNCTION_NAMES | vocabulary.declared.keys() | vocabulary.context.names
+        for word in cell.scheme.params.forbidden:
+            is_a_symbol = first_letter(word) in GREEK_LETTERS or not re.match(r"[^\W\d_]{2}", word)
+            if word not in known and not is_a_symbol and vocabulary.token(word)[1][0] == "sym":
+                advice = did_you_mean(word, _FUNCTION_NAMES)
+                yield f"`forbidden` has `{word}`, which is no function that we know.{advice}"
+
+
+def in_case(case: Case, question: Question) -> Iterator[str]:
+    """A case that names a question which is gone has only a symbol there, and never matches."""
+    if not case.mark or not case.has_answer or question.scheme.allows_new_symbols:
+        return
+    declared = question.scheme.language.vocabulary.declared.keys()
+    for name in sorted(_symbols(case.question.answer()) - _symbols(question.answer()) - declared):
+        if name[0].isupper():
+            yield f"`{name}` is not a variable or an earlier question, so it is only a symbol."
+
+
+def _symbols(answer: Answer) -> set[str]:
+    return tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
+
+
+def degenerate(answer: Answer) -> Iterator[str]:
+    """In one draw."""
+    if answer.choices:
+        keys = [choice.key for choice in answer.choices.options]
+        for key in dict.fromkeys(key for key in keys if keys.count(key) > 1):
+            yield f"Two of its choices can be the same, so one is not shown: `{key}`."
+    elif all(cell.reading.branches == (tree.ZERO,) for cell in answer.cells):
+        yield "Its answer can be zero, which many mistakes also give. `require` can rule that out."
+
+
+def ways_round(
+    quiz: Quiz, question: QuizQuestion, draws: Sequence[Draw], limits: Limits
+) -> Iterator[Finding]:
+    """Full marks with no work, by typing back what the question shows."""
+    with suppress(GraderError, FileError):
+        earned = [_typed_back(quiz, question, draw, limits) for draw in draws[:_DRAWS_SAMPLED]]
+        if all(earned):
+            words = f"Typing the question back earns full marks: {earned[0]}"
+            yield Finding("advice", words + in_words(draws[0]), question.name, "answer")
+
+
+def _typed_back(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> str:
+    request = quiz.request(question, draw, {})
+    answer = compiled(request, limits).answer()
+    if answer.cells[0].is_words:
+        return ""
+
+    def is_right(response: Value, **params: object) -> bool:
+        own = request["params"] | {"cases": None} | params
+        reply = reply_to(request | {"response": response, "params": own}, limits)
+        return bool(reply.get("result", {}).get("is_correct"))
+
+    problem = quiz.problem_of(question)
+    shown = as_markdown(f"{problem.text}\n\n{question.text}", problem, draw, limits)
+    for latex in dict.fromkeys(re.findall(r"\$+([^$]+)\$", shown)):
+        side = latex.rpartition("=")[2].strip().rstrip(".,")
+        # A lone number or letter is the answer only by chance, or by design.
+        if re.search(r"[-+^(]|frac|sqrt", side[1:]) and is_right(side, is_latex=True):
+            return f"`{side}`. Ask for a `form`."
+    forbidden = answer.cells[0].scheme.params.forbidden
+    for name in _LEFT_TO_US:
+        is_used = re.match(rf"\s*{name}\(", str(cells_of(question.answer)[0])) is not None
+        is_barred = any(SPELLINGS.get(w, OTHER_SPELLINGS.get(w)) == name for w in forbidden)
+        is_workable = name != "integrate" or not _symbols(answer)
+        if is_used and is_workable and not is_barred and not answer.cells[0].scheme.params.form:
+            return f"a student can write `{name}(...)` too. Add `{name}` to `forbidden`."
+    return ""
