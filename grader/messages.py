@@ -81,6 +81,8 @@ REMARKS = {
     "not_a_choice": "this is not one of the choices.",
     "nothing_chosen": "nothing is chosen.",
     "wrong_shape": "this does not have the right number of entries.",
+    "nothing_typed": "nothing is entered.",
+    "more_words": "this has more words than were expected. Ask your teacher to review it.",
     "misspelt": "this may be misspelt. Ask your teacher to review it.",
     "words": "this seems to hold a word. Ask your teacher to review it.",
     "inverse_or_product": "{text} may be one function or a product. Ask your teacher to review it.",
@@ -144,6 +146,17 @@ DECIMAL_COMMAS = "A comma parts two entries. For a decimal, write a point, as in
 
 _SAFE_IN_CODE_SPAN = re.compile(r"[\w+\-*/^().,=! ]+")
 _LONGEST_QUOTE = 40
+
+
+# Remarks on a cell that was typed, but could not be read.
+UNREADABLE = frozenset(
+    "not_text too_long too_deep unknown_character unknown_command unclosed_bracket "
+    "unopened_bracket unpaired_bars missing_operand missing_star caret round_brackets "
+    "decimal_comma unexpected_comma mixed_number ambiguous_exponent function_brackets "
+    "function_arguments repeated_factorial "
+    "misplaced_equals inequality joined_equations label unequal unknown_unit "
+    "joined_units unlike_units true_or_false not_a_choice".split()
+)
 
 
 class Remark(NamedTuple):

@@ -14,6 +14,8 @@ _SHORTEST_MISSPELT = 6
 
 
 def mark(response: Reading, answer: Node) -> CellResult:
+    if response.remark == Remark("blank"):
+        return remarked("nothing_typed")
     if not response.branches:
         return CellResult(undecided=response.undecided, remark=response.remark)
     given = response.branches[0]
@@ -22,7 +24,10 @@ def mark(response: Reading, answer: Node) -> CellResult:
     typed, expected = _plain(given[1]), _plain(answer[1])
     if typed == expected:
         return result_of(BY_EXPANSION)
-    return for_review(Remark("misspelt")) if _is_misspelt(typed, expected) else INCORRECT
+    if _is_misspelt(typed, expected):
+        return for_review(Remark("misspelt"))
+    # "The harmonic series" is right for "harmonic", and "not harmonic" is not.
+    return for_review(Remark("more_words")) if f" {expected} " in f" {typed} " else INCORRECT
 
 
 def _plain(words: object) -> str:

@@ -31,6 +31,7 @@ _ARGUMENTS = {
 _THIN_SPACES = frozenset({" ", "\n", "\t", r"\,", r"\;", r"\:", r"\!", "\\ ", "~"})
 # Units, and brackets that may close: those of |1| and ]0, 1[.
 _KEEP_A_ONE = (r"\mathrm", r"\Omega", r"\%", "°", "|", "[")
+_UNIT = re.compile(r"(?:[kcm]?[mg]|k?[NJWV]|s|A|K|Hz|k?Pa|mol)(?:[$/]|\^\{?-|$)")
 _IGNORED = _commands("limits nolimits displaystyle textstyle")
 _BIG = _commands("int iint iiint oint sum prod lim nabla")
 _FUNCTIONS = _commands(" ".join([*SPELLINGS, "det lg Re Im operatorname"])) - _BIG
@@ -188,7 +189,8 @@ def _what_follows(following: Sequence[str], group: _Group) -> Neighbour:
     if is_letter or _is_opener(first) or (first in _ARGUMENTS and first not in ("_", r"\pmod")):
         # After a space that shows, it may be a unit.
         gap = following[: following.index(first)]
-        return Neighbour.FACTOR if "".join(gap).strip() else Neighbour.LETTER
+        is_unit = gap and _UNIT.match("".join(following[len(gap) :]))
+        return Neighbour.FACTOR if is_unit or "".join(gap).strip() else Neighbour.LETTER
     return kind
 
 

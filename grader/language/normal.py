@@ -32,6 +32,11 @@ def combined(node: Node, budget: Budget) -> Node:
     return Collector(budget, False, tree.has_decimal(node)).normal(node)
 
 
+def collected(node: Node, budget: Budget) -> Node:
+    """The same, except that every bracket stays."""
+    return _Gentle(budget, False, tree.has_decimal(node)).normal(node)
+
+
 def expanded(node: Node, budget: Budget) -> Node:
     return Collector(budget, True, tree.has_decimal(node)).normal(node)
 
@@ -106,11 +111,13 @@ class Collector:
         """As one term, with a sum in brackets."""
         return _alone(self.as_tree(terms)) if len(terms) > 1 else terms
 
+    def _multiplies_out(self, *monomials: Monomial) -> bool:
+        return self.expands or not any(tree.symbols(base) for each in monomials for base, _ in each)
+
     def _product(self, left: Terms, right: Terms) -> Terms:
         if left == {(): 1} or right == {(): 1}:
             return right if left == {(): 1} else left
-        are_numbers = not any(tree.symbols(b) for m in (*left, *right) for b, _ in m)
-        if not self.expands and not are_numbers:
+        if not self._multiplies_out(*left, *right):
             left, right = self._whole(left), self._whole(right)
         self.budget.spend(8 * len(left) * len(right))
         return self._sum(
@@ -148,8 +155,7 @@ class Collector:
             if n < 0:
                 raise ZeroDivisionError
             return {} if n else {(): _ONE}
-        is_number = not any(tree.symbols(b) for monomial in base for b, _ in monomial)
-        if len(base) > 1 and n.denominator == 1 and n > 0 and (self.expands or is_number):
+        if len(base) > 1 and n.denominator == 1 and n > 0 and self._multiplies_out(*base):
             product = base
             for _ in range(n.numerator - 1):
                 product = self._product(product, base)
@@ -186,6 +192,14 @@ class Collector:
             top, bottom = scaled(abs(c.numerator), above), scaled(c.denominator, below)
         quotient = tree.mul(*(top[2:] if top[0] == "mul" else [top]), ("inv", None, bottom))
         return tree.neg(quotient) if c < 0 else quotient
+
+
+class _Gentle(Collector):
+    def _opened(self, terms: Terms) -> Terms:
+        return super()._opened(terms) if set(terms.values()) == {1} else terms
+
+    def _multiplies_out(self, *monomials: Monomial) -> bool:
+        return False
 
 
 def _alone(base: Node) -> Terms:

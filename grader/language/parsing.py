@@ -23,7 +23,7 @@ from grader.syntax.vocabulary import Vocabulary
 
 QUOTED = re.compile(r'"([^"]*)"|“([^”]*)”')
 _WITH_SEMICOLONS = re.compile(r"\[[^\[\];]*;[^\[\]]*\]")
-_LOGIC = re.compile(r"(?<!!)!=|==|\b(?:and|or|not|true|false)\b")
+_LOGIC = re.compile(r"(?<!!)!=|==|\b(?:and|or|not|[Tt]rue|[Ff]alse)\b")
 _SIGNS = {"!=": "≠", "==": "=", "and": "∧", "or": "∨", "not": "¬"}
 # The lexer passes over these private characters, each of which stands for a text or a truth.
 _FIRST_STAND_IN, _MOST_STAND_INS = 0xF0000, 0xFFF0
@@ -55,7 +55,7 @@ def parse_formula(text: str, vocabulary: Vocabulary, limits: Limits, names: Name
             return word[0]
         if word[0] in _SIGNS:
             return _SIGNS[word[0]].ljust(len(word[0]))
-        return stand_in(("truth", word[0] == "true"), word[0])
+        return stand_in(("truth", word[0].lower() == "true"), word[0])
 
     def as_lists(literal: re.Match[str]) -> str:
         found = read_array(literal[0], Expectation(), limits, lambda *_: True)

@@ -18,6 +18,9 @@ _MATHS = re.compile(r"(\$\$.+?\$\$|(?<!\\)\$.+?(?<!\\)\$)", re.DOTALL)
 _RUN_OF_VALUES = re.compile(f"(?:{SHOWN})+", re.DOTALL)
 # The scheme of a drawn figure's address, which is its SVG in base64.
 PLOT = "plot:"
+_OPERAND = rf"(?:{SHOWN}|(?<![^\W\d])\d+(?:\.\d+)?|(?<![^\W\d])[a-z](?![^\W\d]))"
+_FORMULA = re.compile(rf"{_OPERAND}(?:(?: ?[-+*/^×·−] ?)?{_OPERAND})*", re.DOTALL)
+_TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
 _FACTORS = (Neighbour.LETTER, Neighbour.NUMBER, Neighbour.FACTOR, Neighbour.FRACTION)
 _BINDS_ON_THE_RIGHT = (*_FACTORS, Neighbour.TIMES, Neighbour.DIVIDE, Neighbour.POSTFIX)
 
@@ -30,14 +33,27 @@ def with_latex_values(
     A value that is a text is Markdown too, unless it may be a student's.
     """
     value_of = cache(value_of)
-    markdown = re.sub(r"\\\((.+?)\\\)", lambda match: f"${match[1].strip()}$", markdown)
-    markdown = re.sub(r"(?<!\\)\\\[(.+?)\\\]", r"$$\1$$", markdown, flags=re.DOTALL)
+    markdown = _with_dollars(markdown)
 
     def in_maths(latex: str) -> str:
         for slot in reversed(list(slots(latex))):
             printed = _printed(value_of(slot.expression), slot)
             latex = _joined(latex[: slot.start], printed, latex[slot.end :])
         return latex
+
+    def as_formula(run: re.Match[str]) -> str:
+        """Such as `5 - {@p@}`, for which the teacher has typed no dollar signs."""
+        values = map(value_of, re.findall(SHOWN, run[0], re.DOTALL))
+        around = re.sub(SHOWN, "", run[0], flags=re.DOTALL)
+        is_formula = around != run[0] and re.search(r"[-+*/^×·−\dxyzt]", around)
+        if not is_formula or any(is_kind(value, "text", "truth", "figure") for value in values):
+            return _RUN_OF_VALUES.sub(among_words, run[0])
+        outside = re.split(f"({SHOWN})", run[0], flags=re.DOTALL)
+        outside[::3] = [
+            re.sub(r"\^\s?(\d+)", r"^{\1}", each).replace("*", r"\cdot ") for each in outside[::3]
+        ]
+        del outside[2::3]
+        return f"${in_maths(''.join(outside))}$"
 
     def among_words(run: re.Match[str]) -> str:
         values = [value_of(expression) for expression in re.findall(SHOWN, run[0], re.DOTALL)]
@@ -50,8 +66,20 @@ def with_latex_values(
     ends = [0, *(end for maths in _MATHS.finditer(masked) for end in maths.span()), len(markdown)]
     pieces = [markdown[start:end] for start, end in pairwise(ends)]
     pieces[1::2] = map(in_maths, pieces[1::2])
-    pieces[::2] = [_RUN_OF_VALUES.sub(among_words, words) for words in pieces[::2]]
-    return "".join(pieces)
+    pieces[::2] = [_FORMULA.sub(as_formula, each) if "{@" in each else each for each in pieces[::2]]
+    return _TABLE_ROW.sub(_without_bars_in_maths, "".join(pieces))
+
+
+def _without_bars_in_maths(row: re.Match[str]) -> str:
+    """They would end a table's cell."""
+    return re.sub(
+        r"\$\S(?:[^$]*[^\s$])?\$", lambda maths: re.sub(r"(?<!\\)\|", r"\\vert{}", maths[0]), row[0]
+    )
+
+
+def _with_dollars(markdown: str) -> str:
+    markdown = re.sub(r"\\\((.+?)\\\)", lambda match: f"${match[1].strip()}$", markdown)
+    return re.sub(r"(?<!\\)\\\[(.+?)\\\]", r"$$\1$$", markdown, flags=re.DOTALL)
 
 
 def as_words(value: Value, is_trusted: bool = True) -> str:

@@ -25,8 +25,16 @@ def _real(expression: Expr, x: Expr) -> tuple[Expr, Expr]:
 
 
 def _integral(f: Expr, x: Expr, *limits: Expr) -> Expr:
+    is_real = x.is_real
     f, x = _real(f, x)
-    return sympy.integrate(f, (x, *limits) if limits else x, conds="none")
+    found = sympy.integrate(f, (x, *limits) if limits else x, conds="none")
+    new = found.atoms(sympy.log) - f.atoms(sympy.log) if is_real and not limits else ()
+    return found.subs({each: sympy.log(abs(each.args[0])) for each in new if each.args[0].is_real})
+
+
+def _parts(z: Expr) -> Expr:
+    real = {each: sympy.Symbol(each.name, real=True) for each in z.free_symbols}
+    return z.subs(real).as_real_imag()
 
 
 def _limit(f: Expr, x: Expr, point: Expr, side: Expr) -> Expr:
@@ -65,6 +73,8 @@ _OPERATIONS: dict[str, Callable[..., Expr]] = {
     "laplace": _laplace,
     "inverse_laplace": _inverse_laplace,
     "solve": _roots,
+    "real_part": lambda z: _parts(z)[0],
+    "imaginary_part": lambda z: _parts(z)[1],
 }
 
 

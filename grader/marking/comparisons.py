@@ -38,6 +38,13 @@ class Hint(NamedTuple):
 
 Outcome = CellResult | MarkedArray | CaseResult | Hint | GraderError
 NO_MATCH = CaseResult(False)
+_ON_WRITING = messages.UNREADABLE | {
+    "blank",
+    "forbidden",
+    "wrong_form",
+    "nothing_chosen",
+    "nothing_typed",
+}
 
 
 class CellComparison(NamedTuple):
@@ -64,6 +71,11 @@ class ArrayComparison(NamedTuple):
             if not params.any_shape or error.code != "shape_mismatch":
                 raise
             array = MarkedArray([remarked("wrong_shape")], None, score=0.0)
+        if params.cases_decide and not question.answer(guard).is_unknown:
+            # A cell keeps only a remark on how it is written.
+            remarks = (cell.remark if cell.is_wrong else None for cell in array.cells)
+            kept = (remark if remark and remark.code in _ON_WRITING else None for remark in remarks)
+            array = MarkedArray([CellResult(remark=remark) for remark in kept], array.shape)
         if all(cell.level for cell in array.cells):
             return array
         if feedback := params.feedback_if_incorrect or array.feedback:

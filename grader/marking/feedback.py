@@ -11,7 +11,6 @@ from grader.question.compiler import Question
 from grader.question.follow_through import answer_value, typed_value
 from grader.question.variables import UnreadableValueError, Variables
 from grader.syntax.shapes import Texts
-from grader.syntax.vocabulary import Context
 
 
 def in_view(question: Question, response: Texts, guard: Guard) -> Variables:
@@ -41,5 +40,5 @@ def filled(feedback: str, question: Question, response: Texts, guard: Guard) -> 
 
 def shown_value(expression: str, question: Question, variables: Variables) -> Value:
     language = question.compiler.scheme(question.params() | {"strict_syntax": False}).language
-    reader = language.reader(Context(is_answer=True, variables=variables.names))
+    reader = language.teachers_reader(variables.names)
     return variables.value_of(expression, reader)

@@ -12,6 +12,8 @@ from grader.syntax.printing import as_text
 from grader.syntax.tree import Node
 
 _STEPS = 5000
+# These bear on reading, but belong to the question's own response and answer.
+_OWN = ("is_latex", "antiderivative", "up_to_constant", "constants", "over")
 
 
 def _setting(value: Value) -> object:
@@ -28,7 +30,8 @@ def _setting(value: Value) -> object:
 )
 def matches(work: Worker, response: Anything, answer: Anything, *settings: Anything) -> Node:
     work.budget.spend(_STEPS)
-    params = {**work.reading_params, "is_latex": False, "full_language": True}
+    params = {name: value for name, value in work.reading_params.items() if name not in _OWN}
+    params["full_language"] = True
     if len(settings) % 2:
         misfit("a value after each parameter", settings[-1])
     for name, value in zip(settings[::2], settings[1::2], strict=True):

@@ -1,7 +1,6 @@
 """The teacher's array, read. Its names then settle how a response is read."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from flint import acb
@@ -101,7 +100,7 @@ def unknown_answer(scheme: Scheme) -> Answer:
 
 
 def answer_of_words(words: str, scheme: Scheme, variables: Variables) -> Answer:
-    context = _first_context(variables.names)
+    context = scheme.language.teachers_context(variables.names)
     reading = scheme.language.reader(context).resolve(Parsed.of(("text", words)), words)
     reader = scheme.language.response_reader(frozenset(), Wanted.TEXT)
     return Answer([AnswerCell(reading, scheme, reader)], None, context, variables)
@@ -110,7 +109,7 @@ def answer_of_words(words: str, scheme: Scheme, variables: Variables) -> Answer:
 def answer_of_choices(given: Any, texts: Texts, scheme: Scheme, variables: Variables) -> Answer:
     """Raises QuestionError."""
     try:
-        reader = scheme.language.reader(_first_context(variables.names))
+        reader = scheme.language.reader(scheme.language.teachers_context(variables.names))
         choices = read_choices(given, texts, variables, reader)
     except TooLargeError:
         return unknown_answer(scheme)
@@ -125,7 +124,7 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
     )
     if scheme.cells and texts.shape not in (None, scheme.cells_shape) and is_written_out:
         raise invalid("cell_params", "must have the same shape as the answer")
-    context = _first_context(variables.names)
+    context = scheme.language.teachers_context(variables.names)
     readings, shape = _read(texts, scheme, context, variables, guard)
     needs_array = scheme.cells or scheme.params.weights or scheme.params.match != "entries"
     if needs_array and shape is None and (array := as_array(readings[0], scheme, context)):
@@ -133,7 +132,7 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
     names = _names(readings)
     constants = _imaginary_letter(readings, names, scheme)
     if constants or names_change_reading(names):
-        context = context._replace(names=names, constants=constants)
+        context = context._replace(names=names, constants=constants or context.constants)
         readings, shape = _read(texts, scheme, context, variables, guard)
         names = _names(readings)
     for index, reading in enumerate(readings):
@@ -169,11 +168,6 @@ def as_array(answer: Reading, scheme: Scheme, context: Context) -> Texts | None:
     if node[0] != "interval" and not (node[0] == "set" and tree.has(node, "point")):
         return None
     return written_out(answer.text or "", scheme.language.reader(context))
-
-
-@lru_cache(maxsize=256)
-def _first_context(variables: frozenset[str]) -> Context:
-    return Context(is_answer=True, variables=variables)
 
 
 def _read(
@@ -257,7 +251,11 @@ def _readings(value: Value, text: Cell, reader: Reader) -> Any:
             raise _cannot_be_worked_out(AlgebraError("it can only be shown in a text"))
         if node[0] not in tree.LEAVES and (tree.has(node, "text") or tree.has(node, "truth")):
             raise _cannot_be_worked_out(AlgebraError("texts need a list, or `choices`"))
-        return reader.resolve(Parsed.of(node), text)
+        # A variable's value may have the letter that has turned out to be the imaginary unit.
+        constants = dict(reader.vocabulary.context.constants)
+        return reader.resolve(
+            Parsed.of(tree.substitute(node, constants) if constants else node), text
+        )
 
     if not cells_of(value):
         raise QuestionError("undefined_answer", "The answer comes to an empty list.", [])

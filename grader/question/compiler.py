@@ -92,6 +92,7 @@ class Question:
             or params.get("earlier_responses")
             or params.get("choices")
             or self.scheme.params.any_shape
+            or self.scheme.params.cases_decide
             or not self.has_answer
             or b"{@" in source
             or are_formulas(self.texts.cells, self.scheme.language.vocabulary)

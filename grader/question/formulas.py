@@ -27,7 +27,7 @@ Plain = Parsed | Texts | Remark
 
 _CALL = re.compile(r"(?<![^\W\d])([^\W\d_]\w*)(\s*)\(")
 # With `full_language`: a truth, a negation, or a set of one member.
-_ONLY_IN_FULL = re.compile(r"\b(?:true|false|not)\b|^\s*\{[^,:|±]*\}\s*$")
+_ONLY_IN_FULL = re.compile(r"\b(?:[Tt]rue|[Ff]alse|not)\b|^\s*\{[^,:|±]*\}\s*$")
 _ARRAY_FUNCTION = re.compile(rf"(?:{'|'.join(sorted(ARRAY_FUNCTIONS))})\(")
 # Without `full_language`, these alone make no formula: a text had a reading with them in it.
 _LONG_KNOWN = frozenset({*ARRAY_FUNCTIONS, *SHARED}) - {"subs"}
@@ -68,9 +68,8 @@ def understand(text: Cell, reader: Reader, names: Names) -> Plain | Formula:
     vocabulary = reader.vocabulary
     if not text or len(text) > reader.limits.cell_characters:
         return reader.parsed(text)
-    if vocabulary.full_language and (unknown := _unknown_call(text, vocabulary)):
-        advice = did_you_mean(unknown, {*FUNCTIONS, *SPELLINGS})
-        return Remark.of("unknown_function", text=unknown, advice=advice)
+    if vocabulary.full_language and (unknown := unknown_call(text, vocabulary)):
+        return unknown
     has_own_function = _mentions(text, vocabulary, names.definitions)
     plainly = _plainly(text, reader, names)
     is_formula = are_formulas([text], vocabulary) or has_own_function
@@ -122,7 +121,7 @@ def _plainly(text: str, reader: Reader, names: Names) -> Plain:
     return _parsed(text, reader, names)
 
 
-def _unknown_call(text: str, vocabulary: Vocabulary) -> str | None:
+def unknown_call(text: str, vocabulary: Vocabulary) -> Remark | None:
     """A word before a bracket that is no function, and no product of letters that are in use."""
     text = without_words(text)
     elsewhere = plain.lex(_CALL.sub("(", text), vocabulary)[0]
@@ -134,7 +133,8 @@ def _unknown_call(text: str, vocabulary: Vocabulary) -> str | None:
             continue
         tokens = vocabulary.read(name, "(")
         if name in COMMANDS or (not space and not _is_a_product(tokens, known, vocabulary)):
-            return str(name)
+            advice = did_you_mean(name, {*FUNCTIONS, *SPELLINGS})
+            return Remark.of("unknown_function", text=name, advice=advice)
     return None
 
 

@@ -77,6 +77,16 @@ class Language:
         self._sampler = Sampler(self.assumptions, memories.passing)
         self._readers: dict[Hashable, Reader] = {}
 
+    def teachers_context(self, variables: frozenset[str]) -> Context:
+        vocabulary = self.vocabulary
+        has_unit = vocabulary.full_language and vocabulary.complex_numbers
+        is_free = has_unit and "i" not in variables and "i" not in vocabulary.declared
+        constants = (("i", tree.IMAGINARY),) if is_free else ()
+        return Context(is_answer=True, constants=constants, variables=variables)
+
+    def teachers_reader(self, variables: frozenset[str]) -> Reader:
+        return self.reader(self.teachers_context(variables))
+
     def reader(self, context: Context) -> Reader:
         if (reader := self._readers.get(context)) is None:
             vocabulary = self.vocabulary.given(context)

@@ -85,7 +85,7 @@ _BY_CELL = dict.fromkeys(
 )
 FORMS = (
     "as_written", "expanded", "factored", "single_fraction", "partial_fractions",
-    "completed_square", "lowest_terms", "exact", "cartesian", "polar",
+    "completed_square", "lowest_terms", "cancelled", "surd", "exact", "cartesian", "polar",
 )  # fmt: skip
 _NO_TOLERANCE = {
     "match span": "dependence is exact, and has no tolerance",
@@ -209,6 +209,8 @@ class Params:
         "Each cell's share of `score`, in the answer's shape",
         {"match span": "cells have no counterparts", "match properties": "weight each property",
          "partial_credit false": "they share it out"})
+    cases_decide: bool = _declare("cases_decide", FLAG, False, REPLY,
+        "Only a case gives a mark. The answer is an example, and gives the input its shape")
     hints: bool = _declare("hints", FLAG, False, REPLY,
         "Names a slip, if no case matched: `transposed`, `sign`, `letter_case`, `approximate` "
         "(within 2%), `swapped` or `factor`")

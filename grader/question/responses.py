@@ -10,9 +10,12 @@ from grader.messages import Remark
 from grader.question.answers import Answer, AnswerCell
 from grader.syntax.arrays import Expectation, TypedArray, read_array
 from grader.syntax.numerals import DECIMAL_COMMA
+from grader.syntax.printing import as_text
 from grader.syntax.shapes import Texts, dimensions, fitted
 from grader.syntax.vector_lists import read_vectors
 from grader.syntax.vocabulary import Wanted
+
+_AS_SOLUTIONS = re.compile(r"\b(?:or|and)\b|[=±]")
 
 
 def split_response(texts: Texts, answer: Answer) -> TypedArray:
@@ -25,6 +28,8 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
     if answer.shape is None:
         return _as_points(text, answer.cells[0]) or TypedArray(texts)
     reader, params = answer.cells[0].reader, answer.cells[0].scheme.params
+    if solutions := as_solutions(text, answer.cells[0]):
+        return TypedArray(Texts(solutions.cells, fitted(solutions.shape, answer.shape)))
     readers = dict.fromkeys(cell.reader for cell in answer.cells)
 
     def is_readable(cell: str, is_latex: bool) -> bool:
@@ -42,6 +47,23 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
     if not isinstance(fault, Remark) or (fault.code == "decimal_comma" and count == 2):
         return TypedArray(texts)
     return TypedArray(Texts((text,) * count, answer.shape))
+
+
+def as_solutions(text: str, answer: AnswerCell) -> Texts | None:
+    """The 2 and -3 of `x = 2 or x = -3`, for a list of values that has one box."""
+    params, context = answer.scheme.params, answer.reader.vocabulary.context
+    is_wanted = params.any_shape and params.match == "unordered" and context.wants is Wanted.VALUE
+    if not is_wanted or not _AS_SOLUTIONS.search(text):
+        return None
+    reader = answer.scheme.language.response_reader(context.names, Wanted.SET)
+    reading = reader.read(re.sub(r"\band\b", "or ", text), params.is_latex)
+    branches = reading.branches
+    members = branches[0][2:] if branches and branches[0][0] == "set" else branches
+    unknowns = {each[2] if each[0] == "eq" else None for each in members}
+    if len(unknowns) != 1 or any(each and each[0] != "sym" for each in unknowns) or params.is_latex:
+        return None
+    values = [each[3] if each[0] == "eq" else each for each in members]
+    return Texts(tuple(map(as_text, values)), (None,) * len(values))
 
 
 def _as_set(texts: Texts, answer: Answer) -> TypedArray | None:

@@ -36,7 +36,7 @@ from grader.syntax import plain, tree, units
 from grader.syntax.cell import Parsed
 from grader.syntax.shapes import Cell, fill, flatten
 from grader.syntax.tidying import tidy_with
-from grader.syntax.vocabulary import Context, symbol_name
+from grader.syntax.vocabulary import symbol_name
 
 MOST_VARIABLES = 200
 _NAME = r"[^\W\d_]\w{0,40}"
@@ -216,7 +216,7 @@ def read_variables(given: Any, language: Language) -> Variables:
     names = _names(tuple(given))
     if all(type(written) is int and name[-1] != ")" for name, written in given.items()):
         return Variables({bare_name(name): tree.number(n) for name, n in given.items()}, names)
-    reader = language.reader(Context(is_answer=True, variables=names))
+    reader = language.teachers_reader(names)
     known = NO_VARIABLES
     # Each text of a quiz asks for its variables again, so a value is kept under what made it.
     keys: dict[str, bytes] = {}
@@ -243,7 +243,7 @@ def _variable(
 ) -> Value:
     if definition := _DEFINITION.fullmatch(name):
         parameters = tuple(symbol_name(each.strip()) for each in definition[2].split(","))
-        reader = language.reader(Context(is_answer=True, variables=names.union(parameters)))
+        reader = language.teachers_reader(names.union(parameters))
         # A parameter may turn out to be a list.
         inside = known.plus({each: [] for each in parameters if f"{each}[" in str(written)})
         body = inside.as_formula(_as_one_text(written), reader)
@@ -253,7 +253,7 @@ def _variable(
         return tree.number(written)
     if not cells_of(written):
         raise invalid("variables", f"has an empty `{name}`")
-    reader = language.reader(Context(is_answer=True, variables=names))
+    reader = language.teachers_reader(names)
     value = known.written_value(written, reader, f"variable `{name}`")
     _check_order(name, tree.symbols(tree.add(*map(bounded, cells_of(value)))) & names)
     return value

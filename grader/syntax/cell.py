@@ -15,6 +15,8 @@ from grader.syntax.vocabulary import HAS_EULER, Vocabulary
 
 _EQ = re.compile(r"\s*Eq\s*\(")
 _UNRESOLVED_KINDS = frozenset({"pm", "diff", "sum", "int", "antiderivative"})
+# Functions of the teacher's language whose second argument is a symbol of their own.
+_WITH_AN_INDEX = ("map", "filter", "sequence", "sum", "product")
 _ARITHMETIC = frozenset({"num", "add", "mul", "neg", "inv", "pow"})
 
 
@@ -98,9 +100,12 @@ def parse(
 
 
 def _is_variable(letter: str, node: Node) -> bool:
-    return any(
-        part[:2] in (("diff", letter), ("antiderivative", letter)) for part in tree.walk(node)
-    )
+    for part in tree.walk(node):
+        if part[:2] in (("diff", letter), ("antiderivative", letter)):
+            return True
+        if part[0] == "apply" and part[1] in _WITH_AN_INDEX and part[3:4] == (("sym", letter),):
+            return True
+    return False
 
 
 def _skip_debris(tokens: list[Token]) -> int:

@@ -124,3 +124,43 @@ def test_feedback_shows_values_and_keeps_a_students_text_as_text():
     assert mark("a/2", "a", **params)["feedback"] == r"You gave $\frac{a}{2}$, and $a + 1 = 5$."
     said = mark("<b>[x](y)", '"odd"', **params)["feedback"]
     assert "<" not in said and "[" not in said
+
+
+@pytest.mark.parametrize("letter", "ij")
+@pytest.mark.parametrize("is_full", [True, False])
+def test_the_imaginary_unit_is_the_same_in_a_variable(letter, is_full):
+    variables = {"z": f"3 + 4{letter}", "w": f"1 + 2{letter}"}
+    params = {"complexNumbers": True, "variables": variables, "full_language": is_full}
+    assert mark(f"-5 + 10{letter}", "z*w", **params)["is_correct"]
+    assert mark(f"-1 + 7{letter}", f"z*(1 + {letter})", **params)["is_correct"]
+
+
+def test_an_index_is_not_the_imaginary_unit():
+    assert mark("6 + i", "sum(i, i, 1, 3) + I", complexNumbers=True)["is_correct"]
+
+
+@pytest.mark.parametrize("response", ["x = 2 or x = -2", "2 and -2", "±2", "m = ±2", "m=-2, m=2"])
+def test_solutions_may_be_written_as_such(response):
+    params = {"match": "unordered", "any_shape": True}
+    assert mark(response, "[2, -2]", **params)["is_correct"]
+    assert not mark(response, "[2, -3]", **params)["is_correct"]
+
+
+@pytest.mark.parametrize(
+    ("form", "right", "wrong"),
+    [
+        ("surd", "4sqrt(3)", ["sqrt(48)", "2sqrt(12)", "12/sqrt(3)", "sqrt(3) + 3sqrt(3)"]),
+        ("surd", "(1 + sqrt(3))/2", ["1/(sqrt(3) - 1)", "(2 + 2sqrt(3))/4"]),
+        ("cancelled", "(1 + 2)*x/4", ["6/8*x", "(-3)/(-4)*x"]),
+    ],
+)
+def test_forms_of_numbers(form, right, wrong):
+    assert mark(right, right, form=form)["is_correct"]
+    for response in wrong:
+        assert mark(response, right, form=form)["detailed_feedback"]["code"] == "wrong_form"
+
+
+def test_cases_alone_can_decide():
+    cases = [{"when": "response > 5", "mark": 1}]
+    assert mark("7", "3", cases_decide=True, cases=cases)["is_correct"]
+    assert not mark("3", "3", cases_decide=True, cases=cases)["is_correct"]

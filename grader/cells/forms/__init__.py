@@ -1,6 +1,10 @@
 """`form`: a right value must also be written in a certain way. Forms are judged on the tree."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import gcd
+
+from flint import fmpz
 
 from grader.cells.forms.complex_numbers import is_cartesian, is_polar
 from grader.cells.forms.factored import is_factored
@@ -14,7 +18,11 @@ from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
 from grader.syntax import tree
+from grader.syntax.tidying import rational
 from grader.syntax.tree import Node
+
+_HALF = Fraction(1, 2)
+_LARGEST_RADICAND = 10**24
 
 
 def _expanded(node: Node, _: Setting) -> bool:
@@ -32,6 +40,44 @@ def _exact(node: Node, _: Setting) -> bool:
     return not any(isinstance(part, tree.Numeral) for part in tree.walk(node))
 
 
+def _cancelled(node: Node, _: Setting) -> bool:
+    """Only a fraction of two whole numbers is looked at, so 1 + 2 and 2x/4 pass."""
+    for part in tree.walk(node):
+        if part[0] == "mul" and part[3][0] == "inv":
+            top, bottom = part[2], part[3][2]
+            is_whole = all(unsigned(n)[0] == "num" and unsigned(n)[2] == 1 for n in (top, bottom))
+            has_two_signs = top[0] == bottom[0] == "neg"
+            if is_whole and (has_two_signs or gcd(unsigned(top)[1], unsigned(bottom)[1]) > 1):
+                return False
+    return True
+
+
+def _surd(node: Node, setting: Setting) -> bool:
+    def radicand(part: Node) -> Node | None:
+        is_root = part[:2] == ("call", "sqrt") or (part[0] == "pow" and rational(part[3]) == _HALF)
+        return part[2] if is_root and not tree.symbols(part) else None
+
+    for part in tree.walk(node):
+        if part[0] == "inv" and any(map(radicand, tree.walk(part))):
+            return False
+        if (under := radicand(part)) and not tree.has(under, "call"):
+            if under[0] != "num" or under[2] > 1 or under[1] < 2:
+                return False
+            if under[1] > _LARGEST_RADICAND:
+                raise TooLargeError
+            if not fmpz(under[1]).moebius_mu():
+                return False
+    roots = [
+        [found for part in tree.walk(term) if (found := radicand(part))] for term in terms(node)
+    ]
+    is_collected = all(len(each) < 2 for each in roots) and len(set(map(tuple, roots))) == len(
+        roots
+    )
+    # Over one denominator, its terms are judged by `lowest_terms`.
+    is_a_sum = len(roots) > 1 and not tree.symbols(node)
+    return (is_collected or not is_a_sum) and is_in_lowest_terms(node, setting)
+
+
 # Each form's test, and the words that complete "it must be".
 _FORMS: dict[str, tuple[Callable[[Node, Setting], bool], str]] = {
     "expanded": (_expanded, "expanded, with its brackets multiplied out"),
@@ -40,6 +86,8 @@ _FORMS: dict[str, tuple[Callable[[Node, Setting], bool], str]] = {
     "partial_fractions": (is_in_partial_fractions, "in partial fractions"),
     "completed_square": (is_completed_square, "a completed square"),
     "lowest_terms": (is_in_lowest_terms, "in lowest terms"),
+    "cancelled": (_cancelled, "written with each fraction cancelled"),
+    "surd": (_surd, "simplified, with no square under a root and no root in a denominator"),
     "exact": (_exact, "exact, with no decimals"),
     "cartesian": (is_cartesian, "in Cartesian form, as a real part plus an imaginary part"),
     "polar": (is_polar, "in polar form, with a positive modulus and an angle"),

@@ -1,5 +1,6 @@
 """A question's answer, worked out for one draw."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,14 +11,16 @@ from grader.classroom.quizzes.quiz import Draw, Quiz, QuizQuestion
 from grader.compare.numeric import balls
 from grader.compare.numeric.balls import Precision
 from grader.compare.numeric.evaluation import Evaluator
+from grader.compare.verdict import Budget, TooLargeError
 from grader.errors import GraderError, QuestionError
+from grader.language.normal import combined
 from grader.language.values import is_expression
 from grader.limits import PLAIN_GUARD, Limits
 from grader.marking.evaluation import compiler_for
 from grader.match import modes
 from grader.match.arrays import Matcher, Response
 from grader.messages import place
-from grader.question.answers import Answer
+from grader.question.answers import Answer, AnswerCell
 from grader.question.compiler import Question
 from grader.question.params import NO_TOLERANCE, overlaid
 from grader.question.reading import Reading
@@ -25,10 +28,10 @@ from grader.syntax import tree
 from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.shapes import fill, fitted, paths
-from grader.syntax.tidying import tidy
 from grader.syntax.tree import Node
 from grader.syntax.units import name_of, symbol_of
 
+_STEPS = 20_000
 # These are about how a response is written, which the teacher's arrays need not follow.
 _VALUE_ONLY = dict.fromkeys(
     (
@@ -93,8 +96,24 @@ def approximately(reading: Reading) -> str:
         exact = None if value is None else balls.approximate(value)
     if exact is None or not fmpq(1, 10**300) < abs(exact) < 10**300:
         return ""
-    unit = as_text(tidy(tree.mul(*reading.quantity.unit.factors()))) if reading.quantity else ""
-    return f"{float(exact):.6g} {unit.removeprefix('1').removeprefix('*')}".strip()
+    unit = tree.mul(*reading.quantity.unit.factors()) if reading.quantity else tree.ONE
+    symbols = as_text(combined(unit, Budget(_STEPS))).replace("1*", "").removeprefix("1")
+    return f"{float(exact):.6g} {symbols.replace('**', '^').replace('*', ' ')}".strip()
+
+
+def worked_key(cell: AnswerCell) -> Node:
+    """As a student would leave it, such as sqrt(29) for |5 + 2i|. It may call on SymPy."""
+    node, params = cell.reading.tree or tree.ZERO, cell.scheme.params
+    is_number = is_expression(node) and not tree.symbols(node) and not cell.reading.branches[1:]
+    if not is_number or tree.has(node, "unit") or {"as_written", "polar"}.intersection(params.form):
+        return node
+    with suppress(TooLargeError, ZeroDivisionError):
+        if tree.IMAGINARY in tree.walk(node):
+            from grader.compare.exact import algebra
+
+            node = algebra.in_parts(node, cell.scheme.language.assumptions) or node
+        return combined(node, Budget(_STEPS))
+    return node
 
 
 def _units_in(node: Node) -> str:

@@ -79,6 +79,11 @@ def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Find
     return [with_line(finding, quiz) for finding in dict.fromkeys(findings)]
 
 
+def errors_in(quiz: Quiz, limits: Limits) -> list[str]:
+    findings = (each for each in check(quiz, limits) if each.severity == "error")
+    return [finding.message for finding in findings]
+
+
 def _may_use_sympy(problem: Problem, limits: Limits) -> bool:
     texts = [each.value or each.formula for each in problem.variables.values()]
     texts += [each.answer for each in problem.questions]
@@ -144,7 +149,7 @@ def _in_draws(
     findings = []
     for kind, ((weight, key, message), numbers) in first_seen.items():
         if weight is _Weight.ADVICE:
-            if times_seen[kind] < len(tried) or key == "choices":
+            if times_seen[kind] < len(tried) or key != "answer":
                 findings.append(Finding("advice", message + in_words(numbers), question.name, key))
         elif weight is _Weight.WARNING:
             findings.append(Finding("warning", message, question.name, key))
@@ -181,6 +186,8 @@ def _faults(
             yield _Fault(_Weight.ERROR, "answer", message)
     for words in slips.degenerate(answer):
         yield _Fault(_Weight.ADVICE, "choices" if answer.choices else "answer", words)
+    for words in slips.in_numbers(answer):
+        yield _Fault(_Weight.ADVICE, "params", words)
     response = written_answer(quiz, question, draw, limits)
     for words in faults_with_responses(own, response):
         yield _Fault(_Weight.ERROR, "cases", words)
@@ -196,7 +203,12 @@ def _faults(
         for words in (*surprises.in_question(own), *surprises.in_names(own, names)):
             yield _Fault(_Weight.WARNING, "answer", words)
     for index, weight, words in _case_faults(own, is_first):
-        yield _Fault(weight, "cases", f"Case {index}: {words}")
+        is_added = question.follow_through and index == own.case_count - 1
+        yield (
+            _Fault(weight, "follow_through", words)
+            if is_added
+            else _Fault(weight, "cases", f"Case {index}: {words}")
+        )
 
 
 def _not_its_own(question: Question) -> _Fault:

@@ -33,11 +33,11 @@ def faults_with_responses(question: Question, response: Any) -> Iterator[str]:
     for expression in re.findall(SHOWN, said, re.DOTALL):
         if fault := _fault(partial(shown, expression)):
             yield f"In its feedback, `{{@{expression}@}}` {fault}"
-    if not question.has_answer:
+    if not question.has_answer or question.scheme.params.cases_decide:
         results = (carry_out(CaseComparison(question, texts, k), PLAIN_GUARD) for k in cases)
         first = next((r for r in results if isinstance(r, CaseResult) and r.matches), None)
         if first is None or first.mark != 1:
-            yield "The other questions' answers do not earn it full marks. Give a case `mark = 1`."
+            yield "Your own answers do not earn it full marks. Give a case `mark = 1`."
 
 
 def _fault(work: Callable[[], object]) -> str | None:

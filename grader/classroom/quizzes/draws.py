@@ -17,7 +17,6 @@ from grader.marking.evaluation import compiler_for
 from grader.question.reading import Reader
 from grader.question.variables import UnreadableValueError, Variables, read_variables, shared_budget
 from grader.syntax import tree
-from grader.syntax.vocabulary import Context
 
 _MOST_TRIES = 2000
 # On average. It bounds the work of checking a `require` that few draws meet.
@@ -140,7 +139,7 @@ def _values(
 ) -> tuple[Variables, Reader]:
     language = compiler_for(limits).scheme(problem.params | {"strict_syntax": False}).language
     variables = read_variables(problem.values(names, values), language)
-    return variables, language.reader(Context(is_answer=True, variables=variables.names))
+    return variables, language.teachers_reader(variables.names)
 
 
 @lru_cache(maxsize=1024)

@@ -80,8 +80,9 @@ def validated(data: Json, source: str = "") -> schema.AnyFile:
         return schema.kind_of(data).model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        line = line_of(source, fault["loc"])
         words = _where(fault["loc"], data) + _words(fault)
+        # A key that cannot stand in a table is the table's fault, and the first that it names.
+        line = line_of(source, (*fault["loc"], *re.findall("`(.*?)`", words)[:1]))
         raise FileError(f"{words} [line {line}]" if line else words) from None
 
 

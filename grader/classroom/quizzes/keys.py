@@ -17,6 +17,10 @@ from grader.question.variables import is_variable_name
 
 RIGHT_ANSWER = "right_answer"
 TOML_ADVICE = "In TOML, a line belongs to the heading above it."
+_ELSEWHERE = {
+    "tolerance": "`params.atol` or `params.rtol`",
+    "feedback": "`solution`, a case, or `params.feedback_for_incorrect_response`",
+}
 LONGEST_NAME = 40
 _LONGEST_TEXT = 20_000
 _LONGEST_ID = 100
@@ -40,6 +44,8 @@ def check_not_misspelt(key: str, allowed: Collection[str]) -> None:
     # A parameter left outside [params] would be ignored, and the class mismarked.
     if key in KNOWN and key != "choices":
         raise FaultError(f"`{key}` is a parameter, and belongs under `params`.")
+    if key in _ELSEWHERE and "text" in allowed:
+        raise FaultError(f"`{key}` is not a key that can stand here. Use {_ELSEWHERE[key]}.")
     if advice := did_you_mean(key, {*allowed, *KNOWN} - {key}):
         raise FaultError(f"`{key}` is not a key that can stand here.{advice}")
 

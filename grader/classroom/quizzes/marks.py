@@ -4,21 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from grader.marking.markings import Marking
+from grader.messages import UNREADABLE
 from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Path
 
-# Remarks on a cell that was typed, but could not be read.
-UNREADABLE = frozenset(
-    "not_text too_long too_deep unknown_character unknown_command unclosed_bracket "
-    "unopened_bracket unpaired_bars missing_operand missing_star caret round_brackets "
-    "decimal_comma unexpected_comma mixed_number ambiguous_exponent function_brackets "
-    "function_arguments repeated_factorial "
-    "misplaced_equals inequality joined_equations label unequal unknown_unit "
-    "joined_units unlike_units true_or_false not_a_choice".split()
-)
-
 # What the teacher reads, by the code of the student's remark.
 _REVIEW_REASONS = {
+    "more_words": "The response has the answer among other words.",
     "misspelt": "The response differs from the answer by one letter.",
     "words": "The response seems to hold a word.",
     "inverse_or_product": (

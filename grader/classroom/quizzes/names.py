@@ -12,7 +12,7 @@ from grader.language.neighbours import SHOWN
 from grader.language.table import FUNCTIONS, Function
 from grader.limits import Limits
 from grader.marking.evaluation import compiler_for
-from grader.question.formulas import callable_names, without_words
+from grader.question.formulas import callable_names, unknown_call, without_words
 from grader.question.variables import bare_name, is_usable_name
 from grader.syntax import plain
 from grader.syntax.functions import ARRAY_FUNCTIONS
@@ -111,6 +111,10 @@ def _in_order(problem: Problem, limits: Limits) -> Problem:
     try:
         order = [name for name in TopologicalSorter(uses).static_order() if name != RIGHT_ANSWER]
     except CycleError as error:
+        # The letters of an unknown `rand(` are no variables.
+        for name in error.args[1] if mentions.vocabulary.full_language else ():
+            if remark := unknown_call(str(problem.variables[name].value), mentions.vocabulary):
+                raise FileError(f"Variable {name}: {remark.words()}") from None
         cycle = " uses ".join(f"`{name}`" for name in reversed(error.args[1]))
         raise FileError(f"`variables` has a cycle: {cycle}.") from None
     variables = {}

@@ -18,12 +18,14 @@ from grader.question.compiler import Case, Question
 from grader.question.values import did_you_mean
 from grader.syntax import tree
 from grader.syntax.characters import GREEK_LETTERS
-from grader.syntax.functions import OTHER_SPELLINGS, SPECIAL, SPELLINGS
+from grader.syntax.functions import CIRCULAR, OTHER_SPELLINGS, SPECIAL, SPELLINGS
+from grader.syntax.printing import as_text
 from grader.syntax.vocabulary import first_letter
 
 _RANGE = re.compile(r"\s*(-?\d+)\s*(?:-|–|\.\.|to)\s*(\d+)\s*")
 _DRAWS_SAMPLED = 3
 # A draw that takes more tries than this, on average, is slow, and has few outcomes.
+_LEAST_DEGREES = 10
 _MANY_TRIES = 100
 _DRAWS_COUNTED = 8
 _FUNCTION_NAMES = frozenset({*SPELLINGS, *OTHER_SPELLINGS, *SPECIAL})
@@ -60,6 +62,16 @@ def in_forbidden(question: Question) -> Iterator[str]:
                 yield f"`forbidden` has `{word}`, which is no function that we know.{advice}"
 
 
+def in_numbers(answer: Answer) -> Iterator[str]:
+    for cell in answer.cells:
+        if (cell.scheme.params.rtol or 0) >= 1:
+            yield "`rtol` is a share, so 5% is 0.05."
+        calls = (part for part in tree.walk(cell.reading.tree or tree.ZERO) if part[0] == "call")
+        for _, name, angle, *_ in (part for part in calls if part[1] in CIRCULAR):
+            if angle[0] == "num" and angle[1] >= _LEAST_DEGREES * angle[2]:
+                yield f"An angle in the answer is in radians, unless it has `°`: `{name}({as_text(angle)})`."
+
+
 def in_case(case: Case, question: Question) -> Iterator[str]:
     """A case that names a question which is gone has only a symbol there, and never matches."""
     if not case.mark or not case.has_answer or question.scheme.allows_new_symbols:
@@ -80,6 +92,8 @@ def degenerate(answer: Answer) -> Iterator[str]:
         keys = [choice.key for choice in answer.choices.options]
         for key in dict.fromkeys(key for key in keys if keys.count(key) > 1):
             yield f"Two of its choices can be the same, so one is not shown: `{key}`."
+    elif answer.cells[0].reading.tree == ("set", None):
+        yield "Its answer can be the empty set. For complex solutions, set `complexNumbers`."
     elif all(cell.reading.branches == (tree.ZERO,) for cell in answer.cells):
         yield "Its answer can be zero, which many mistakes also give. `require` can rule that out."
 
@@ -111,8 +125,8 @@ def _typed_back(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) 
     for latex in dict.fromkeys(re.findall(r"\$+([^$]+)\$", shown)):
         side = latex.rpartition("=")[2].strip().rstrip(".,")
         # A lone number or letter is the answer only by chance, or by design.
-        if re.search(r"[-+^(]|frac|sqrt", side[1:]) and is_right(side, is_latex=True):
-            return f"`{side}`. Ask for a `form`."
+        if re.search(r"[-+^(]|frac|sqrt", side.removeprefix("-")) and is_right(side, is_latex=True):
+            return f"`{side}`. Ask for a `form` that it lacks, or use `forbidden`."
     forbidden = answer.cells[0].scheme.params.forbidden
     for name in _LEFT_TO_US:
         is_used = re.match(rf"\s*{name}\(", str(cells_of(question.answer)[0])) is not None

@@ -31,6 +31,10 @@ from grader.syntax import tree
 # Typesetting and plotting are slow, and seldom fail in one draw alone.
 _DRAWS_TYPESET = 5
 _DRAWS_PLOTTED = 20
+# What double quotes make of \frac, \beta, \times, \right and the like.
+_LOST_BACKSLASH = re.compile(
+    r"[\x08\x0c][a-z]|\t(?:imes|heta|ext\{|an\b|frac)|\r(?:ho|ight)|\nabla"
+)
 _USUAL_SYMBOLS = frozenset("x y z t s u v r n i j k e theta lambda".split())
 
 
@@ -85,6 +89,8 @@ def in_texts(quiz: Quiz, problem: Problem, draws: Sequence[Draw], limits: Limits
 
 
 def _fault(text: str, problem: Problem, draws: Sequence[Draw], limits: Limits) -> str:
+    if _LOST_BACKSLASH.search(text):
+        return "TOML has changed a backslash in it. Put LaTeX between single quotes."
     shown = variables_shown(text, problem, limits)
     distinct = {repr(own := {n: draw[n] for n in draw if n in shown}): own for draw in draws}
     most = _DRAWS_PLOTTED if re.search(r"plot\(|diagram\(", text) else len(draws)

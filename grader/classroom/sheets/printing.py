@@ -8,16 +8,16 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from grader.classroom.quizzes.answers import answer_to, approximately
+from grader.classroom.quizzes.answers import answer_to, approximately, worked_key
 from grader.classroom.quizzes.dealing import Solutions, deal, dealt_problems, solutions_to
 from grader.classroom.quizzes.papers import Paper, PaperQuestion
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.text.figures import with_figures
 from grader.classroom.text.html import FONT, as_inline_html
 from grader.language.showing import as_words
+from grader.language.values import as_source, cells_of, text
 from grader.limits import Limits
 from grader.question.answers import Answer
-from grader.syntax import tree
 from grader.syntax.shapes import fill
 
 
@@ -61,11 +61,20 @@ def _key(answer: Answer, question: PaperQuestion) -> str:
     if answer.choices:
         right = answer.choices.keys(answer.choices.right)
         return "; ".join(option.html for option in question.options if option.key in right)
-    value = fill(answer.shape, (cell.reading.tree or tree.ZERO for cell in answer.cells))
+    value = fill(answer.shape, map(worked_key, answer.cells))
+    decimals = [approximately(cell.reading) for cell in answer.cells]
+    params = answer.cells[0].scheme.params
+    if all(decimals) and (
+        params.physical_quantity or params.has_precision or params.rtol or params.atol
+    ):
+        # The exact value of a measured quantity tells nobody anything.
+        value, decimals = fill(answer.shape, map(text, decimals)), [""]
+    elif params.match == "unordered" and value == cells_of(value):
+        value = ("listing", None, *value)
     labels = question.labels if isinstance(value, list) and question.labels[1:] else ()
     if labels and len(labels) == len(value):
         parts = zip(labels, value, strict=True)
         return ", ".join(f"{label} {as_inline_html(as_words(part))}" for label, part in parts)
-    decimals = [approximately(cell.reading) for cell in answer.cells]
-    words = as_words(value) + (f" ≈ {', '.join(decimals)}" if all(decimals) else "")
+    is_worth_adding = all(decimals) and ", ".join(decimals) != as_source(value)
+    words = as_words(value) + (f" ≈ {', '.join(decimals)}" if is_worth_adding else "")
     return " ".join([*question.labels[:1], as_inline_html(words)])

@@ -8,6 +8,7 @@ import operator
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import reduce
 from types import FrameType
 from typing import Any, TypeVar
@@ -21,6 +22,7 @@ from grader.compare.numeric.evaluation import sample
 from grader.compare.verdict import TooLargeError
 from grader.syntax import tree
 from grader.syntax.functions import SPECIAL, SPELLINGS
+from grader.syntax.tidying import scaled
 from grader.syntax.tree import Node
 
 T = TypeVar("T")
@@ -97,6 +99,15 @@ def _divergent(series: Expr) -> Expr:
     if term is None or last != sympy.oo or not first.is_Integer or not term.LC().is_Rational:
         return series
     return term.LC() * sympy.oo
+
+
+def in_parts(node: Node, assumptions: Assumptions) -> Node | None:
+    """A complex number as its real part plus its imaginary part."""
+    found = bounded(lambda: as_tree(sympy.expand_complex(as_sympy(node, assumptions))))
+    # SymPy's fractions are one number each, which would pass for decimals.
+    return found and tree.rebuild(
+        found, lambda n: scaled(Fraction(*n[1:]), []) if n[0] == "num" else n
+    )
 
 
 def simplified(node: Node, assumptions: Assumptions) -> str | None:

@@ -16,7 +16,7 @@ from grader.language.arguments import (
     misfit,
     symbol,
 )
-from grader.language.normal import Collector, Terms, combined, expanded
+from grader.language.normal import Collector, Terms, collected, combined, expanded
 from grader.language.table import Group
 from grader.language.values import (
     AlgebraError,
@@ -45,7 +45,7 @@ def each_expression(change: Callable[[Node], Node], value: Value) -> Value:
     return each_cell(changed, value)
 
 
-def collected(work: Worker, value: Value) -> Value:
+def neatened(work: Worker, value: Value) -> Value:
     # A released file's arrays keep the form that they had, which `as_written` may ask for.
     if isinstance(value, list) and not work.vocabulary.full_language:
         return value
@@ -55,6 +55,48 @@ def collected(work: Worker, value: Value) -> Value:
 @function("expand(expression)", "With brackets multiplied out", "expand((x+1)^2)", "x**2 + 2*x + 1")
 def expand(work: Worker, value: Mathematics) -> Value:
     return each_cell(lambda cell: expanded(work.derived(cell), work.budget), value)
+
+
+@function(
+    "collect(expression)",
+    "With like terms and factors collected, and its brackets kept",
+    "collect(x*x + 2(x + 1) + x^2 + sqrt(9))",
+    "2*x**2 + 2*(x + 1) + 3",
+)
+def collect(work: Worker, value: Mathematics) -> Value:
+    return each_cell(lambda cell: collected(cell, work.budget), value)
+
+
+def _complex_part(work: Worker, name: str, node: Node) -> Node:
+    """Its symbols are taken to be real."""
+    terms = Collector(work.budget, True, False).terms(node)
+    bases = (base for monomial in terms for base, _ in monomial if base != tree.IMAGINARY)
+    if any(tree.IMAGINARY in tree.walk(base) for base in bases):
+        from grader.language import symbolic
+
+        return symbolic.worked_out(work, name, node)
+    node = expanded(node, work.budget)
+    real = expanded(
+        tree.rebuild(node, lambda part: tree.ZERO if part == tree.IMAGINARY else part), work.budget
+    )
+    imaginary = tree.mul(tree.neg(tree.IMAGINARY), tree.sub(node, real))
+    return real if name == "real_part" else expanded(imaginary, work.budget)
+
+
+@function(
+    "real_part(z)",
+    "Its symbols are taken to be real",
+    "real_part((1 + %i)^3)",
+    "-2",
+    may_use_sympy=True,
+)
+def real_part(work: Worker, node: Expression) -> Node:
+    return _complex_part(work, "real_part", node)
+
+
+@function("imaginary_part(z)", "The same", "imaginary_part(1/(1 + %i))", "-1/2", may_use_sympy=True)
+def imaginary_part(work: Worker, node: Expression) -> Node:
+    return _complex_part(work, "imaginary_part", node)
 
 
 def _primitive(polynomial: Poly) -> tuple[Fraction, Poly]:
@@ -149,7 +191,7 @@ def subs(work: Worker, value: Mathematics, old: Anything, new: Mathematics) -> V
         work.budget.spend(tree.size(cell) * max(map(tree.size, cells), default=1))
         return tree.substitute(work.derived(cell), values)
 
-    return collected(work, each_cell(substituted, value))
+    return neatened(work, each_cell(substituted, value))
 
 
 def coefficients(work: Worker, node: Node, name: str) -> dict[Fraction, Node] | None:

@@ -15,7 +15,7 @@ from grader.language.arguments import (
     symbols,
 )
 from grader.language.arithmetic import as_vector
-from grader.language.functions.algebra import coefficients, collected, each_expression
+from grader.language.functions.algebra import coefficients, each_expression, neatened
 from grader.language.normal import combined, expanded
 from grader.language.table import Group
 from grader.language.values import AlgebraError, SingularError, Value, in_shape_of
@@ -49,7 +49,7 @@ def diff(work: Worker, value: Mathematics, *variables: Expression) -> Value:
             found = found[2]
         return _derivative(work, node, *reversed(names))
 
-    return collected(work, each_expression(derivative, value))
+    return neatened(work, each_expression(derivative, value))
 
 
 def _power_rule(work: Worker, node: Node, name: str) -> Node | None:
@@ -65,7 +65,7 @@ def _power_rule(work: Worker, node: Node, name: str) -> Node | None:
 
 @function(
     "integrate(f, x, from, to)",
-    "The integral. With no limits it has no constant, and a logarithm has no modulus",
+    "The integral. With no limits it has no constant, and its logarithms have moduli if `assume` is real",
     "integrate(3x^2, x, 0, 2)",
     "8",
     may_use_sympy=True,
@@ -192,4 +192,4 @@ def laplacian(work: Worker, node: Expression, names: Symbols) -> Node:
 def jacobian(work: Worker, value: Mathematics, variables: Anything) -> Value:
     names = symbols(work, variables if isinstance(variables, list) else [variables])
     cells = as_vector(value) if isinstance(value, list) else [value]
-    return collected(work, [[_derivative(work, cell, name) for name in names] for cell in cells])
+    return neatened(work, [[_derivative(work, cell, name) for name in names] for cell in cells])

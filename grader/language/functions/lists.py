@@ -199,6 +199,11 @@ def commas(work: Worker, entries: Items) -> Node:
     return ("listing", None, *cells_of(entries))
 
 
+@function("bracketed(list)", "The same, in square brackets", "bracketed([1, 2])", "[1, 2]")
+def bracketed(work: Worker, entries: Items) -> Node:
+    return ("interval", ("<=", "<="), *cells_of(entries))
+
+
 @function("mean(list)", "The mean", "mean([1, 2, 6])", "3")
 def mean(work: Worker, entries: Array) -> Node:
     cells = cells_of(entries)

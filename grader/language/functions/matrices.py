@@ -2,7 +2,7 @@ from grader.compare.exact import matrices
 from grader.language import arithmetic
 from grader.language.arguments import Anything, Array, Mathematics, Whole, array
 from grader.language.arithmetic import as_matrix, as_vector
-from grader.language.functions.algebra import collected
+from grader.language.functions.algebra import neatened
 from grader.language.table import Group
 from grader.language.values import Value, cells_of, in_shape_of
 from grader.language.working import Worker
@@ -13,7 +13,7 @@ function = Group("Matrices and vectors")
 
 
 def _neat(work: Worker, node: Node) -> Value:
-    return collected(work, [node])[0]
+    return neatened(work, [node])[0]
 
 
 @function("transpose(A)", "Also `A'` or `A^T`", "transpose([[1, 2]])", "[[1], [2]]")
@@ -98,7 +98,7 @@ def dot(work: Worker, left: Array, right: Array) -> Value:
 def cross(work: Worker, left: Array, right: Array) -> Value:
     u, v = (in_shape_of(side, [tree.ZERO] * 3) for side in (left, right))
     pairs = ((1, 2), (2, 0), (0, 1))
-    return collected(work, [tree.sub(tree.mul(u[i], v[j]), tree.mul(u[j], v[i])) for i, j in pairs])
+    return neatened(work, [tree.sub(tree.mul(u[i], v[j]), tree.mul(u[j], v[i])) for i, j in pairs])
 
 
 @function("norm(v)", "Its length", "norm([3, 4])", "5")

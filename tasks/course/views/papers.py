@@ -29,7 +29,8 @@ from grader.language.values import cells_of
 from grader.language.working import as_one_node
 from grader.messages import Remark, as_plain_text, place
 from grader.question.answers import AnswerCell
-from grader.syntax.arrays import Expectation, read_array
+from grader.question.responses import as_solutions
+from grader.syntax.arrays import Expectation, TypedArray, read_array
 from grader.syntax.cell import Parsed
 from grader.syntax.mathml import as_mathml
 from grader.syntax.shapes import Path, fill, paths
@@ -94,6 +95,7 @@ class ShownQuestion(NamedTuple):
     name: str
     # What students know it by.
     number: str
+    letter: str
     text: Markup
     points: float
     input: Input
@@ -188,9 +190,10 @@ class Readings:
 def _as_a_list(text: str, cell: AnswerCell) -> Markup:
     """Read with no regard to the answer's shape, which must not be given away."""
     limits, parsed = cell.reader.limits, cell.reader.parsed(text)
-    found = None
+    solutions = as_solutions(text, cell)
+    found = TypedArray(solutions) if solutions else None
     with suppress(GraderError):
-        found = read_vectors(text, limits, lambda *_: True)
+        found = found or read_vectors(text, limits, lambda *_: True)
     with suppress(GraderError):
         found = found or read_array(text, Expectation(), limits, lambda *_: True)
     if found is None:
@@ -229,11 +232,22 @@ def shown(
     positions = {question.id: k for k, question in enumerate(paper.questions)}
     solved = solutions or Solutions()
 
+    # An input that is worth nothing is there for the question that marks it with others.
+    only_together = {
+        question.id
+        for problem in paper.problems
+        if any(each.input is Input.NONE for each in problem.questions)
+        for question in problem.questions
+        if not question.points
+    }
+
     def markup(html: str) -> Markup:
         return Markup(with_figures(html, figures))
 
     def question_shown(question: PaperQuestion) -> ShownQuestion:
         mark, response = marks.get(question.id), typed.get(question.id) or question.blank()
+        if mark and question.id in only_together and mark.share is not None:
+            mark = mark._replace(verdicts={})
         k, chosen = positions[question.id], question.chosen_in(response) if question.options else ()
         suffix = ".{}" if question.input is Input.SEVERAL else ""
         options = [
@@ -244,6 +258,7 @@ def shown(
             id=question.id,
             name=question.name,
             number=question.number or question.name,
+            letter=question.letter,
             text=markup(question.html),
             points=question.points,
             input=question.input,

@@ -16,6 +16,7 @@ from grader.classroom.quizzes.draws import draw
 from grader.classroom.quizzes.files import read_quiz
 from grader.classroom.quizzes.lines import line_of
 from grader.classroom.quizzes.testing import reply_to
+from grader.classroom.quizzes.text import as_markdown
 from grader.classroom.regrade.edits import Edit, edit_of
 from grader.classroom.sheets.printing import as_sheets
 from grader.errors import FileError, GraderError
@@ -176,6 +177,8 @@ DRAWS = "variables.a = { from = 0, to = 3 }"
         (DRAWS, ASKS + 'answer = "a"\nchoices = [0, 1, 2]', "error", "a = 3", 6),
         ("text = '$\\frac{1}{2$'", 'answer = "1"', "error", "braces", 3),
         ("", "text = '$\\nosuch$'\nanswer = '1'", "error", "`\\nosuch`", 5),
+        ('text = "$2 \\times 3$"', 'answer = "1"', "error", "single quotes", 3),
+        ("", ASKS + 'answer = "5*sin(30)"', "advice", "radians", 4),
         ('solution = "![a](a.png)"', ASKS + 'answer = "1"', "error", "`a.png` is missing", 3),
         ("text = '$x = [[Q1]]$'", ASKS + 'answer = "1"', "error", "outside any `$`", 3),
         ("", ASKS + 'answer = "1"\nparams.cases = [{ when = "response >" }]', "error", "`when`", 7),
@@ -239,3 +242,22 @@ def test_an_svg_loses_its_scripts():
     quiz = read_quiz(f'figures."a.svg" = "{encoded}"\n' + problem("", "answer = 1"), LIMITS)
     kept = base64.b64decode(quiz.figures["a.svg"].partition(",")[2]).decode()
     assert "g />" in kept and "()" not in kept
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (
+            "Take 5 - {@p@}, 2{@k@} or {@b@}^2.",
+            r"Take $5 -\left(x + 1\right)$, $2\cdot 3$ or $\left(-4\right)^{2}$.",
+        ),
+        ("A {@k@}-sided die, the {@k@}rd of {@a@}m", "A $3$-sided die, the $3$rd of $1$m"),
+        ("${@a@} m$ and ${@a@} x$", "$1 m$ and $ x$"),
+        ("| $P(A|B)$ | $5 | $6 |", r"| $P(A\vert{}B)$ | $5 | $6 |"),
+    ],
+)
+def test_values_among_words(text, shown):
+    quiz = quiz_of('variables = { p = "x + 1", b = -4, k = 3, a = 1 }', "answer = 1")
+    assert as_markdown(text, quiz.problems[0], {}, LIMITS).replace(" ", "") == shown.replace(
+        " ", ""
+    )
