@@ -81,6 +81,7 @@ REMARKS = {
     "not_a_choice": "this is not one of the choices.",
     "nothing_chosen": "nothing is chosen.",
     "wrong_shape": "this does not have the right number of entries.",
+    "not_cancelled": "cancel each fraction down, or this will not be accepted.",
     "nothing_typed": "nothing is entered.",
     "more_words": "this has more words than were expected. Ask your teacher to review it.",
     "misspelt": "this may be misspelt. Ask your teacher to review it.",

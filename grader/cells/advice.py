@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from grader.cells.forbidden import first_used
+from grader.cells.forms import is_cancelled
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.quantities import Unit
@@ -31,6 +32,8 @@ def on_writing(parsed: Parsed, answer: AnswerCell, letters: Collection[str]) -> 
         return Remark("missing_unit")
     if "exact" in params.form and any(isinstance(p, tree.Numeral) for p in tree.walk(parsed.tree)):
         return Remark("no_decimals")
+    if "cancelled" in params.form and not is_cancelled(parsed.tree):
+        return Remark("not_cancelled")
     if letters and not answer.scheme.allows_new_symbols:
         for name in sorted(tree.symbols(parsed.tree) - own_unknowns(parsed, answer)):
             if first_letter(name) not in letters:

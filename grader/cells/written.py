@@ -48,7 +48,7 @@ def canonical(node: Node, any_numbers: bool = False) -> Node:
         return node
     kind, name = node[:2]
     if is_number(node):
-        return _NUMBER if any_numbers else ("number", repr(tuple(node)), type(node) is tuple)
+        return _NUMBER if any_numbers else ("number", repr(tuple(node)), _is_whole(node))
     if kind in tree.LEAVES:
         return node
     if node[:2] == ("call", "exp"):
@@ -74,6 +74,11 @@ def spelt_alike(node: Node) -> Node:
         return first.setdefault(canonical(part), part) if part[0] in ("call", "fn", "pow") else part
 
     return respelt(node)
+
+
+def _is_whole(node: Node) -> bool:
+    """A decimal that was worked out has no spelling, but is a decimal all the same."""
+    return not isinstance(node, tree.Numeral) and node[2] == 1
 
 
 def _product(parts: list[Node]) -> Node:

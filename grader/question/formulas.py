@@ -26,8 +26,8 @@ from grader.syntax.vocabulary import Vocabulary, first_letter
 Plain = Parsed | Texts | Remark
 
 _CALL = re.compile(r"(?<![^\W\d])([^\W\d_]\w*)(\s*)\(")
-# With `full_language`: a truth, a negation, or a set of one member.
-_ONLY_IN_FULL = re.compile(r"\b(?:[Tt]rue|[Ff]alse|not)\b|^\s*\{[^,:|±]*\}\s*$")
+# With `full_language`: a truth, a negation, a list's entry, or a set or list of one.
+_ONLY_IN_FULL = re.compile(r"\b(?:[Tt]rue|[Ff]alse|not)\b|\]\[|^\s*(?:\{[^,:|±]*\}|\[[^,;]*\])\s*$")
 _ARRAY_FUNCTION = re.compile(rf"(?:{'|'.join(sorted(ARRAY_FUNCTIONS))})\(")
 # Without `full_language`, these alone make no formula: a text had a reading with them in it.
 _LONG_KNOWN = frozenset({*ARRAY_FUNCTIONS, *SHARED}) - {"subs"}

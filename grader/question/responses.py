@@ -42,6 +42,8 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
     expected = Expectation(answer.shape, has_sets, has_symbol_c, minds_ends=True)
     if found := _as_array(text, expected, reader.limits, is_readable):
         return found
+    if params.any_shape and answer.shape == (None,):
+        return TypedArray(Texts((text,), answer.shape))  # A list of one needs no brackets.
     fault, count = reader.parsed(text, params.is_latex), len(answer.cells)
     # 2,3 may well be the two cells, so a wrong shape gets it reviewed.
     if not isinstance(fault, Remark) or (fault.code == "decimal_comma" and count == 2):

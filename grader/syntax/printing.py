@@ -187,7 +187,7 @@ class _Latex(Text):
         if kind == "pow":
             return f"{self.tight(node[2], ATOM)}^{{{self.show(node[3])}}}"
         if kind == "diff":
-            return rf"\frac{{d}}{{d {self.symbol(name)}}}{self.listed(node[2:])}"
+            return self.derivative(name, node[2], 1)
         if kind == "sum":
             limits = f"_{{{self.symbol(name)}={self.show(node[3])}}}^{{{self.show(node[4])}}}"
             return rf"\sum{limits} {self.tight(node[2], PRODUCT)}"
@@ -201,6 +201,12 @@ class _Latex(Text):
         if kind == "fn":
             return self.symbol(name[0]) + self.listed(node[2:])
         return self.symbol(name) if kind == "sym" or name in self.declared else _CONSTANTS[name]
+
+    def derivative(self, name: str, node: Node, order: int) -> str:
+        if node[:2] == ("diff", name):
+            return self.derivative(name, node[2], order + 1)
+        power = f"^{{{order}}}" if order > 1 else ""
+        return rf"\frac{{d{power}}}{{d {self.symbol(name)}{power}}}{self.listed((node,))}"
 
     def product(self, factors: tuple[Node, ...]) -> str:
         below = tuple(factor[2] for factor in factors if factor[0] == "inv")

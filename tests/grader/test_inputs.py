@@ -164,3 +164,10 @@ def test_cases_alone_can_decide():
     cases = [{"when": "response > 5", "mark": 1}]
     assert mark("7", "3", cases_decide=True, cases=cases)["is_correct"]
     assert not mark("3", "3", cases_decide=True, cases=cases)["is_correct"]
+
+
+def test_a_list_of_one_needs_no_brackets():
+    params = {"match": "unordered", "any_shape": True}
+    for response in ("3", "[3]", "x = 3", "{3}"):
+        assert mark(response, "solve(x^2 - 6x + 9, x)", **params)["is_correct"]
+    assert mark("(2, 4)", [[1, 2]], match="span", any_shape=True)["is_correct"]

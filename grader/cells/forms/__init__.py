@@ -40,7 +40,7 @@ def _exact(node: Node, _: Setting) -> bool:
     return not any(isinstance(part, tree.Numeral) for part in tree.walk(node))
 
 
-def _cancelled(node: Node, _: Setting) -> bool:
+def is_cancelled(node: Node, _: Setting | None = None) -> bool:
     """Only a fraction of two whole numbers is looked at, so 1 + 2 and 2x/4 pass."""
     for part in tree.walk(node):
         if part[0] == "mul" and part[3][0] == "inv":
@@ -86,7 +86,7 @@ _FORMS: dict[str, tuple[Callable[[Node, Setting], bool], str]] = {
     "partial_fractions": (is_in_partial_fractions, "in partial fractions"),
     "completed_square": (is_completed_square, "a completed square"),
     "lowest_terms": (is_in_lowest_terms, "in lowest terms"),
-    "cancelled": (_cancelled, "written with each fraction cancelled"),
+    "cancelled": (is_cancelled, "written with each fraction cancelled"),
     "surd": (_surd, "simplified, with no square under a root and no root in a denominator"),
     "exact": (_exact, "exact, with no decimals"),
     "cartesian": (is_cartesian, "in Cartesian form, as a real part plus an imaginary part"),

@@ -79,11 +79,6 @@ def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Find
     return [with_line(finding, quiz) for finding in dict.fromkeys(findings)]
 
 
-def errors_in(quiz: Quiz, limits: Limits) -> list[str]:
-    findings = (each for each in check(quiz, limits) if each.severity == "error")
-    return [finding.message for finding in findings]
-
-
 def _may_use_sympy(problem: Problem, limits: Limits) -> bool:
     texts = [each.value or each.formula for each in problem.variables.values()]
     texts += [each.answer for each in problem.questions]
@@ -231,7 +226,8 @@ def _case_faults(question: Question, is_first: bool) -> Iterator[tuple[int, _Wei
                 yield index, _Weight.ERROR, "`mark` must be from 0 to 1."
             if not case.has_answer:
                 continue
-            covers(case.question, question)
+            if not case.when:
+                covers(case.question, question)
             if is_first and not question.answer().cells[0].is_words:
                 for words in (
                     *surprises.in_question(case.question),

@@ -69,7 +69,8 @@ def in_numbers(answer: Answer) -> Iterator[str]:
         calls = (part for part in tree.walk(cell.reading.tree or tree.ZERO) if part[0] == "call")
         for _, name, angle, *_ in (part for part in calls if part[1] in CIRCULAR):
             if angle[0] == "num" and angle[1] >= _LEAST_DEGREES * angle[2]:
-                yield f"An angle in the answer is in radians, unless it has `°`: `{name}({as_text(angle)})`."
+                call = f"{name}({as_text(angle)})"
+                yield f"An angle in the answer is in radians, unless it has `°`: `{call}`."
 
 
 def in_case(case: Case, question: Question) -> Iterator[str]:

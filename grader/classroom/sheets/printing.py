@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -14,10 +15,12 @@ from grader.classroom.quizzes.papers import Paper, PaperQuestion
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.text.figures import with_figures
 from grader.classroom.text.html import FONT, as_inline_html
+from grader.compare.verdict import TooLargeError
 from grader.language.showing import as_words
-from grader.language.values import as_source, cells_of, text
+from grader.language.values import AlgebraError, as_source, cells_of, text
 from grader.limits import Limits
 from grader.question.answers import Answer
+from grader.question.variables import NO_VARIABLES
 from grader.syntax.shapes import fill
 
 
@@ -64,7 +67,14 @@ def _key(answer: Answer, question: PaperQuestion) -> str:
     value = fill(answer.shape, map(worked_key, answer.cells))
     decimals = [approximately(cell.reading) for cell in answer.cells]
     params = answer.cells[0].scheme.params
-    if all(decimals) and (
+    if params.has_precision and not params.physical_quantity:
+        name = "round" if params.significant_figures is None else "round_figures"
+        digits = params.significant_figures or params.decimal_places
+        reader = answer.cells[0].scheme.language.teachers_reader(frozenset({"key"}))
+        with suppress(AlgebraError, TooLargeError):
+            value = NO_VARIABLES.plus({"key": value}).value_of(f"{name}(key, {digits})", reader)
+        decimals = [""]
+    elif all(decimals) and (
         params.physical_quantity or params.has_precision or params.rtol or params.atol
     ):
         # The exact value of a measured quantity tells nobody anything.

@@ -116,5 +116,7 @@ def _serialised(element: Element) -> str:
     kept = "".join(
         f' {k}="{html.escape(v)}"' for k, v in element.attrib.items() if k in _ATTRIBUTES
     )
+    if element.tag == "mi" and re.fullmatch("[A-Za-z]{2,}", element.text or ""):
+        kept += ' class="named"'  # A style sheet puts the space after `sin`.
     inside = html.escape(html.unescape(element.text or "")) + "".join(map(_serialised, element))
     return f"<{element.tag}{kept}>{inside}</{element.tag}>"

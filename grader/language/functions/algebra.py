@@ -14,13 +14,13 @@ from grader.language.arguments import (
     Symbol,
     expression,
     misfit,
-    symbol,
 )
 from grader.language.normal import Collector, Terms, collected, combined, expanded
 from grader.language.table import Group
 from grader.language.values import (
     AlgebraError,
     Value,
+    bounded,
     cells_of,
     each_cell,
     in_shape_of,
@@ -178,17 +178,24 @@ def simplify(work: Worker, value: Mathematics) -> Value:
 
 @function(
     "subs(expression, x, value)",
-    "With the value in place of x. Both may be lists",
+    "With the value in place of x. Both may be lists, and x may be a part such as `cos(t)`",
     "subs(x^2 + y, [x, y], [3, 1])",
     "10",
 )
 def subs(work: Worker, value: Mathematics, old: Anything, new: Mathematics) -> Value:
-    names = [symbol(work, cell) for cell in cells_of(old)]
+    parts = [tuple(expression(work, cell)) for cell in cells_of(old)]
     cells = [expression(work, cell) for cell in cells_of(in_shape_of(new, old))]
-    values = dict(zip(names, cells, strict=True))
+    pairs = dict(zip(parts, cells, strict=True))
+    values = {part[1]: cell for part, cell in pairs.items() if part[0] == "sym"}
+    for part in (part for part in parts if not tree.symbols(part)):
+        misfit("a symbol, or something with one in it", part)
+
+    def replaced(node: Node) -> Node:
+        return node if node[0] == "sym" else pairs.get(node, node)
 
     def substituted(cell: Node) -> Node:
         work.budget.spend(tree.size(cell) * max(map(tree.size, cells), default=1))
+        cell = bounded(tree.rebuild(cell, replaced)) if len(values) < len(pairs) else cell
         return tree.substitute(work.derived(cell), values)
 
     return neatened(work, each_cell(substituted, value))
@@ -219,6 +226,23 @@ def coeff(work: Worker, node: Expression, name: Symbol, power: Rational = Fracti
 @function("degree(p, x)", "The highest power", "degree(x*(x^2 + 1), x)", "3")
 def degree(work: Worker, node: Expression, name: Symbol) -> Node:
     return scaled(max(_powers(work, node, name), default=0), [])
+
+
+@function(
+    "divide(p, q, x)",
+    "The quotient and the remainder of two polynomials",
+    "divide(x^2 + 1, x - 1, x)",
+    "[x + 1, 2]",
+)
+def divide(work: Worker, top: Expression, bottom: Expression, name: Symbol) -> Value:
+    divisor, terms = _powers(work, bottom, name), []
+    if not divisor:
+        raise ZeroDivisionError
+    while (powers := _powers(work, top, name)) and max(powers) >= max(divisor):
+        step = tree.power(("sym", name), scaled(max(powers) - max(divisor), []))
+        terms.append(tree.mul(tree.div(powers[max(powers)], divisor[max(divisor)]), step))
+        top = expanded(tree.sub(top, tree.mul(terms[-1], bottom)), work.budget)
+    return [expanded(tree.add(*terms), work.budget), expanded(top, work.budget)]
 
 
 @function("numerator(fraction)", "Its top, in lowest terms", "numerator(6/8)", "3")

@@ -65,7 +65,8 @@ def _power_rule(work: Worker, node: Node, name: str) -> Node | None:
 
 @function(
     "integrate(f, x, from, to)",
-    "The integral. With no limits it has no constant, and its logarithms have moduli if `assume` is real",
+    "The integral. With no limits it has no constant, and its logarithms have "
+    "moduli if `assume` is real",
     "integrate(3x^2, x, 0, 2)",
     "8",
     may_use_sympy=True,

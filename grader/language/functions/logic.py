@@ -1,13 +1,35 @@
-from grader.language.arguments import Anything, Items, Unworked
+from grader.language.arguments import (
+    Anything,
+    Items,
+    Unworked,
+    expression,
+    items,
+    mathematics,
+    symbol,
+)
 from grader.language.conditions import is_among
 from grader.language.table import Group
-from grader.language.values import MisfitError, Value, as_source, is_kind, text, truth
+from grader.language.values import (
+    MisfitError,
+    SingularError,
+    Value,
+    as_source,
+    cells_of,
+    each_cell,
+    in_shape_of,
+    is_expression,
+    is_kind,
+    text,
+    truth,
+)
 from grader.language.working import Worker
 from grader.syntax import calls, tree
 from grader.syntax.printing import as_latex
 from grader.syntax.tree import Node
 
 function = Group("Logic and text")
+# The kinds of node whose values can be sampled as they stand.
+_KNOWN = frozenset({"num", "sym", "const", "add", "mul", "neg", "inv", "pow", "call"})
 
 
 @function(
@@ -27,6 +49,25 @@ def if_(work: Worker, condition: Unworked, then: Unworked, *rest: Unworked) -> V
 @function("holds(condition)", "`true` or `false`", "holds(2 > 1 and not 3 = 4)", "true")
 def holds(work: Worker, condition: Unworked) -> Node:
     return truth(work.holds(condition))
+
+
+@function(
+    "defined(expression)", "Whether it has a value, for `require`", "defined([1, 1/0])", "false"
+)
+def defined(work: Worker, node: Unworked) -> Node:
+    try:
+        cells = cells_of(work.value(node))
+    except SingularError:
+        return truth(False)
+    sides = (
+        part for cell in cells for part in (cell[2:] if cell[0] in tree.STATEMENTS else [cell])
+    )
+    plain = (
+        side
+        for side in sides
+        if is_expression(side) and _KNOWN.issuperset(n[0] for n in tree.walk(side))
+    )
+    return truth(all(work.prover.is_defined(side) is not False for side in plain))
 
 
 @function("member(value, list)", "Whether it is in the list or set", "member(2, {1, 2})", "true")
@@ -59,7 +100,8 @@ def text_(work: Worker, first: Anything, *others: Anything) -> Node:
 
 @function(
     "as_written(expression)",
-    "With the variables' values put in, and nothing worked out",
+    "With the variables' values put in, and nothing worked out. Inside it, "
+    "`subs`, `sum` and `product` work nothing out either, but other functions do",
     "as_written(6/8 + 1*x)",
     "as_written(6/8 + 1*x)",
 )
@@ -72,6 +114,14 @@ def as_written(work: Worker, node: Unworked) -> Value:
 
 def _filled(work: Worker, node: Node) -> Value:
     kind = node[0]
+    if node[:2] in (("apply", "sum"), ("apply", "product")) and len(node) == 3:
+        entries = (expression(work, each) for each in items(work, work.value(node[2])))
+        return (tree.add if node[1] == "sum" else tree.mul)(*entries)
+    if node[:2] == ("apply", "subs") and len(node) == 5:
+        target, old, new = (as_written(work, each) for each in node[2:])
+        names = [symbol(work, each) for each in cells_of(old)]
+        values = dict(zip(names, cells_of(mathematics(work, in_shape_of(new, old))), strict=True))
+        return each_cell(lambda cell: tree.substitute(cell, values), target)
     has_a_sign = kind == "apply" and node[1] in ("diff", "integrate", "sum")
     if has_a_sign and (found := calls.call(node[1], [_filled(work, each) for each in node[2:]])):
         return found

@@ -153,6 +153,20 @@ def round_(work: Worker, value: Mathematics, places: Whole = 0) -> Value:
     return each_cell(lambda cell: _rounded(work, real(work, cell), places), value)
 
 
+@function(
+    "round_even(x, places)", "The same, but a half goes to the even digit", "round_even(2.5)", "2"
+)
+def round_even(work: Worker, value: Mathematics, places: Whole = 0) -> Value:
+    def rounded(cell: Node) -> Node:
+        exact = as_fraction(work, real(work, cell))
+        is_exact = exact is not None and abs(places) <= _MOST_DIGITS
+        return _rounded(
+            work, scaled(round(exact or Fraction(0), places), []) if is_exact else cell, places
+        )
+
+    return each_cell(rounded, value)
+
+
 def _to_figures(work: Worker, x: Node, figures: int) -> Node:
     if not 0 < figures <= _MOST_DIGITS:
         misfit(f"from 1 to {_MOST_DIGITS} figures", tree.number(figures))

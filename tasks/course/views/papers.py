@@ -42,6 +42,8 @@ from tasks.settings import load_settings
 # In characters: of one cell, and of all those on one page. Longer ones are marked all the same.
 _LONGEST_READING = 2000
 _MOST_READ = 20_000
+# A list with no brackets is read only where some list is expected. Its length does not matter.
+_ANY_LIST = Expectation((None, None))
 
 
 class ShownCell(NamedTuple):
@@ -195,7 +197,7 @@ def _as_a_list(text: str, cell: AnswerCell) -> Markup:
     with suppress(GraderError):
         found = found or read_vectors(text, limits, lambda *_: True)
     with suppress(GraderError):
-        found = found or read_array(text, Expectation(), limits, lambda *_: True)
+        found = found or read_array(text, _ANY_LIST, limits, lambda *_: True)
     if found is None:
         return (
             Markup(as_mathml(parsed.tree))
