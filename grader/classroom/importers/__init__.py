@@ -1,0 +1,1 @@
+"""Other systems' questions, translated into quiz files. Nothing of them is run."""

@@ -1,0 +1,1 @@
+"""STACK's questions: Maxima into our language, and response trees into cases."""
