@@ -192,6 +192,22 @@ def check(
     raise typer.Exit(check_files(questions, strict))
 
 
+@app.command("import")
+def import_questions(
+    source: Annotated[Path, Argument(help="Moodle XML, a Lambda Feedback export, or a folder.")],
+    output: Annotated[Path, Option("--output", "-o", help="The quiz file, or a folder of them.")],
+) -> None:
+    """Translate STACK's, Moodle's or Lambda Feedback's questions into quiz files.
+
+    \b
+    Example:
+      grader import questions.xml -o week3.toml
+    """
+    from tasks.cli import importing
+
+    raise typer.Exit(importing.import_questions(source, output))
+
+
 @app.command("print")
 def print_quiz(
     quiz: Path,

@@ -1,0 +1,92 @@
+"""`grader import`."""
+
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom.importers.importing import MOST_BYTES, Imported, files_in, import_files
+from grader.errors import FileError
+from tasks.cli.output import one_line
+from tasks.errors import CannotRunError
+from tasks.settings import load_settings
+
+
+class _Source(NamedTuple):
+    # A file, or the folder of one of Lambda Feedback's sets.
+    path: Path
+    target: Path
+
+
+def import_questions(source: Path, target: Path) -> int:
+    if not source.exists():
+        raise CannotRunError(f"There is no {source}.")
+    if source.is_dir():
+        sources = list(_sources(source, target))
+        if not sources:
+            raise FileError(f"{source} has no .xml, .json or .zip files.")
+    else:
+        sources = [_Source(source, target / f"{source.stem}.toml" if target.is_dir() else target)]
+    if any(each.target.resolve() == each.path.resolve() for each in sources):
+        raise CannotRunError("-o names the source itself.")
+    came = left_out = unreadable = parts = 0
+    with ProcessPoolExecutor(None if sources[1:] else 1) as pool:
+        for each, result in zip(sources, pool.map(_imported, sources), strict=True):
+            if isinstance(result, str):
+                print(one_line(f"{each.path}: cannot be read: {result}"), flush=True)
+                unreadable += 1
+                continue
+            for line in result.report():
+                print(one_line(f"{each.path}: {line}"), flush=True)
+            if result.quiz_file is not None:
+                each.target.parent.mkdir(parents=True, exist_ok=True)
+                each.target.write_text(result.quiz_file, "utf-8")
+            left_out += sum(bool(outcome.reason) for outcome in result.outcomes)
+            parts += sum(outcome.lacks_a_part for outcome in result.outcomes)
+            came += sum(not outcome.reason for outcome in result.outcomes)
+    print(f"{came} of {came + left_out} questions imported" + (f", into {target}" if came else ""))
+    return 2 if unreadable == len(sources) else 1 if left_out or parts or unreadable else 0
+
+
+def _sources(folder: Path, target: Path) -> Iterator[_Source]:
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    is_a_set = any(path.name.startswith("set_") and path.suffix == ".json" for path in paths)
+    if is_a_set:
+        is_named = target.suffix == ".toml"
+        yield _Source(folder, target if is_named else target / f"{folder.resolve().name}.toml")
+    stems = [path.stem for path in paths]
+    for path in () if is_a_set else paths:
+        if path.is_dir() and not path.is_symlink():
+            inside = list(_sources(path, target / path.name))
+            is_set = inside and inside[0].path == path
+            yield from [_Source(path, target / f"{path.name}.toml")] if is_set else inside
+        elif path.suffix.lower() in (".xml", ".json", ".zip"):
+            name = path.stem if stems.count(path.stem) == 1 else path.name
+            yield _Source(path, target / f"{name}.toml")
+
+
+def _imported(source: _Source) -> Imported | str:
+    """Or why it cannot be read."""
+    path = source.path
+    try:
+        if path.is_dir():
+            files = {each.name: _read(each) for each in _files(path, "*.json", "media/*")}
+        else:
+            files = files_in(path.name, _read(path))
+            media = _files(path.parent, "media/*") if path.suffix == ".json" else []
+            files |= {f"media/{each.name}": _read(each) for each in media}
+        return import_files(path.stem, files, load_settings().limits)
+    except FileError as error:
+        return str(error)
+    except OSError as error:
+        return error.strerror or str(error)
+
+
+def _files(folder: Path, *patterns: str) -> list[Path]:
+    return [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MOST_BYTES:
+        raise FileError(f"it is over the limit of {MOST_BYTES:,} bytes.")
+    return path.read_bytes()
