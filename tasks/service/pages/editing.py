@@ -3,7 +3,7 @@
 import base64
 import binascii
 import difflib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from markupsafe import escape
 
+from grader.classroom.importers import importing
 from grader.classroom.quizzes import bundles
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.draws import draw_problem
@@ -103,6 +104,29 @@ def typeset_field(form: Mapping[str, str]) -> str:
         )
     except (FileError, GraderError) as error:
         return str(escape(error))
+
+
+class Upload(NamedTuple):
+    source: str
+    # What an import left out or dropped.
+    report: Sequence[str] = ()
+
+
+def imported(form: Mapping[str, str]) -> Upload | None:
+    """None unless the upload holds another system's questions."""
+    try:
+        files = importing.files_in("upload", base64.b64decode(form["upload"]))
+    except (binascii.Error, FileError):
+        return None  # Reading it as a quiz says what is wrong.
+    if not importing.are_questions(files):
+        return None
+    try:
+        found = importing.import_files("Imported questions", files, load_settings().limits)
+    except FileError as error:
+        raise CourseError(f"That cannot be imported: {error}", 400) from None
+    if found.quiz_file is None:
+        raise CourseError(f"Nothing could be imported. {' '.join(found.report())}"[:2000], 400)
+    return Upload(storable(found.quiz_file), [found.summary(), *found.report()])
 
 
 def difference(theirs: str, yours: str) -> str:

@@ -1,6 +1,6 @@
 """Writing a quiz: its draft, publishing it, and adding it to the course."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from fastapi import APIRouter, BackgroundTasks, Response
@@ -50,6 +50,8 @@ class Notice(NamedTuple):
     # Whether the record holds what the editor does.
     is_saved: bool = False
     difference: str = ""
+    # Of an import.
+    report: Sequence[str] = ()
 
 
 def _fresh(visit: Visit) -> tuple[Activity, str | None]:
@@ -108,6 +110,9 @@ def edit(visit: Teacher, version: int = 0, start: str = "") -> Response:
 def change(visit: Teacher, later: BackgroundTasks) -> Response:
     form, action = visit.form, visit.form.get("action")
     as_file = action == "file" or (form.get("mode") == "file" and action != "form")
+    if form.get("upload") and (upload := _imported(visit)):
+        shown = Editing(upload.source, visit.whole("based_on"), as_file)
+        return _editor(visit, shown, Notice(upload.report[0], report=upload.report[1:]))
     shown = Editing(visit.maths(editing.source_in, form), visit.whole("based_on"), as_file)
     if action == "download":
         arguments = (visit.activity.id, shown.source, publishing.as_keys(visit.activity.rules))
@@ -130,6 +135,14 @@ def change(visit: Teacher, later: BackgroundTasks) -> Response:
     if action == "save":
         return _editor(visit, shown, Notice("The draft is saved.", is_saved=True))
     return _publish(visit, shown, later, is_confirmed=False)
+
+
+def _imported(visit: Visit) -> editing.Upload | None:
+    try:
+        return visit.maths(editing.imported, visit.form)
+    except OverrunError:
+        words = "That is too much to import here at once. Export fewer, or use `grader import`."
+        raise CourseError(words, 400) from None
 
 
 def _conflict(visit: Visit, shown: Editing, error: DraftConflictError) -> Response:
