@@ -1,4 +1,5 @@
-"""Fuzzes a grammar: python -m benchmarks.fuzz plain|latex|arrays|language [libFuzzer's options].
+"""Fuzzes a grammar: python -m benchmarks.fuzz plain|latex|arrays|language|maxima
+[libFuzzer's options].
 
 Any text must give a tree or a typed error, and a tree must print. It needs atheris.
 """
@@ -12,7 +13,14 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["grader.syntax", "grader.language", "grader.question"]):
+with atheris.instrument_imports(
+    include=["grader.syntax", "grader.language", "grader.question", "grader.classroom.importers"]
+):
+    from grader.classroom.importers.drafts import LeftOutError
+    from grader.classroom.importers.stack import functions  # noqa: F401
+    from grader.classroom.importers.stack.maxima import parse_statements
+    from grader.classroom.importers.stack.scope import Scope
+    from grader.classroom.importers.stack.translating import CALLS, Translator
     from grader.compare.verdict import TooLargeError
     from grader.errors import GraderError
     from grader.language.parsing import Names, parse_formula
@@ -85,6 +93,16 @@ def work_out(data: bytes) -> None:
             as_data(value)
 
 
+def translate(data: bytes) -> None:
+    with suppress(LeftOutError, TooLargeError):
+        statements = parse_statements(data.decode(errors="replace"))
+        scope = Scope(Limits(steps=5000), frozenset(), frozenset(), simplifies=len(data) % 2 == 0)
+        Translator(scope).statements(statements)
+
+
+MAXIMA = "a: rand(5); f(x) := x^2; for k: 1 thru 2 do L[k]: if a > 1 then [1, 2] else {3}"
+
+
 def main() -> None:
     grammar = sys.argv[1]
     target = read_arrays if grammar == "arrays" else partial(read, is_latex=grammar == "latex")
@@ -93,6 +111,8 @@ def main() -> None:
     seeds += [str(json.loads(line)["response"]) for line in typed.read_text().splitlines()]
     if grammar == "language":
         target, seeds = work_out, [*seeds[::20], *(each.example for each in FUNCTIONS.values())]
+    if grammar == "maxima":
+        target, seeds = translate, [MAXIMA, *(f"b: {name}([x = 1, 2], x)" for name in CALLS)]
     with tempfile.TemporaryDirectory() as corpus, deep_recursion:
         for number, seed in enumerate(seeds):
             Path(corpus, str(number)).write_text(seed)
