@@ -111,7 +111,7 @@ class Worker:
         if kind == "array":
             return parts
         if kind == "index":
-            if is_expression(parts[0]) and len(parts) == 2:
+            if len(parts) == 2 and all(map(is_expression, parts)):
                 return tree.mul(*parts)
             return arithmetic.part_of(parts[0], parts[1:])
         has_array = any(isinstance(part, list) for part in parts)
@@ -232,6 +232,6 @@ def as_one_node(value: Value) -> Node:
 def _is_a_plain_name(name: str, parts: list[Value]) -> bool:
     if name == "subs" or (name == "diag" and parts[1:]) or not parts:
         return False
-    if not is_expression(parts[0]) or not is_expression(parts[-1]):
+    if not all(map(is_expression, parts)):
         return False
     return name != "identity" or bool(tree.symbols(parts[0]))
