@@ -252,8 +252,8 @@ def _side(translator: Translator, equations: Formula, name: str) -> Formula:
 
 
 @translates("subst")
-def _subst(translator: Translator, *nodes: Node) -> Formula:
-    *settings, target = map(translator.formula, nodes)
+def _subst(translator: Translator, first: Node, second: Node, *rest: Node) -> Formula:
+    *settings, target = map(translator.formula, (first, second, *rest))
     setting = joined("=", settings[1], settings[0]) if settings[1:] else settings[0]
     # Maxima makes them one after another.
     for each in setting.entries if setting.entries and not setting.draws else [setting]:
