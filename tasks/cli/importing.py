@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,13 +40,22 @@ def import_questions(source: Path, target: Path) -> int:
             for line in result.report():
                 print(one_line(f"{each.path}: {line}"), flush=True)
             if result.quiz_file is not None:
-                each.target.parent.mkdir(parents=True, exist_ok=True)
-                each.target.write_text(result.quiz_file, "utf-8")
+                _write(each.target, result.quiz_file.encode())
             left_out += sum(bool(outcome.reason) for outcome in result.outcomes)
             parts += sum(outcome.lacks_a_part for outcome in result.outcomes)
             came += sum(not outcome.reason for outcome in result.outcomes)
     print(f"{came} of {came + left_out} questions imported" + (f", into {target}" if came else ""))
     return 2 if unreadable == len(sources) else 1 if left_out or parts or unreadable else 0
+
+
+def _write(target: Path, quiz_file: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # It may be an earlier import that its teacher has edited since.
+    if target.is_file() and target.read_bytes() not in (b"", quiz_file):
+        copies = (target.with_name(f"{target.name}.{number}.bak") for number in count(1))
+        copy = target.rename(next(path for path in copies if not path.exists()))
+        print(one_line(f"What was in {target} is kept as {copy.name}."), flush=True)
+    target.write_bytes(quiz_file)
 
 
 def _sources(folder: Path, target: Path) -> Iterator[_Source]:

@@ -320,6 +320,9 @@ def test_the_command(tmp_path):
     (tmp_path / "bank/good.xml").write_text(f"<quiz>{stack('ta: 1')}</quiz>", "utf-16")
     assert grader("import", tmp_path / "bank/good.xml", "-o", tmp_path / "one.toml").returncode == 0
     (tmp_path / "bank/bad.xml").write_text(f"<quiz>{stack('ta: mystery(1)')}</quiz>")
+    (tmp_path / "one.toml").write_text("# Edited by hand")
+    grader("import", tmp_path / "bank/good.xml", "-o", tmp_path / "one.toml")
+    assert (tmp_path / "one.toml.1.bak").read_text() == "# Edited by hand"
     run = grader("import", tmp_path / "bank", "-o", tmp_path / "out")
     assert (run.returncode, [path.name for path in (tmp_path / "out").iterdir()]) == (
         1,
