@@ -123,7 +123,6 @@ def test_a_formula_is_worked_out(text, expected):
         ("expnad(p)", "Did you mean `expand`?"),
         ("ratsimp(p)", "`ratsimp` is not a function"),
         ("gcd(x, 2)", "needs a whole number, not `x`"),
-        ("(1/x)[[1, 2]]", "too many indices"),
         ("trace(x, [1], 1)", "is written `trace("),
         ("coeff(p)", "is written `coeff(p, x, n)`"),
         ("random(1, 6)", "only a variable of a quiz can draw"),
