@@ -24,6 +24,8 @@ class Formula(NamedTuple):
     # Whether working it out draws, and whether its value differs between students.
     draws: bool = False
     varies: bool = False
+    # Maxima prints a Taylor polynomial with dots after it.
+    is_series: bool = False
 
     def within(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"

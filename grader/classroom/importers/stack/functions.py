@@ -123,7 +123,7 @@ def _filled(name: str, template: str, translator: Translator, nodes: Sequence[No
         and _is_array(translator, found)
     )
     is_written = found.is_written and name in _KEEP_FORM
-    found = found._replace(is_matrix=is_matrix, is_written=is_written)
+    found = found._replace(is_matrix=is_matrix, is_written=is_written, is_series=name == "taylor")
     return found._replace(draws=True, varies=True) if name in _DRAWS else found
 
 

@@ -67,7 +67,8 @@ class Texts:
             raise LeftOutError("it builds its text from strings of HTML")
         is_flat = isinstance(value, list) and value == cells_of(value) and not formula.is_matrix
         # Ours would be a column.
-        return f"{{@{(call('bracketed', formula) if is_flat else formula).text}@}}"
+        shown = call("bracketed", formula) if is_flat else formula
+        return f"{{@{shown.text}@}}" + (" + ⋯" if formula.is_series else "")
 
     def _check_maths(self, latex: str) -> None:
         for expression in re.findall(SHOWN, latex):
