@@ -45,6 +45,8 @@ def import_questions(source: Path, target: Path) -> int:
             parts += sum(outcome.lacks_a_part for outcome in result.outcomes)
             came += sum(not outcome.reason for outcome in result.outcomes)
     print(f"{came} of {came + left_out} questions imported" + (f", into {target}" if came else ""))
+    if unreadable and sources[1:]:
+        print(f"{unreadable} of the {len(sources)} files could not be read.")
     return 2 if unreadable == len(sources) else 1 if left_out or parts or unreadable else 0
 
 

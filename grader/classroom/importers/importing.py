@@ -19,6 +19,7 @@ from grader.classroom.text.figures import MOST_BYTES as MOST_FIGURE_BYTES
 from grader.errors import FileError, GraderError
 from grader.limits import Limits, deep_recursion
 from grader.syntax import jsonio
+from grader.syntax.jsonio import Json
 
 # Of a file, and of all that a zip holds.
 MOST_BYTES = 50_000_000
@@ -142,7 +143,7 @@ class _Source:
         self.title, self.text = title, ""
         self.pending: list[Pending] = []
         media = {posixpath.basename(name): data for name, data in files.items()}
-        exported = []
+        sets: dict[str, list[Json]] = {}
         for name, data in sorted(files.items()):
             start = decode(data[:400]).text.lstrip()[:1]
             is_alone, suffix = len(files) == 1, posixpath.splitext(name)[1].lower()
@@ -150,15 +151,19 @@ class _Source:
                 if suffix == ".xml" or (is_alone and start == "<"):
                     self.pending += moodle.questions_in(data, limits)
                 elif suffix == ".json" or (is_alone and start == "{"):
-                    exported.append(jsonio.loads(decode(data).text.encode()))
+                    content = jsonio.loads(decode(data).text.encode())
+                    if isinstance(content, dict):
+                        sets.setdefault(posixpath.dirname(name), []).append(content)
             except (FileError, GraderError) as error:
                 raise FileError(str(error) if is_alone else f"{name}: {error}") from None
-        tables = [each for each in exported if isinstance(each, dict)]
-        for each in (each for each in tables if "name" in each and "isSurvey" in each):
-            self.title, self.text = str(each["name"]).strip(), str(each.get("description") or "")
-        questions = [each for each in tables if "parts" in each]
-        for each in sorted(questions, key=lambda each: str(each.get("orderNumber")).zfill(9)):
-            make = partial(lambda_feedback.import_question, each, media.get, limits)
-            self.pending.append((str(each.get("title") or ""), make))
+        for tables in sets.values():
+            for each in (each for each in tables if "name" in each and "isSurvey" in each):
+                if len(sets) == 1:
+                    self.title = str(each["name"]).strip()
+                    self.text = str(each.get("description") or "")
+            questions = [each for each in tables if "parts" in each]
+            for each in sorted(questions, key=lambda each: str(each.get("orderNumber")).zfill(9)):
+                make = partial(lambda_feedback.import_question, each, media.get, limits)
+                self.pending.append((str(each.get("title") or ""), make))
         if not self.pending:
             raise FileError("it has no questions in Moodle's XML or Lambda Feedback's JSON.")

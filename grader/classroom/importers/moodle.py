@@ -1,5 +1,6 @@
 """Moodle's XML, and its own types of question."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from xml.etree.ElementTree import Element, ParseError
@@ -17,6 +18,7 @@ from grader.syntax.jsonio import Json
 
 # A question's title, and the work that makes its draft, given the problem's name.
 Pending = tuple[str, Callable[[str], Draft]]
+_STOCK_FEEDBACK = re.compile(r"(<p>)?(Your answer is (in|partially )?correct\.)?(</p>)?")
 
 
 def questions_in(data: bytes, limits: Limits) -> Iterator[Pending]:
@@ -112,7 +114,12 @@ def _multichoice(element: Element, draft: Draft) -> Json:
         "choices": choices,
         "shuffle": text_of(element, "shuffleanswers") in ("1", "true") or None,
     }
+    combined = (f"{kind}feedback" for kind in ("correct", "partiallycorrect", "incorrect"))
+    if any(not _STOCK_FEEDBACK.fullmatch(text_of(element, tag)) for tag in combined):
+        draft.notes.append("Its combined feedback is dropped.")
     if text_of(element, "single") not in ("0", "false"):
+        if any(share < 0 for _, share in shares):
+            draft.notes.append("A choice with a negative mark earns 0.")
         return _one_choice(element, keys, draft) | shown
     # Moodle adds up the fractions of what is chosen, so each possible total is a case.
     totals = {0.0}

@@ -330,3 +330,19 @@ def test_the_command(tmp_path):
     )
     assert "Left out: Mine, as it uses `mystery`." in run.stdout
     assert grader("import", tmp_path / "one.toml", "-o", tmp_path / "two.toml").returncode == 2
+
+
+def test_a_taylor_polynomial_is_printed_with_its_dots():
+    text = r"\(e^x = {@s@}\), which is {@s@}. [[input:ans]]"
+    quiz = quiz_of(stack("s: taylor(exp(x), x, 0, 2); ta: 1", text=text))
+    assert deal(quiz, "0", LIMITS).paper.problems[0].html.count("⋯") == 2
+
+
+def test_what_a_choice_loses_is_reported():
+    answers = "".join(f'<answer fraction="{k}">{tags(text=k)}</answer>' for k in (100, -25))
+    own = texts(name="Pick", questiontext="Pick.", incorrectfeedback="Look at the graph.")
+    [outcome] = imported(f'<question type="multichoice">{own}{answers}</question>').outcomes
+    assert outcome.notes == (
+        "Its combined feedback is dropped.",
+        "A choice with a negative mark earns 0.",
+    )
