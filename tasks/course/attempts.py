@@ -65,6 +65,11 @@ def with_choices(fields: Mapping[str, str], paper: Paper) -> Mapping[str, str]:
     return cells
 
 
+def typed_on(paper: Paper, fields: Mapping[str, str]) -> dict[str, Any]:
+    fields = with_choices(fields, paper)
+    return {each.id: typed_in(fields, k, each.blank()) for k, each in enumerate(paper.questions)}
+
+
 def has_typing(typed: Typed) -> bool:
     return any(cell.strip() for response in typed.values() for cell in cells_of(response))
 

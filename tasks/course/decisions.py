@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.quizzes.papers import Paper
 from tasks.course import records
 from tasks.course.activities import locked, note
 from tasks.course.database import CourseError
@@ -43,7 +44,7 @@ class Deciding:
         decision.share = points / self.mark.points
         decision.written_for = works[0] if len(works) == 1 else None
         self.db.add(decision)
-        self._announce(f"Gave {points:g}", comment, works, for_all)
+        self._announce(f"Gave {points:g} / {self.mark.points:g}", comment, works, for_all)
 
     def take_back(self, decision: int) -> None:
         """`decision` is the one that the page showed, so that a second click takes no other."""
@@ -67,7 +68,9 @@ class Deciding:
         whom = f"attempt {self.attempt.number}"
         if for_all:
             whom = "and for any equal response" if len(works) == 1 else f"{len(works):,} students"
-        text = f"{action} for question {self.response.name}, {whom}. {comment}".strip()
+        paper = self.attempt.paper and Paper.model_validate(self.attempt.paper)
+        title = paper.titles[self.response.question] if paper else f"question {self.response.name}"
+        text = f"{action} for {title or 'the question'}, {whom}. {comment}".strip()
         alone = works[0] if len(works) == 1 else None
         note(self.db, self.activity.id, self.author, text, alone, self.response.likeness)
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, false, or_, select, update
 from sqlalchemy.orm import Session
 
+from grader.classroom.quizzes.papers import Paper
 from grader.messages import as_plain_text
 from tasks.course import records
 from tasks.course.activities import note
-from tasks.course.database import Database
+from tasks.course.database import CourseError, Database
 from tasks.course.policy.gradebook import needs_sending, share_to_hold
 from tasks.course.policy.rules import held_until
 from tasks.course.policy.scores import AttemptMark
-from tasks.course.tables import Activity, Course, Member, Response, Score, Version, Work
+from tasks.course.tables import Activity, Attempt, Course, Member, Score, Version, Work
 
 _LONGEST_COMMENT = 2000
 # Long enough to get a token, make a column and post.
@@ -67,6 +68,7 @@ def touch(
 
 def send_again(db: Session, activity: int, even_if_there: bool, author: str, now: datetime) -> None:
     """Every score that the gradebook may lack, or else every score."""
+    _check_may_be_sent(db, activity, now)
     _resend(db, now, even_if_there, in_activity(activity))
     which = "every score" if even_if_there else "the scores that were not delivered"
     note(db, activity, author, f"Asked for {which} to be sent again.")
@@ -74,8 +76,20 @@ def send_again(db: Session, activity: int, even_if_there: bool, author: str, now
 
 def send_one_again(db: Session, activity: int, work: int, author: str, now: datetime) -> None:
     db.scalars(select(Work.id).filter_by(id=work, activity_id=activity)).one()
+    _check_may_be_sent(db, activity, now)
     _resend(db, now, True, Score.work_id == work, is_live=True)
     note(db, activity, author, "Asked for the score to be sent again.", work)
+
+
+def _check_may_be_sent(db: Session, activity: int, now: datetime) -> None:
+    """Nothing is asked for, or logged, unless there is something to send or to withdraw."""
+    rules = db.get_one(Activity, activity).rules
+    if rules.is_graded and not held_until(rules, now):
+        return
+    is_there = or_(Score.share.is_not(None), Score.must_send, Score.is_doubted)
+    if db.scalar(select(Score.work_id).where(in_activity(activity), is_there).limit(1)) is None:
+        why = "Scores are held until the close" if rules.is_graded else "This is practice"
+        raise CourseError(f"{why}, so nothing was sent. Rules can change that.")
 
 
 def _resend(
@@ -156,13 +170,15 @@ def set_aside(database: Database, work: int, why: str) -> None:
 
 def _comment(db: Session, counted: AttemptMark) -> str:
     marks = records.Marks(db, counted.questions.values()).by_question(counted.questions)
-    names = {}
-    if len(marks) > 1:
-        query = select(Response.question, Response.name).filter_by(attempt_id=counted.attempt.id)
-        names = dict(db.execute(query).all())
-    lines = (
-        (f"Question {names[question]}: " if names else "") + as_plain_text(mark.words)
-        for question, mark in marks.items()
-        if mark.words
-    )
+    said = {question: as_plain_text(mark.words) for question, mark in marks.items() if mark.words}
+    titles = _titles(db, counted.attempt.id) if said and len(marks) > 1 else {}
+    lines = (f"{titles[each]}: {words}" if titles else words for each, words in said.items())
     return "\n".join(lines)[:_LONGEST_COMMENT]
+
+
+def _titles(db: Session, attempt_id: int) -> dict[str, str]:
+    attempt = db.get_one(Attempt, attempt_id)
+    if attempt.paper:
+        return Paper.model_validate(attempt.paper).titles
+    # As its student saw them in revision 0001. Other words would have its score sent again.
+    return {each.question: f"Question {each.name}" for each in attempt.responses}

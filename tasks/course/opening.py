@@ -10,21 +10,35 @@ from grader.classroom.quizzes.dealing import Deal
 from grader.classroom.quizzes.papers import Numbers, Paper
 from grader.errors import FileError
 from tasks.course.activities import GRADER, note, published
-from tasks.course.attempts import close_if_due, find_work, latest_attempt, locked_work
+from tasks.course.attempts import (
+    close_if_due,
+    find_work,
+    latest_attempt,
+    locked_attempt,
+    locked_work,
+)
 from tasks.course.database import CourseError, Database
 from tasks.course.maths import Maths, OverrunError
 from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.policy.saving import State
 from tasks.course.tables import Activity, Attempt, Event, Member, Response, Score, Work
-from tasks.course.versions import dealt
+from tasks.course.versions import dealt, redrawn
 
 _SEEDS_TRIED = 2
 
 
 def open_attempt(
-    database: Database, maths: Maths, activity_id: int, member: Member, now: datetime
+    database: Database,
+    maths: Maths,
+    activity_id: int,
+    member: Member,
+    now: datetime,
+    redraw: str | None = None,
 ) -> int | Refusal:
-    """The id of the attempt that the student is to answer, or why there is none."""
+    """The id of the attempt that the student is to answer, or why there is none.
+
+    `redraw` is the id of a problem that is to have new numbers, which only practice allows.
+    """
     while True:
         with database.reading() as db:
             activity = db.get_one(Activity, activity_id)
@@ -37,10 +51,18 @@ def open_attempt(
             if last and is_open:
                 close_if_due(database, last.id, now)
             return refused
-        if last and is_open and _stands(last, activity):
+        problem = redraw if activity.practice else None
+        if (
+            last
+            and is_open
+            and (last.has_typing or (problem is None and _is_current(last, activity)))
+        ):
             return last.id
 
-        if last and (is_open or not activity.new_numbers):
+        earlier: Numbers | None
+        if last and problem is not None:
+            seed, earlier = maths(redrawn, source, last.seed, last.numbers, problem)
+        elif last and (is_open or not activity.new_numbers):
             seed, earlier = last.seed, last.numbers
         else:
             seed, earlier = f"{activity.key} {member.key} {number - 1}", None
@@ -59,9 +81,21 @@ def open_attempt(
                 return _store(db, current if is_open else None, new, activity.version, deal).id
 
 
-def _stands(attempt: Attempt, activity: Activity) -> bool:
-    is_current = attempt.version == activity.version and attempt.paper is not None
-    return attempt.has_typing or is_current
+def start_afresh(database: Database, maths: Maths, activity_id: int) -> None:
+    """For `grader try`, whose author wants to see each edit, also in an attempt under way."""
+    with database.reading() as db:
+        source = published(db, db.get_one(Activity, activity_id)).source
+        query = select(Attempt).filter_by(activity_id=activity_id, state=State.OPEN)
+        under_way = db.scalars(query.where(Attempt.has_typing)).all()
+    for attempt in under_way:
+        deal = _deal(maths, source, attempt.seed, attempt.numbers)
+        if isinstance(deal, Deal) and not _looks_the_same(attempt, deal):
+            with database.writing() as db:
+                locked_attempt(db, attempt.id).has_typing = False
+
+
+def _is_current(attempt: Attempt, activity: Activity) -> bool:
+    return attempt.version == activity.version and attempt.paper is not None
 
 
 def _stage(attempt: Attempt | None) -> object:
@@ -110,7 +144,7 @@ def _own_work(db: Session, activity: int, member: Member) -> Work:
 def _store(
     db: Session, untouched: Attempt | None, new: Attempt, version: int, deal: Deal
 ) -> Attempt:
-    """`untouched` is an open attempt with nothing typed, from an earlier version."""
+    """`untouched` is an open attempt with nothing typed, which is being dealt again."""
     attempt = new
     if untouched and _looks_the_same(untouched, deal):
         # So a page that shows it stays good.

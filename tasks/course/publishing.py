@@ -5,16 +5,18 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.quizzes.schema import RuleKeys
 from grader.syntax.jsonio import Json
 from tasks.course import regrades
 from tasks.course.activities import locked, note, published
 from tasks.course.database import CourseError
 from tasks.course.gradebook import in_activity, touch
 from tasks.course.policy import rules as policy
-from tasks.course.policy.rules import Counts, Results, Rules, in_words
-from tasks.course.tables import Activity, Version
+from tasks.course.policy.rules import Counts, Results, Reveal, Rules, in_words
+from tasks.course.tables import Activity, Version, Work
 
 
 class Content(NamedTuple):
@@ -108,22 +110,39 @@ def _add_version(db: Session, activity: Activity, content: Content, author: str)
             activity_id=activity.id, number=activity.version, author=author, **content._asdict()
         )
     )
-    note(db, activity.id, author, f"Published version {activity.version}.")
+    note(db, activity.id, author, publication(activity.version))
     regrades.drop_unapplied(db, activity.id)
     db.flush()
+
+
+def publication(version: int) -> str:
+    """The words of its event, by which *History* also knows it."""
+    return f"Published version {version}."
 
 
 def with_keys(rules: Rules, keys: Mapping[str, Any]) -> Rules:
     """A key that a file does not give changes nothing."""
     changed = replace(rules, **keys)
-    return replace(changed, counts=Counts(changed.counts), results=Results(changed.results))
+    return replace(
+        changed,
+        counts=Counts(changed.counts),
+        results=Results(changed.results),
+        shows_solutions=Reveal(changed.shows_solutions),
+    )
 
 
 def as_keys(rules: Rules) -> Json:
     """For a file: those that it can hold, unless they are the defaults."""
-    keys = {change.name: change.after for change in policy.changes(Rules(), rules)}
-    keys.pop("submits_at_close", None)
+    changed = policy.changes(Rules(), rules)
+    keys = {each.name: each.after for each in changed if each.name in RuleKeys.model_fields}
     return {name: str(value) if isinstance(value, str) else value for name, value in keys.items()}
+
+
+def consequences_of(
+    db: Session, activity_id: int, before: Rules, after: Rules, now: datetime
+) -> list[str]:
+    students = db.scalars(select(func.count(Work.id)).filter_by(activity_id=activity_id)).one()
+    return policy.consequences(before, after, students, now)
 
 
 def set_rules(db: Session, activity_id: int, rules: Rules, author: str, now: datetime) -> None:

@@ -97,7 +97,8 @@ def scores(db: Session, activity: Activity, *among: ColumnElement[bool]) -> dict
     """By the id of each student's work. One who has submitted nothing has `NO_SCORE`."""
     applied = applied_regrades(db, activity.id)
     students = submitted(db, activity.id, list(applied), *among)
-    return {work: score(attempts, activity.counts, applied) for work, attempts in students.items()}
+    counts = activity.rules.counting
+    return {work: score(attempts, counts, applied) for work, attempts in students.items()}
 
 
 NO_SCORE = Score((), None)

@@ -56,7 +56,7 @@ def start(db: Session, activity_id: int, rulings: Iterable[Ruling] = ()) -> None
 def effects_of(db: Session, activity: Activity, regrade: int) -> list[Effect]:
     applied = records.applied_regrades(db, activity.id)
     students = records.submitted(db, activity.id, [*applied, regrade])
-    return effects(students, activity.counts, applied, regrade)
+    return effects(students, activity.rules.counting, applied, regrade)
 
 
 def current_fingerprint(database: Database, activity: int, regrade: int) -> str:

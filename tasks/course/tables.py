@@ -12,7 +12,7 @@ from grader.syntax.jsonio import Json
 from tasks.course.columns import Blank, Id, Now, Off, Table, Unguessable, Word, Zero, owner
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.gradebook import Told
-from tasks.course.policy.rules import Counts, Results, Rules
+from tasks.course.policy.rules import Counts, Results, Reveal, Rules
 from tasks.course.policy.saving import State
 
 
@@ -120,6 +120,12 @@ class Activity(Table):
     closes: Mapped[datetime | None]
     results: Mapped[Results] = mapped_column(Word(Results), insert_default=Rules.results)
     submits_at_close: Mapped[bool] = mapped_column(insert_default=Rules.submits_at_close)
+    practice: Mapped[Off]
+    sends_practice: Mapped[Off]
+    shows_clues: Mapped[Off]
+    shows_solutions: Mapped[Reveal] = mapped_column(
+        Word(Reveal), insert_default=Rules.shows_solutions
+    )
 
     course: Mapped[Course] = relationship()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from grader.classroom.quizzes.dealing import Deal, deal, draw_of, paper_again
+from grader.classroom.quizzes.dealing import Deal, deal, draw_of, paper_again, with_new_numbers
 from grader.classroom.quizzes.files import read_quiz
 from grader.classroom.quizzes.papers import Numbers, Paper
 from grader.classroom.quizzes.quiz import Draw, Quiz
@@ -78,3 +78,7 @@ class Versions:
 
 def dealt(source: str, seed: str, earlier: Numbers | None) -> Deal:
     return deal(parsed(source), seed, load_settings().limits, earlier)
+
+
+def redrawn(source: str, seed: str, earlier: Numbers, problem: str) -> tuple[str, Numbers]:
+    return with_new_numbers(parsed(source), seed, load_settings().limits, earlier, problem)

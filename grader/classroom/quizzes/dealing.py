@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from grader.classroom.quizzes import shown_answers
+from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.draws import draw_problem, in_words, unmet
 from grader.classroom.quizzes.layout import Layout, leniently, typeset
 from grader.classroom.quizzes.papers import Numbers, Paper, PaperProblem
 from grader.classroom.quizzes.pools import problems_for
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz
 from grader.classroom.quizzes.wording import Asked, asked
-from grader.errors import FileError
+from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.syntax.shapes import Shape
 
@@ -30,9 +32,11 @@ def deal(quiz: Quiz, seed: str, limits: Limits, earlier: Numbers | None = None) 
     """The `earlier` numbers stay where the quiz still allows them. Raises FileError."""
     numbers, problems, faults = {}, [], []
     questions: dict[str, Asked] = {}
+    seed, *redrawn = seed.split("\n")
     for number, problem in enumerate(problems_for(quiz, seed, earlier or ()), 1):
         kept = draw_of(problem, (earlier or {}).get(problem.id, {}))
-        draw, shown, fault = _dealt(Layout(quiz, problem, number, seed, limits), kept)
+        own_seed = f"{seed} new {times}" if (times := redrawn.count(problem.id)) else seed
+        draw, shown, fault = _dealt(Layout(quiz, problem, number, own_seed, limits), kept)
         numbers[problem.id] = {problem.short(name): value for name, value in draw.items()}
         problems.append(shown)
         questions |= {each.id: asked(quiz, each, draw, limits) for each in problem.questions}
@@ -40,6 +44,21 @@ def deal(quiz: Quiz, seed: str, limits: Limits, earlier: Numbers | None = None) 
     html = typeset(quiz.text, Problem(), {}, limits)
     paper = Paper(title=quiz.title, html=html, problems=tuple(problems))
     return Deal(numbers, paper, questions, tuple(faults))
+
+
+def with_new_numbers(
+    quiz: Quiz, seed: str, limits: Limits, earlier: Numbers, problem: str
+) -> tuple[str, Numbers]:
+    """The seed and the numbers to deal with, so that one problem changes and no other does.
+
+    A seed lists the problems that were drawn again, each on a line after its first.
+    """
+    for _ in range(_MOST_DRAWS):
+        seed += f"\n{problem}"
+        numbers = deal(quiz, seed, limits, earlier | {problem: {}}).numbers
+        if not numbers.get(problem) or numbers[problem] != earlier.get(problem):
+            break
+    return seed, numbers
 
 
 def draw_of(problem: Problem, numbers: Mapping[str, object]) -> dict[str, object]:
@@ -98,12 +117,20 @@ class Solutions(NamedTuple):
 
     problems: Mapping[str, str] = {}
     questions: Mapping[str, str] = {}
+    answers: Mapping[str, str] = {}
 
 
-def solutions_to(dealt: Sequence[tuple[Problem, Draw]], limits: Limits) -> Solutions:
-    problems, questions = {}, {}
+def solutions_to(
+    quiz: Quiz, dealt: Sequence[tuple[Problem, Draw]], paper: Paper, limits: Limits
+) -> Solutions:
+    problems, questions, answers = {}, {}, {}
+    shown = {question.id: question for question in paper.questions}
     for problem, draw in dealt:
         problems[problem.id] = leniently(problem.solution, problem, draw, limits)
         for question in problem.questions:
             questions[question.id] = leniently(question.solution, problem, draw, limits)
-    return Solutions(problems, questions)
+            if question.answer is not None and question.id in shown:
+                with suppress(GraderError):
+                    answer = answer_to(quiz, question, draw, limits)
+                    answers[question.id] = shown_answers.as_html(answer, shown[question.id])
+    return Solutions(problems, questions, answers)

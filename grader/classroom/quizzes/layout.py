@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from string import ascii_lowercase
 from typing import NamedTuple
 
 from grader.classroom.quizzes.answers import compiled, usable_answer
@@ -89,11 +88,7 @@ class Layout(NamedTuple):
         return held.sub(lambda found: place_for(int(found[1]), questions[int(found[1])]), html)
 
     def _bare(self, question: QuizQuestion, html: str) -> PaperQuestion:
-        questions, number = self.problem.questions, ""
-        if self.problem.name:
-            turn, letter = divmod(questions.index(question), len(ascii_lowercase))
-            part = f"({ascii_lowercase[letter] * (turn + 1)})" if questions[1:] else ""
-            number = f"{self.number}{part}"
+        number = f"{self.number}{self.problem.letter_of(question)}" if self.problem.name else ""
         return PaperQuestion(
             id=question.id,
             name=question.name,

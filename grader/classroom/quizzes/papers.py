@@ -50,7 +50,7 @@ class PaperQuestion(_Frozen):
     # Of its inputs.
     shape: Annotated[Any, BeforeValidator(as_tuples)]
     is_strict: bool
-    # Such as "2(b)". Empty in a quiz with no problems, whose questions go by their names.
+    # Such as "2(b)". Empty in a quiz with no problems, whose questions go by their positions.
     number: str = ""
     input: Input = Input.CELLS
     options: tuple[Option, ...] = ()
@@ -109,6 +109,17 @@ class Paper(_Frozen):
     @property
     def out_of(self) -> float:
         return sum(question.points for question in self.questions)
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """What students know each question by, by its id. Empty for the only one."""
+        questions = self.questions
+        if len(questions) == 1:
+            return {questions[0].id: ""}
+        return {
+            each.id: f"Problem {each.number}" if each.number else f"Question {position}"
+            for position, each in enumerate(questions, 1)
+        }
 
     def asks_the_same_as(self, other: "Paper") -> bool:
         return list(self._asked()) == list(other._asked())

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import ascii_lowercase
 from typing import Any, TypeVar
 
 from grader.classroom.quizzes.keys import RIGHT_ANSWER as RIGHT_ANSWER
@@ -143,6 +144,11 @@ class Problem:
         """How a message about it begins."""
         return f"Problem {self.name}: " if self.name else ""
 
+    def letter_of(self, question: QuizQuestion) -> str:
+        """Such as "(b)". Empty for its only question."""
+        turn, letter = divmod(self.questions.index(question), len(ascii_lowercase))
+        return f"({ascii_lowercase[letter] * (turn + 1)})" if self.questions[1:] else ""
+
     def short(self, name: str) -> str:
         """What the problem's own texts call one of its variables or questions."""
         return name.removeprefix(f"{self.name}.") if self.name else name
@@ -223,6 +229,14 @@ class Quiz:
 
     def problem_of(self, question: QuizQuestion) -> Problem:
         return self._problem_by_question[question.name]
+
+    def title_of(self, question: QuizQuestion) -> str:
+        """By its place in the file. That is what students know it by, unless there is a pool."""
+        problem = self.problem_of(question)
+        position = problem.questions.index(question)
+        if not problem.name:
+            return f"Question {position + 1}"
+        return f"Problem {self.problems.index(problem) + 1}{problem.letter_of(question)}"
 
     def varies(self, question: QuizQuestion) -> bool:
         """Whether students have different answers to it."""

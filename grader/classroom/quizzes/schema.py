@@ -198,6 +198,14 @@ class RuleKeys(Table):
     results: Annotated[Literal["at_once", "after_close"], one_of("at_once", "after_close")] = key(
         "at_once", "Results show", "`at_once`, or `after_close`"
     )
+    practice: keys.Flag = key(
+        False, "Practice", "Whether students check, reveal and redraw one problem at a time"
+    )
+    shows_clues: keys.Flag = key(False, "Show clues", "Whether clues show outside practice")
+    shows_solutions: Annotated[
+        Literal["after_close", "after_attempt", "never"],
+        one_of("after_close", "after_attempt", "never"),
+    ] = key("after_close", "Solutions show", "`after_close`, `after_attempt` or `never`")
 
     @model_validator(mode="after")
     def _can_release(self) -> Self:

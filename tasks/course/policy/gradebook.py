@@ -33,7 +33,7 @@ class Delivery(StrEnum):
 
 
 def share_to_hold(score: Score, rules: Rules, now: datetime) -> float | None:
-    return None if held_until(rules, now) else score.share
+    return score.share if rules.is_graded and not held_until(rules, now) else None
 
 
 def needs_sending(share: float | None, comment: str, told: Told) -> bool:

@@ -1,0 +1,43 @@
+"""An answer as a student is shown it, on paper or with a solution."""
+
+from contextlib import suppress
+
+from grader.classroom.quizzes.answers import approximately, worked_key
+from grader.classroom.quizzes.papers import PaperQuestion
+from grader.classroom.text.html import as_inline_html
+from grader.compare.verdict import TooLargeError
+from grader.language.showing import as_words
+from grader.language.values import AlgebraError, as_source, cells_of, text
+from grader.question.answers import Answer
+from grader.question.variables import NO_VARIABLES
+from grader.syntax.shapes import fill
+
+
+def as_html(answer: Answer, question: PaperQuestion) -> str:
+    if answer.choices:
+        right = answer.choices.keys(answer.choices.right)
+        return "; ".join(option.html for option in question.options if option.key in right)
+    value = fill(answer.shape, map(worked_key, answer.cells))
+    decimals = [approximately(cell.reading) for cell in answer.cells]
+    params = answer.cells[0].scheme.params
+    if params.has_precision and not params.physical_quantity:
+        name = "round" if params.significant_figures is None else "round_figures"
+        digits = params.significant_figures or params.decimal_places
+        reader = answer.cells[0].scheme.language.teachers_reader(frozenset({"key"}))
+        with suppress(AlgebraError, TooLargeError):
+            value = NO_VARIABLES.plus({"key": value}).value_of(f"{name}(key, {digits})", reader)
+        decimals = [""]
+    elif all(decimals) and (
+        params.physical_quantity or params.has_precision or params.rtol or params.atol
+    ):
+        # The exact value of a measured quantity tells nobody anything.
+        value, decimals = fill(answer.shape, map(text, decimals)), [""]
+    elif params.match == "unordered" and value == cells_of(value):
+        value = ("listing", None, *value)
+    labels = question.labels if isinstance(value, list) and question.labels[1:] else ()
+    if labels and len(labels) == len(value):
+        parts = zip(labels, value, strict=True)
+        return ", ".join(f"{label} {as_inline_html(as_words(part))}" for label, part in parts)
+    is_worth_adding = all(decimals) and ", ".join(decimals) != as_source(value)
+    words = as_words(value) + (f" ≈ {', '.join(decimals)}" if is_worth_adding else "")
+    return " ".join([*question.labels[:1], as_inline_html(words)])
