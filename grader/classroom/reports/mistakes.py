@@ -5,6 +5,7 @@ but its cost is only that of reading them.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -33,6 +34,8 @@ class WrongResponse(NamedTuple):
     response: Any
     mark: Mark
     times: int
+    # As it would be marked now, if the key has been mended since.
+    newer: Question | None = None
 
 
 @dataclass
@@ -56,7 +59,7 @@ def read_cells(response: Any, answer: Answer) -> tuple[list[Node | None], Shape]
     texts = flatten(response, answer.cells[0].reader.limits, "response", ResponseError)
     if answer.choices:
         keys = answer.choices.keys(answer.choices.chosen(texts) or frozenset())
-        return [("text", ", ".join(keys)) if keys else None], None
+        return [_as_node(keys) if keys else None], None
     (cells, shape), is_latex = split_response(texts, answer)
     against = answer.cells if len(cells) == len(answer.cells) else [answer.cells[0]] * len(cells)
     parsed = (
@@ -70,7 +73,7 @@ def commonest(responses: Iterable[WrongResponse], most: int) -> list[Mistake]:
     """The responses must come commonest first."""
     groups: dict[Hashable, Mistake] = {}
     characters = 0
-    for question, response, mark, times in responses:
+    for question, response, mark, times, newer in responses:
         if (characters := characters + len(str(response))) > _MOST_CHARACTERS:
             break
         try:
@@ -88,11 +91,34 @@ def commonest(responses: Iterable[WrongResponse], most: int) -> list[Mistake]:
             cells = [
                 node if is_wrong else own.reading.tree or node for node, is_wrong, own in pairs
             ]
-        key = (question.source, _likeness(cells, shape, question))
+        likeness = _likeness(cells, shape, question)
+        if _is_the_key(cells, answer) or (newer and likeness == _likeness_of_key(newer)):
+            continue
+        key = (question.source, likeness)
         group = groups.setdefault(key, Mistake(cells, shape, wrong, mark.matched_case))
         group.count += times
         group.spellings += 1
     return sorted(groups.values(), key=lambda mistake: -mistake.count)[:most]
+
+
+def _is_the_key(cells: Sequence[Node], answer: Answer) -> bool:
+    """A case can take marks from it, or it may have been typed with too few figures."""
+    keys = (cell.reading.tree for cell in answer.cells)
+    return all(key and as_text(key) == as_text(cell) for key, cell in zip(keys, cells, strict=True))
+
+
+def _likeness_of_key(question: Question) -> Hashable:
+    with suppress(GraderError):
+        answer = question.answer()
+        if answer.choices:
+            return _likeness([_as_node(answer.choices.keys(answer.choices.right))], None, question)
+        cells = [cell.reading.tree or tree.ZERO for cell in answer.cells]
+        return _likeness(cells, answer.shape, question)
+    return None
+
+
+def _as_node(choices: Sequence[str]) -> Node:
+    return ("text", ", ".join(choices))
 
 
 def _likeness(cells: Sequence[Node], shape: Shape, question: Question) -> Hashable:

@@ -7,6 +7,7 @@ from math import lcm
 from typing import IO, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from grader.classroom.exports.rows import Row
 from grader.classroom.quizzes.marks import Mark, Marks, total
@@ -15,6 +16,7 @@ from grader.classroom.regrade.review import typed
 from grader.classroom.regrade.summary import MOST_LISTED, Listed, Summary
 from grader.classroom.reports.tally import Tally
 from grader.classroom.reports.unworked import left_undone
+from grader.classroom.text.html import feedback_as_html
 from grader.limits import Limits
 from grader.messages import as_plain_text
 from grader.syntax import jsonio
@@ -29,6 +31,7 @@ FILTERS: dict[str, Any] = {
     "mark": lambda value: f"{value:.2f}".rstrip("0").rstrip("."),
     "percent": lambda share: f"{share:.0%}" if share >= 0.01 or not share else "<1%",
     "plain": as_plain_text,
+    "feedback": lambda words: Markup(feedback_as_html(words)),
 }
 
 

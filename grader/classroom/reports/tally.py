@@ -75,6 +75,8 @@ class Tally:
     cases: Counter[int] = field(default_factory=Counter)
     wrong: Counter[bytes] = field(default_factory=Counter)
     wrong_marks: dict[bytes, Mark] = field(default_factory=dict)
+    # For a wrong response whose key has been mended since, its request as it would be now.
+    newer: dict[bytes, bytes] = field(default_factory=dict)
     # Many responses have equal marks, of which one copy is enough.
     _distinct_marks: dict[Mark, Mark] = field(default_factory=dict)
 
@@ -118,9 +120,9 @@ class Tally:
 
     def _wrong(self, source: bytes, times: int, limits: Limits) -> WrongResponse:
         request = jsonio.loads(source)
-        return WrongResponse(
-            compiled(request, limits), request["response"], self.wrong_marks[source], times
-        )
+        newer = compiled(jsonio.loads(self.newer[source]), limits) if source in self.newer else None
+        mark = self.wrong_marks[source]
+        return WrongResponse(compiled(request, limits), request["response"], mark, times, newer)
 
 
 def _feedback_of(case: Any) -> str:
