@@ -1,16 +1,14 @@
 """A paper as a page shows it: with what was typed, how that is read, and its marks."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.cells import advice
-from grader.classroom.quizzes.answers import answer_to
-from grader.classroom.quizzes.dealing import Solutions, draw_of
-from grader.classroom.quizzes.letters import letters_of
+from grader.classroom.quizzes.dealing import Solutions
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.papers import (
     PLACES,
@@ -24,33 +22,23 @@ from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.edits import with_id
 from grader.classroom.text.figures import with_figures
 from grader.classroom.text.html import feedback_as_html
-from grader.errors import GraderError
 from grader.language.values import cells_of
-from grader.language.working import as_one_node
-from grader.messages import Remark, as_plain_text, place
-from grader.question.answers import AnswerCell
-from grader.question.responses import as_solutions
-from grader.syntax.arrays import Expectation, TypedArray, read_array
-from grader.syntax.cell import Parsed
-from grader.syntax.mathml import as_mathml
-from grader.syntax.shapes import Path, fill, paths
-from grader.syntax.vector_lists import read_vectors
+from grader.messages import place
+from grader.syntax.shapes import Path, paths
 from tasks.course.attempts import Typed, choice_name, field_name
 from tasks.course.policy.scores import QuestionMark
-from tasks.settings import load_settings
-
-# In characters: of one cell, and of all those on one page. Longer ones are marked all the same.
-_LONGEST_READING = 2000
-_MOST_READ = 20_000
-# A list with no brackets is read only where some list is expected. Its length does not matter.
-_ANY_LIST = Expectation((None, None))
+from tasks.course.views.readings import Reading, Readings
+from tasks.course.views.typing_help import TypingHelp, help_for
 
 
 class ShownCell(NamedTuple):
     field: str
+    # Within its question, such as "Row 1, column 2". Empty for the only one.
     place: str
+    # Within the paper.
+    title: str
     text: str
-    reading: Markup
+    reading: Reading
     is_correct: bool | None
 
 
@@ -95,234 +83,229 @@ class ShownBlock(NamedTuple):
 class ShownQuestion(NamedTuple):
     id: str
     name: str
-    # What students know it by.
-    number: str
-    letter: str
+    # What students know it by, such as "Problem 2(b)", and its heading within its problem.
+    title: str
+    heading: str
     text: Markup
     points: float
     input: Input
     blocks: list[ShownBlock]
     options: list[ShownOption]
-    is_array: bool
-    is_strict: bool
+    # Whether its input stands in its problem's text.
+    is_placed: bool
+    help: TypingHelp
     mark: ShownMark | None
+    # The share that one verdict stands for, where its cells have none of their own.
+    verdict: float | None
     is_left_out: bool
     clues: list[Markup]
+    answer: Markup
     solution: Markup
+
+    @property
+    def cells(self) -> list[ShownCell]:
+        return [cell for block in self.blocks for row in block.rows for cell in row]
+
+    @property
+    def is_array(self) -> bool:
+        return self.blocks[0].is_array
+
+    @property
+    def first_field(self) -> str:
+        return self.cells[0].field
 
 
 class ShownProblem(NamedTuple):
+    id: str
     title: str
-    text: Markup
-    questions: list[ShownQuestion]
+    # 0 in a quiz with no problems.
     number: int
-    # Its text again, with each question whose input stands in it.
+    # Its text, with each question whose input stands in it.
     pieces: list[Markup | ShownQuestion]
+    questions: list[ShownQuestion]
+    has_own_numbers: bool
     clues: list[Markup]
     solution: Markup
+
+    @property
+    def points(self) -> float:
+        marked = (each for each in self.questions if not each.is_left_out)
+        return sum(each.mark.points if each.mark else each.points for each in marked)
+
+    @property
+    def earned(self) -> float | None:
+        """None unless every question has a mark."""
+        marks = [each.mark for each in self.questions if not each.is_left_out]
+        known = [mark.share * mark.points for mark in marks if mark and mark.share is not None]
+        return sum(known) if marks and len(known) == len(marks) else None
 
 
 class ShownPaper(NamedTuple):
     title: str
     text: Markup
     problems: list[ShownProblem]
-    out_of: float
+
+    @property
+    def questions(self) -> list[ShownQuestion]:
+        return [question for problem in self.problems for question in problem.questions]
+
+    @property
+    def out_of(self) -> float:
+        return sum(problem.points for problem in self.problems)
 
 
-class Readings:
-    """How cells are read, or why they cannot be. Nothing typed is worked out."""
+@dataclass
+class Showing:
+    """What a page is to show of one student's paper."""
 
-    def __init__(self, quiz: Quiz, numbers: Numbers, advises: bool = False) -> None:
-        self.quiz, self.numbers, self.advises = quiz, numbers, advises
-        self._letters: dict[str, frozenset[str]] = {}
-        self._left = _MOST_READ
-        self._cells: dict[str, Sequence[AnswerCell]] = {}
+    paper: Paper
+    # The version that it was dealt from.
+    quiz: Quiz
+    numbers: Numbers
+    typed: Typed
+    marks: Mapping[str, ShownMark] = field(default_factory=dict)
+    solutions: Solutions = field(default_factory=Solutions)
+    # Whether the marks are the whole attempt's, so that a question with none does not count.
+    has_every_mark: bool = False
+    is_editable: bool = False
+    has_readings: bool = True
+    has_clues: bool = False
 
-    def of(self, question: str, position: int, text: str) -> Markup:
-        if not text.strip() or not (cells := self._answer_cells(question)):
-            return Markup()
-        if len(text) > min(_LONGEST_READING, self._left):
-            return Markup('<span class="muted">Too long to show here.</span>')
-        self._left -= len(text)
-        cell = cells[min(position, len(cells) - 1)]
-        if cell.is_words:
-            return Markup()
-        if cell.scheme.params.any_shape:
-            return _as_a_list(text, cell)
-        parsed = cell.reader.parsed(text, cell.scheme.params.is_latex)
-        label = advice.on_label(text, cell) if self.advises else None
-        if not isinstance(parsed, Parsed):
-            return _said("unreadable", label or parsed)
-        shown = Markup(as_mathml(parsed.tree, parsed.imaginary_letter))
-        if self.advises and (
-            remark := label or advice.on_writing(parsed, cell, self._letters_for(question))
-        ):
-            return shown + _said("advice", remark)
-        return shown
+    def shown(self) -> ShownPaper:
+        problems = list(map(self._problem, self.paper.problems))
+        return ShownPaper(self.paper.title, self._markup(self.paper.html), problems)
 
-    def _letters_for(self, identity: str) -> frozenset[str]:
-        if (question := with_id(self.quiz, identity)) is None:
-            return frozenset()
-        problem = self.quiz.problem_of(question)
-        if problem.id not in self._letters:
-            draw = draw_of(problem, self.numbers.get(problem.id, {}))
-            self._letters[problem.id] = letters_of(self.quiz, problem, draw, load_settings().limits)
-        return self._letters[problem.id]
+    @cached_property
+    def _readings(self) -> Readings:
+        return Readings(self.quiz, self.numbers, advises=self.is_editable)
 
-    def _answer_cells(self, identity: str) -> Sequence[AnswerCell]:
-        if identity not in self._cells and (question := with_id(self.quiz, identity)):
-            problem = self.quiz.problem_of(question)
-            draw = draw_of(problem, self.numbers.get(problem.id, {}))
-            self._cells[identity] = ()
-            with suppress(GraderError):
-                answer = answer_to(self.quiz, question, draw, load_settings().limits)
-                self._cells[identity] = answer.cells
-        return self._cells.get(identity, ())
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {question.id: k for k, question in enumerate(self.paper.questions)}
 
-    def for_form(self, paper: Paper, fields: Mapping[str, str]) -> dict[str, str]:
-        """By the name of each field that was sent."""
-        return {
-            name: str(self.of(question.id, position, fields[name]))
-            for k, question in enumerate(paper.questions)
-            for position in range(len(paths(question.shape)))
-            if (name := field_name(k, position)) in fields
-        }
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return self.paper.titles
 
+    def _markup(self, html: str) -> Markup:
+        return Markup(with_figures(html, self.quiz.figures))
 
-def _as_a_list(text: str, cell: AnswerCell) -> Markup:
-    """Read with no regard to the answer's shape, which must not be given away."""
-    limits, parsed = cell.reader.limits, cell.reader.parsed(text)
-    solutions = as_solutions(text, cell)
-    found = TypedArray(solutions) if solutions else None
-    with suppress(GraderError):
-        found = found or read_vectors(text, limits, lambda *_: True)
-    with suppress(GraderError):
-        found = found or read_array(text, _ANY_LIST, limits, lambda *_: True)
-    if found is None:
-        return (
-            Markup(as_mathml(parsed.tree))
-            if isinstance(parsed, Parsed)
-            else _said("advice", parsed)
+    def _clues(self, owner: PaperProblem | PaperQuestion) -> list[Markup]:
+        return list(map(self._markup, owner.clues)) if self.has_clues else []
+
+    def _problem(self, problem: PaperProblem) -> ShownProblem:
+        pieces = PLACES.split(self._markup(problem.html))
+        placed = [problem.questions[int(position)] for position in pieces[1::2]]
+        questions = [self._question(problem, each, placed) for each in problem.questions]
+        return ShownProblem(
+            id=problem.id,
+            title=problem.title,
+            number=problem.number,
+            pieces=[questions[int(p)] if k % 2 else Markup(p) for k, p in enumerate(pieces)],
+            questions=questions,
+            has_own_numbers=bool(self.numbers.get(problem.id)),
+            clues=self._clues(problem),
+            solution=self._markup(self.solutions.problems.get(problem.id, "")),
         )
-    entries = [cell.reader.parsed(each, found.is_latex) for each in found.texts.cells]
-    for entry in entries:
-        if not isinstance(entry, Parsed):
-            return _said("advice", entry)
-    trees = fill(found.texts.shape, (each.tree for each in entries if isinstance(each, Parsed)))
-    return Markup(as_mathml(("listing", None, *as_one_node(trees)[2:])))
 
-
-def _said(kind: str, remark: Remark) -> Markup:
-    return Markup('<span class="{}">{}</span>').format(kind, as_plain_text(remark.words()))
-
-
-Reader = Callable[[str, int, str], Markup]
-
-
-def unread(question: str, position: int, text: str) -> Markup:
-    return Markup()
-
-
-def shown(
-    paper: Paper,
-    typed: Typed,
-    marks: Mapping[str, ShownMark],
-    read: Reader,
-    figures: Mapping[str, str],
-    solutions: Solutions | None = None,
-) -> ShownPaper:
-    positions = {question.id: k for k, question in enumerate(paper.questions)}
-    solved = solutions or Solutions()
-
-    # An input that is worth nothing is there for the question that marks it with others.
-    only_together = {
-        question.id
-        for problem in paper.problems
-        if any(each.input is Input.NONE for each in problem.questions)
-        for question in problem.questions
-        if not question.points
-    }
-
-    def markup(html: str) -> Markup:
-        return Markup(with_figures(html, figures))
-
-    def question_shown(question: PaperQuestion) -> ShownQuestion:
-        mark, response = marks.get(question.id), typed.get(question.id) or question.blank()
-        if mark and question.id in only_together and mark.share is not None:
-            mark = mark._replace(verdicts={})
-        k, chosen = positions[question.id], question.chosen_in(response) if question.options else ()
-        suffix = ".{}" if question.input is Input.SEVERAL else ""
-        options = [
-            ShownOption(choice_name(k) + suffix.format(j), j, markup(each.html), each.key in chosen)
-            for j, each in enumerate(question.options)
-        ]
+    def _question(
+        self, problem: PaperProblem, question: PaperQuestion, placed: list[PaperQuestion]
+    ) -> ShownQuestion:
+        title, heading = self._names(problem, question, placed)
+        mark = self.marks.get(question.id)
+        verdicts, verdict = self._verdicts(problem, question)
+        is_typed = self.is_editable and question.input in (Input.CELLS, Input.LIST)
+        cells = self._readings.answer_cells(question.id) if is_typed else ()
         return ShownQuestion(
             id=question.id,
             name=question.name,
-            number=question.number or question.name,
-            letter=question.letter,
-            text=markup(question.html),
+            title=title,
+            heading=heading,
+            text=self._markup(question.html),
             points=question.points,
             input=question.input,
-            blocks=_blocks(question, k, response, mark, read),
-            options=options,
-            is_array=question.shape is not None,
-            is_strict=question.is_strict,
-            mark=mark and mark._replace(feedback=markup(mark.feedback)),
-            is_left_out=bool(marks) and mark is None,
-            clues=list(map(markup, question.clues)),
-            solution=markup(solved.questions.get(question.id, "")),
+            blocks=self._blocks(question, title, verdicts),
+            options=self._options(question),
+            is_placed=question in placed,
+            help=help_for(cells, problem.html + question.html),
+            mark=mark and mark._replace(feedback=self._markup(mark.feedback)),
+            verdict=verdict,
+            is_left_out=self.has_every_mark and mark is None,
+            clues=self._clues(question),
+            answer=self._markup(self.solutions.answers.get(question.id, "")),
+            solution=self._markup(self.solutions.questions.get(question.id, "")),
         )
 
-    def problem_shown(problem: PaperProblem) -> ShownProblem:
-        questions, text = list(map(question_shown, problem.questions)), markup(problem.html)
-        pieces: list[Markup | ShownQuestion] = [
-            questions[int(piece)] if k % 2 else Markup(piece)
-            for k, piece in enumerate(PLACES.split(text))
+    def _names(
+        self, problem: PaperProblem, question: PaperQuestion, placed: list[PaperQuestion]
+    ) -> tuple[str, str]:
+        """Its title and its heading."""
+        title = self._titles[question.id]
+        asked = [each for each in problem.questions if each.input is not Input.NONE]
+        if all(each in placed and not each.html for each in asked):
+            # The text has the author's own lettering, if any, which ours would contradict.
+            whole = f"Problem {problem.number}" if problem.number else ""
+            box = f"box {placed.index(question) + 1}" if question in placed and placed[1:] else ""
+            return _joined(whole, box), ""
+        if problem.number or not title:
+            return title, question.letter
+        return title, f"{title} of {len(self._titles)}"
+
+    def _verdicts(
+        self, problem: PaperProblem, question: PaperQuestion
+    ) -> tuple[Mapping[Path, bool], float | None]:
+        """For each cell, or else one for the question."""
+        mark = self.marks.get(question.id)
+        # An input that is worth nothing is there for the question that marks it with others.
+        has_a_joint_mark = any(each.input is Input.NONE for each in problem.questions)
+        if not mark or not mark.verdicts or (has_a_joint_mark and not question.points):
+            return {}, None
+        written = with_id(self.quiz, question.id)
+        match = written.params.get("match") if written else None
+        # These judge the array as a whole, and so cannot say which cell is at fault.
+        is_whole = match in ("properties", "span") or (
+            match == "scalar_multiple" and not any(mark.verdicts.values())
+        )
+        return ({}, mark.share) if is_whole or question.shape is None else (mark.verdicts, None)
+
+    def _options(self, question: PaperQuestion) -> list[ShownOption]:
+        if not question.options:
+            return []
+        chosen = question.chosen_in(self.typed.get(question.id) or "")
+        name = choice_name(self._positions[question.id])
+        name += ".{}" if question.input is Input.SEVERAL else ""
+        return [
+            ShownOption(name.format(j), j, self._markup(each.html), each.key in chosen)
+            for j, each in enumerate(question.options)
         ]
-        clues, solution = (
-            list(map(markup, problem.clues)),
-            markup(solved.problems.get(problem.id, "")),
-        )
-        return ShownProblem(problem.title, text, questions, problem.number, pieces, clues, solution)
 
-    problems = list(map(problem_shown, paper.problems))
-    out_of = sum(mark.points for mark in marks.values()) if marks else paper.out_of
-    return ShownPaper(paper.title, markup(paper.html), problems, out_of)
-
-
-def _blocks(
-    question: PaperQuestion, k: int, response: Any, mark: ShownMark | None, read: Reader
-) -> list[ShownBlock]:
-    blocks: dict[Path, dict[Path, list[ShownCell]]] = {}
-    has_a_label_each = bool(question.labels[1:]) and len(question.labels) == len(
-        question.shape or ()
-    )
-    cells = zip(paths(question.shape), cells_of(response), strict=True)
-    for position, (path, text) in enumerate(cells):
-        verdict = mark.verdicts.get(path) if mark else None
-        if mark and mark.verdicts and question.input is Input.LIST:
-            verdict = all(mark.verdicts.values())
-        is_read = question.input in (Input.CELLS, Input.LIST)
-        reading = read(question.id, position, text) if is_read else Markup()
-        cell = ShownCell(field_name(k, position), place(path) or "Answer", text, reading, verdict)
-        block, inner = (path[:1], path[1:]) if has_a_label_each else (path[:-2], path)
-        # A flat list is a column.
-        row = inner if len(inner) == 1 else inner[:-1]
-        blocks.setdefault(block, {}).setdefault(row, []).append(cell)
-    labels = chain(question.labels, repeat(""))
-    return [
-        ShownBlock(Markup(label), list(rows.values()), () not in rows)
-        for rows, label in zip(blocks.values(), labels, strict=False)
-    ]
+    def _blocks(
+        self, question: PaperQuestion, title: str, verdicts: Mapping[Path, bool]
+    ) -> list[ShownBlock]:
+        blocks: dict[Path, dict[Path, list[ShownCell]]] = {}
+        has_a_label_each = 1 < len(question.labels) == len(question.shape or ())
+        is_read = self.has_readings and question.input in (Input.CELLS, Input.LIST)
+        texts = cells_of(self.typed.get(question.id) or question.blank())
+        for position, (path, text) in enumerate(zip(paths(question.shape), texts, strict=True)):
+            cell = ShownCell(
+                field=field_name(self._positions[question.id], position),
+                place=place(path),
+                title=_joined(title, place(path).lower()) or "Your answer",
+                text=text,
+                reading=self._readings.of(question.id, position, text) if is_read else Reading(),
+                is_correct=verdicts.get(path),
+            )
+            block, inner = (path[:1], path[1:]) if has_a_label_each else (path[:-2], path)
+            # A flat list is a column.
+            row = inner if len(inner) == 1 else inner[:-1]
+            blocks.setdefault(block, {}).setdefault(row, []).append(cell)
+        labels = chain(question.labels, repeat(""))
+        return [
+            ShownBlock(Markup(label), list(rows.values()), () not in rows)
+            for rows, label in zip(blocks.values(), labels, strict=False)
+        ]
 
 
-def pasted(text: str) -> list[list[str]]:
-    """The rows of an array in any notation that we read, or none if it is one expression."""
-    found = read_array(text[:_MOST_READ], Expectation(), load_settings().limits, lambda *_: True)
-    if found is None or len(text) > _MOST_READ:
-        return []
-    rows: dict[Path, list[str]] = {}
-    for path, cell in zip(paths(found.texts.shape), found.texts.cells, strict=True):
-        rows.setdefault(path[:-1], []).append((cell or "").strip())
-    return list(rows.values())
+def _joined(*names: str) -> str:
+    joined = ", ".join(filter(None, names))
+    return joined[:1].upper() + joined[1:]

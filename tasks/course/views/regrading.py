@@ -26,6 +26,7 @@ from tasks.course.policy.lineage import Lineage, Ruling
 from tasks.course.policy.scores import AttemptMark, AttemptRecord, Score
 from tasks.course.tables import Activity, Attempt, Member, Regrade, RegradeState, Work
 from tasks.course.versions import Versions
+from tasks.course.views.roll import folded
 
 
 class Backlog(NamedTuple):
@@ -139,7 +140,7 @@ def regrade_view(database: Database, activity_id: int) -> RegradeView:
     return view._replace(
         outdated=backlog.outdated,
         obstacles=_obstacles(lineage, backlog, ruled),
-        changes=sorted(changes, key=lambda change: change.name),
+        changes=sorted(changes, key=lambda change: folded(change.name)),
         trends=Counter(effect.trend for effect in found),
         fingerprint=fingerprint(found),
     )

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
+from grader.classroom.quizzes import shown_answers
 from grader.classroom.quizzes.answers import compiled
+from grader.classroom.quizzes.dealing import Solutions
 from grader.classroom.quizzes.marks import Mark
-from grader.classroom.reports.tally import Grid, answer_grid
+from grader.classroom.quizzes.papers import Paper
 from grader.errors import GraderError
 from tasks.course import records
 from tasks.course.attempts import stored_typing
@@ -18,23 +20,23 @@ from tasks.course.database import Database
 from tasks.course.policy.scores import QuestionMark
 from tasks.course.tables import Activity, Attempt, Work
 from tasks.course.versions import Versions
-from tasks.course.views.papers import Readings, ShownMark, ShownPaper, ShownQuestion, shown
-from tasks.course.views.work import numbers_in_words
+from tasks.course.views.papers import Showing, ShownMark, ShownPaper, ShownQuestion
 
-_MOST_SHOWN = 50
+# The next ones come as these are decided.
+_MOST_SHOWN = 10
 
 
 class Waiting(NamedTuple):
     """Equal responses, shown by the first of them."""
 
-    times: int
+    # How many students gave it.
+    students: int
     work: int
     student: str
     numbers: Mapping[str, Any]
-    # Its problem, as far as the question.
+    # With its problem alone, as far as the question.
     paper: ShownPaper
     question: ShownQuestion
-    answer: Grid
     # The share that *Never lower* keeps meanwhile.
     kept: float | None
 
@@ -47,11 +49,11 @@ class ReviewView(NamedTuple):
 def review_view(database: Database, activity_id: int) -> ReviewView:
     with database.reading() as db:
         groups = defaultdict(list)
-        for score in records.scores(db, db.get_one(Activity, activity_id)).values():
+        for work, score in records.scores(db, db.get_one(Activity, activity_id)).items():
             for marked in score.attempts:
                 for mark in marked.questions.values():
                     if mark.needs_review:
-                        groups[mark.response.likeness].append((marked.attempt.id, mark))
+                        groups[mark.response.likeness].append((marked.attempt.id, mark, work))
         commonest = sorted(groups.values(), key=len, reverse=True)[:_MOST_SHOWN]
         # The newest marking says why it waits.
         firsts = [group[0][1]._replace(protected=None) for group in commonest]
@@ -63,35 +65,34 @@ def review_view(database: Database, activity_id: int) -> ReviewView:
     for group, first in zip(commonest, firsts, strict=True):
         attempt, student = owners[group[0][0]]
         paper, question = _shown(versions, attempt, first, marks.of(first))
-        answer, numbers = _answer(versions, attempt, first), numbers_in_words(attempt)
-        kept = group[0][1].share
-        waiting.append(
-            Waiting(len(group), attempt.work_id, student, numbers, paper, question, answer, kept)
-        )
+        numbers = attempt.numbers.get(paper.problems[0].id, {})
+        students, kept = len({work for *_, work in group}), group[0][1].share
+        waiting.append(Waiting(students, attempt.work_id, student, numbers, paper, question, kept))
     return ReviewView(len(groups), waiting)
 
 
 def _shown(
     versions: Versions, attempt: Attempt, record: QuestionMark, mark: Mark
 ) -> tuple[ShownPaper, ShownQuestion]:
-    identity = record.response.question
-    readings = Readings(versions.quiz(attempt.version), attempt.numbers)
+    identity, dealt = record.response.question, versions.paper(attempt)
     marks = {identity: ShownMark.of(mark, record.points, record)}
-    paper = shown(
-        versions.paper(attempt), stored_typing(attempt), marks, readings.of, readings.quiz.figures
-    )
+    answer = Solutions(answers={identity: _answer(versions, attempt, dealt, record)})
+    quiz, typed = versions.quiz(attempt.version), stored_typing(attempt)
+    paper = Showing(dealt, quiz, attempt.numbers, typed, marks, answer).shown()
     for problem in paper.problems:
         for position, question in enumerate(problem.questions):
             if question.id == identity:
-                before = problem._replace(questions=problem.questions[:position])
-                return paper._replace(problems=[before]), question
+                so_far = problem._replace(questions=problem.questions[: position + 1])
+                return paper._replace(problems=[so_far]), question
     raise LookupError(identity)
 
 
-def _answer(versions: Versions, attempt: Attempt, mark: QuestionMark) -> Grid:
-    question, version = mark.response.question, mark.newest.version
-    request = versions.request(question, version, attempt.version, attempt.numbers, {})
+def _answer(versions: Versions, attempt: Attempt, paper: Paper, mark: QuestionMark) -> str:
+    """By the version that could not decide."""
+    identity, version = mark.response.question, mark.newest.version
+    request = versions.request(identity, version, attempt.version, attempt.numbers, {})
+    question = next(each for each in paper.questions if each.id == identity)
     with suppress(GraderError):
-        answer = compiled(request or {"answer": ""}, versions.limits).answer()
-        return answer_grid(answer, [0] * len(answer.cells))
-    return []
+        if request and request["answer"] is not None:
+            return shown_answers.as_html(compiled(request, versions.limits).answer(), question)
+    return ""

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from anyascii import anyascii
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -26,10 +27,15 @@ def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
     has_gradebook = activity.course.registration_id is not None
     told_columns = (getattr(tables.Score, name) for name in Told._fields)
     query = select(Work.id, Member, *told_columns).join_from(Work, Member).join(tables.Score)
-    query = query.where(Work.activity_id == activity.id).order_by(Member.name, Work.id)
+    query = query.where(Work.activity_id == activity.id).order_by(Work.id)
     entries = []
     for work, member, *columns in db.execute(query):
         score, told = scores.get(work, records.NO_SCORE), Told(*columns)
         state = delivery(score, told, rules, now) if has_gradebook else Delivery.NOTHING
         entries.append(Entry(work, member, score, told, state))
-    return entries
+    return sorted(entries, key=lambda entry: folded(entry.member.label))
+
+
+def folded(name: str) -> str:
+    """For sorting and searching, in which Á is A."""
+    return anyascii(name).casefold()

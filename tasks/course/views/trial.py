@@ -1,15 +1,15 @@
 """A quiz file as a student would meet it, for its teacher to try. Nothing is recorded."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.classroom.quizzes.dealing import dealt_problems, solutions_to
 from grader.classroom.quizzes.marks import Mark, total
-from grader.classroom.quizzes.papers import Paper
 from grader.syntax import jsonio
-from tasks.course.attempts import typed_in, with_choices
+from tasks.course.attempts import typed_on
 from tasks.course.versions import dealt, parsed
-from tasks.course.views.papers import Readings, ShownMark, ShownPaper, shown
+from tasks.course.views.papers import Showing, ShownMark, ShownPaper
+from tasks.course.views.readings import Readings
 from tasks.settings import load_settings
 
 
@@ -25,14 +25,9 @@ class TrialView(NamedTuple):
     points: float | None
 
 
-def _typed(paper: Paper, fields: Mapping[str, str]) -> dict[str, Any]:
-    fields = with_choices(fields, paper)
-    return {each.id: typed_in(fields, k, each.blank()) for k, each in enumerate(paper.questions)}
-
-
 def requests(trial: Trial) -> list[bytes]:
     quiz, deal = parsed(trial.source), dealt(trial.source, trial.seed, None)
-    typed = _typed(deal.paper, trial.fields)
+    typed = typed_on(deal.paper, trial.fields)
     responses = {question.name: typed[question.id] for question in deal.paper.questions}
     return [
         jsonio.dumps(quiz.request(question, draw, responses))
@@ -47,17 +42,23 @@ def trial_view(trial: Trial, replies: Sequence[bytes]) -> TrialView:
     points = {question.id: question.points for question in deal.paper.questions}
     marks = {q: Mark.of(jsonio.loads_own(r)) for q, r in zip(points, replies, strict=False)}
     shown_marks = {question: ShownMark.of(marks[question], points[question]) for question in marks}
-    typed, read = (
-        _typed(deal.paper, trial.fields),
-        Readings(quiz, deal.numbers, advises=not marks).of,
-    )
     solved = dealt_problems(quiz, deal.numbers) if marks else []
-    solutions = solutions_to(solved, load_settings().limits)
-    paper = shown(deal.paper, typed, shown_marks, read, quiz.figures, solutions)
-    return TrialView(paper, total(marks, points) if marks else None)
+    solutions = solutions_to(quiz, solved, deal.paper, load_settings().limits)
+    typed = typed_on(deal.paper, trial.fields)
+    showing = Showing(
+        deal.paper,
+        quiz,
+        deal.numbers,
+        typed,
+        shown_marks,
+        solutions,
+        is_editable=True,
+        has_clues=True,
+    )
+    return TrialView(showing.shown(), total(marks, points) if marks else None)
 
 
-def readings(trial: Trial) -> dict[str, str]:
+def readings(trial: Trial) -> dict[str, dict[str, object]]:
     deal = dealt(trial.source, trial.seed, None)
     return Readings(parsed(trial.source), deal.numbers, advises=True).for_form(
         deal.paper, trial.fields

@@ -1,0 +1,95 @@
+"""The table of students on *Class*: searched, sorted and a page at a time."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
+from math import ceil
+from typing import Any, NamedTuple
+
+from tasks.course.policy.gradebook import Delivery, Told
+from tasks.course.views.roll import Entry, folded
+
+LOW_SHARE = 0.4
+_ON_A_PAGE = 100
+# What needs the teacher comes first.
+_URGENCY = [
+    Delivery.FAILED,
+    Delivery.UNSENT,
+    Delivery.WAITING,
+    Delivery.HELD,
+    Delivery.DELIVERED,
+    Delivery.NOTHING,
+]
+
+
+class Order(StrEnum):
+    NAME = auto()
+    ATTEMPTS = auto()
+    MARK = auto()
+    GRADEBOOK = auto()
+
+
+class Listing(NamedTuple):
+    search: str = ""
+    order: Order = Order.NAME
+    is_reversed: bool = False
+    page: int = 1
+
+
+class Row(NamedTuple):
+    work: int
+    name: str
+    attempts: int
+    is_marked: bool
+    # Of the attempt that counts.
+    points: float | None
+    out_of: float
+    share: float | None
+    delivery: Delivery
+    told: Told
+
+
+class Listed(NamedTuple):
+    rows: list[Row]
+    # How many the search found.
+    found: int
+    page: int
+    pages: int
+
+
+_KEYS: dict[Order, Callable[[Entry], Any]] = {
+    Order.NAME: lambda entry: 0,
+    Order.ATTEMPTS: lambda entry: len(entry.score.attempts),
+    Order.MARK: lambda entry: (entry.score.share is None, entry.score.share),
+    Order.GRADEBOOK: lambda entry: _URGENCY.index(entry.delivery),
+}
+
+
+def listed(entries: Sequence[Entry], listing: Listing) -> Listed:
+    """`entries` are in order of name, which equals keep."""
+    words = folded(listing.search).split()
+    found = sorted((each for each in entries if _has(each, words)), key=_KEYS[listing.order])
+    if listing.is_reversed:
+        found.reverse()
+    pages = max(1, ceil(len(found) / _ON_A_PAGE))
+    page = min(max(1, listing.page), pages)
+    shown = found[(page - 1) * _ON_A_PAGE : page * _ON_A_PAGE]
+    return Listed(list(map(_row, shown)), len(found), page, pages)
+
+
+def _has(entry: Entry, words: Sequence[str]) -> bool:
+    return all(word in folded(f"{entry.member.label} {entry.member.email}") for word in words)
+
+
+def _row(entry: Entry) -> Row:
+    mark = entry.score.counted
+    return Row(
+        entry.work,
+        entry.member.label,
+        len(entry.score.attempts),
+        mark is not None,
+        mark.points if mark else None,
+        mark.out_of if mark else 0,
+        entry.score.share,
+        entry.delivery,
+        entry.told,
+    )

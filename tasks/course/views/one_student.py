@@ -1,0 +1,66 @@
+"""One student's work, as their teacher sees it."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from tasks.course.database import Database
+from tasks.course.policy.gradebook import Delivery, Told, delivery
+from tasks.course.policy.scores import Score
+from tasks.course.tables import Attempt, Response, Work
+from tasks.course.tables import Score as ScoreRow
+from tasks.course.views.papers import ShownPaper
+from tasks.course.views.record import Listed, NotSubmitted, Record
+
+
+class TeacherView(NamedTuple):
+    work: int
+    name: str
+    email: str
+    score: Score
+    delivery: Delivery
+    told: Told
+    attempts: list[tuple[Listed, ShownPaper]]
+    not_submitted: list[NotSubmitted]
+    # How many students each shared decision covers, by the likeness of its responses.
+    sharing: Mapping[str, int]
+
+
+def teacher_view(database: Database, activity: int, work_id: int, now: datetime) -> TeacherView:
+    with database.reading() as db:
+        work = db.scalars(select(Work).filter_by(id=work_id, activity_id=activity)).one()
+        member, told = work.member, db.get_one(ScoreRow, work_id).told
+        has_gradebook = work.activity.course.registration_id is not None
+    record = Record(database, activity, member.id)
+    attempts = [
+        (listed, record.submitted(attempt, listed.mark).shown())
+        for attempt, listed in zip(record.spent, record.listed(shows_marks=True), strict=True)
+    ]
+    responses = [each for mark in record.score.attempts for each in mark.attempt.responses]
+    shared = {each.likeness for each in responses if each.decision and each.decision.is_shared}
+    with database.reading() as db:
+        sharing = students_with(db, activity, shared)
+    state = delivery(record.score, told, record.rules, now) if has_gradebook else Delivery.NOTHING
+    kept = record.not_submitted(with_draft=True, now=now)
+    return TeacherView(
+        work_id,
+        member.label,
+        member.email,
+        record.score,
+        state,
+        told,
+        attempts[::-1],
+        kept,
+        sharing,
+    )
+
+
+def students_with(db: Session, activity: int, likenesses: Collection[str]) -> dict[str, int]:
+    query = select(Response.likeness, func.count(Attempt.work_id.distinct())).join(Attempt)
+    query = query.where(Attempt.activity_id == activity, Response.likeness.in_(likenesses))
+    return {
+        str(likeness): count for likeness, count in db.execute(query.group_by(Response.likeness))
+    }

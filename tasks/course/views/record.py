@@ -1,0 +1,123 @@
+"""One student's work at one activity, loaded for their pages and for their teacher's."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from grader.classroom.quizzes.dealing import dealt_problems, solutions_to
+from grader.classroom.quizzes.quiz import Problem
+from tasks.course import records
+from tasks.course.attempts import Typed, stored_typing
+from tasks.course.database import Database
+from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.policy.rules import shows_clues
+from tasks.course.policy.saving import SPENT, State
+from tasks.course.policy.scores import AttemptMark
+from tasks.course.tables import Activity, Attempt, Unsent, Work
+from tasks.course.versions import Versions
+from tasks.course.views.papers import Showing, ShownMark, ShownPaper
+
+
+class Listed(NamedTuple):
+    """A submitted attempt, in a list of them."""
+
+    number: int
+    submitted: datetime | None
+    is_automatic: bool
+    version: int
+    numbers: Mapping[str, Any]
+    # None while results are held.
+    mark: AttemptMark | None
+    counts: bool
+
+
+class NotSubmitted(NamedTuple):
+    number: int
+    # None for a draft that may yet be submitted.
+    reason: Refusal | None
+    received: datetime | None
+    paper: ShownPaper
+
+
+class Record:
+    def __init__(self, database: Database, activity: int, member: int) -> None:
+        self.versions = Versions(database, activity)
+        with database.reading() as db:
+            own_work = (Work.activity_id == Activity.id) & (Work.member_id == member)
+            query = select(Activity, Work.id).outerjoin(Work, own_work)
+            found, work = db.execute(query.where(Activity.id == activity)).one()
+            self.rules = found.rules
+            own = select(Attempt).filter_by(work_id=work).order_by(Attempt.id)
+            self.attempts = db.scalars(own.options(joinedload(Attempt.responses))).unique().all()
+            unsent = select(Unsent, Attempt).join(Attempt).where(Attempt.work_id == work)
+            self.unsent = db.execute(unsent.order_by(Unsent.received.desc())).all()
+            self.score = records.score_of(db, found, work) if work else records.NO_SCORE
+            marks = (mark for each in self.score.attempts for mark in each.questions.values())
+            self.marks = records.Marks(db, marks)
+        self.spent = [attempt for attempt in self.attempts if attempt.state in SPENT]
+        self.open = next((each for each in self.attempts if each.state is State.OPEN), None)
+
+    def refusal(self, now: datetime) -> Refusal | None:
+        return refusal(Role.STUDENT, Action.ANSWER, self.rules, now, len(self.spent) + 1)
+
+    def listed(self, shows_marks: bool) -> list[Listed]:
+        return [
+            Listed(
+                attempt.number,
+                attempt.submitted,
+                attempt.is_automatic,
+                attempt.version,
+                numbers_in_words(attempt),
+                mark if shows_marks else None,
+                shows_marks and mark is self.score.counted,
+            )
+            for attempt, mark in zip(self.spent, self.score.attempts, strict=True)
+        ]
+
+    def showing(self, attempt: Attempt, typed: Typed) -> Showing:
+        paper, quiz = self.versions.paper(attempt), self.versions.quiz(attempt.version)
+        return Showing(paper, quiz, attempt.numbers, typed, has_clues=shows_clues(self.rules))
+
+    def submitted(self, attempt: Attempt, mark: AttemptMark | None) -> Showing:
+        marks = {
+            question: ShownMark.of(self.marks.of(each), each.points, each)
+            for question, each in (mark.questions if mark else {}).items()
+        }
+        showing = self.showing(attempt, stored_typing(attempt))
+        return replace(showing, marks=marks, has_every_mark=bool(marks))
+
+    def with_solutions(self, showing: Showing, is_solved: Callable[[Problem], bool]) -> Showing:
+        dealt = [
+            each for each in dealt_problems(showing.quiz, showing.numbers) if is_solved(each[0])
+        ]
+        solutions = solutions_to(showing.quiz, dealt, showing.paper, self.versions.limits)
+        return replace(showing, solutions=solutions)
+
+    def _as_typed(self, attempt: Attempt, typed: Typed) -> ShownPaper:
+        return replace(self.showing(attempt, typed), has_readings=False, has_clues=False).shown()
+
+    def not_submitted(self, with_draft: bool, now: datetime) -> list[NotSubmitted]:
+        kept: list[tuple[Attempt, Typed, Refusal | None, datetime | None]] = [
+            (attempt, unsent.typed, unsent.reason, unsent.received)
+            for unsent, attempt in self.unsent
+        ]
+        if with_draft and self.open and self.open.has_typing:
+            kept.insert(0, (self.open, stored_typing(self.open), self.refusal(now), None))
+        return [
+            NotSubmitted(attempt.number, reason, when, self._as_typed(attempt, typed))
+            for attempt, typed, reason, when in kept
+        ]
+
+
+def numbers_in_words(attempt: Attempt) -> dict[str, Any]:
+    """For a teacher. A problem's id is given only where there are several."""
+    several = len(attempt.numbers) > 1
+    return {
+        f"{problem}.{name}" if several else name: value
+        for problem, values in attempt.numbers.items()
+        for name, value in values.items()
+    }

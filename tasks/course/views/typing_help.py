@@ -1,0 +1,104 @@
+"""How to type one question's response: a few tips, and keys for a touch screen."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grader.question.answers import AnswerCell
+from grader.syntax.vocabulary import Wanted
+
+_LETTER = re.compile(r"<mi[^>]*>([^<]+)</mi>")
+_MOST_SYMBOLS = 8
+
+
+class Tip(NamedTuple):
+    meaning: str
+    example: str
+
+
+class Key(NamedTuple):
+    label: str
+    # What it types before the cursor, and after it.
+    before: str
+    after: str = ""
+
+
+class TypingHelp(NamedTuple):
+    tips: Sequence[Tip] = ()
+    keys: Sequence[Key] = ()
+
+
+_RELAXED = (
+    Tip("Products and powers", "3x^2"),
+    Tip("Fractions", "(x + 1)/(x - 2)"),
+    Tip("Roots and functions", "sqrt(2) + sin(pi x) + exp(-x)"),
+)
+_STRICT = (
+    Tip("Every product needs a star, and a power two", "3*x**2"),
+    Tip("Fractions", "(x + 1)/(x - 2)"),
+    Tip("Roots and functions", "sqrt(2) + sin(pi*x) + exp(-x)"),
+)
+_LATEX = (
+    Tip("Type LaTeX, with no dollar signs", "3x^{2}"),
+    Tip("Fractions", r"\frac{x + 1}{x - 2}"),
+    Tip("Roots and functions", r"\sqrt{2} + \sin(\pi x)"),
+)
+_FOR_A_KIND = {
+    Wanted.SET: Tip("A set", "{1, 2, 3}"),
+    Wanted.POINTS: Tip("A set of points", "{(1, 0), (0, 2)}"),
+    Wanted.EQUATION: Tip("An equation has both its sides", "y = 2*x + 1"),
+    Wanted.INEQUALITY: Tip("An inequality", "x < 1 or x >= 3"),
+}
+
+
+def help_for(cells: Sequence[AnswerCell], text: str) -> TypingHelp:
+    """`text` is the HTML that the student sees. Nothing here comes from the answer's value."""
+    maths = [cell for cell in cells if not cell.is_words]
+    if not maths:
+        return TypingHelp()
+    tips = dict.fromkeys(tip for cell in maths for tip in _tips(cell))
+    return TypingHelp(list(tips), [*_signs(maths[0]), *_symbols(maths[0], text)])
+
+
+def _tips(cell: AnswerCell) -> Iterator[Tip]:
+    params, wants = cell.scheme.params, cell.reader.vocabulary.context.wants
+    if params.physical_quantity and not params.is_latex:
+        example = "9.8*m/s**2" if params.strict_syntax else "9.8 m/s^2"
+        yield Tip("Give the unit after the number", example)
+        yield Tip("Powers of ten", "1.5e3*N" if params.strict_syntax else "1.5e3 N")
+    else:
+        yield from _LATEX if params.is_latex else _STRICT if params.strict_syntax else _RELAXED
+    if params.any_shape:
+        yield Tip("A list has commas, and a vector brackets", "(1, 0), (0, 1)")
+    elif (tip := _FOR_A_KIND.get(wants)) and not params.is_latex:
+        yield tip
+    if params.complex_numbers and not params.is_latex:
+        yield Tip("A complex number", "2 + 3*I")
+    for symbol in params.symbols[:_MOST_SYMBOLS]:
+        yield Tip("A symbol that you may need", symbol.code)
+
+
+def _signs(cell: AnswerCell) -> list[Key]:
+    params = cell.scheme.params
+    brackets = [Key("(", "("), Key(")", ")")]
+    if params.is_latex:
+        latex = [Key("^", "^{", "}"), Key("/", r"\frac{", "}{}"), Key("√", r"\sqrt{", "}")]
+        return [*latex, *brackets]
+    power = "**" if params.strict_syntax else "^"
+    keys = [Key("^", power), Key("/", "/"), Key("×", "*"), *brackets, Key("√", "sqrt(", ")")]
+    if cell.reader.vocabulary.context.wants in (Wanted.SET, Wanted.POINTS):
+        keys.append(Key("{ }", "{", "}"))
+    return keys
+
+
+def _symbols(cell: AnswerCell, text: str) -> list[Key]:
+    """Those that the teacher declared, and those of the text's letters that can be typed."""
+    letters = (html.unescape(found) for found in _LETTER.findall(text))
+    single = sorted({letter for letter in letters if len(letter) == 1 and letter.isalpha()})
+    # A phone has the Latin ones, so they give way.
+    single.sort(key=str.isascii)
+    names = dict.fromkeys([*(symbol.code for symbol in cell.scheme.params.symbols), *single])
+    return [Key(name, name) for name in names if cell.reader.read(name, False).branches][
+        :_MOST_SYMBOLS
+    ]
