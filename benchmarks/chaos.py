@@ -109,7 +109,7 @@ def take_quiz(student: Session, seed: int) -> int:
     for _ in range(ATTEMPTS_EACH):
         time.sleep(rng.uniform(0, 4))
         given, points = cells(2, 2, rng)
-        form = {f"cell.0.{k}": text for k, text in enumerate(given)}
+        form = {f"cell.0.{k}": text for k, text in enumerate(given)} | {"has_no_slips": "yes"}
         page = fields_in(persistently(partial(student.ask, "quiz")).text)
         persistently(partial(student.ask, "submit", **page | form))
     return points

@@ -67,7 +67,11 @@ def rush(campus: Campus, database: Database) -> None:
         due = started + WITHIN_SECONDS * k / STUDENTS
         time.sleep(max(0, due - time.monotonic()))
         given, points = answers[k]
-        form = forms[k] | {f"cell.0.{n}": text for n, text in enumerate(given)}
+        form = (
+            forms[k]
+            | {"has_no_slips": "yes"}
+            | {f"cell.0.{n}": text for n, text in enumerate(given)}
+        )
         attempt = sessions[k].ask("submit", **form).headers["Go-To"]
         assert f"<b>{points} / 9</b>" in sessions[k].result(attempt)
         return time.monotonic() - started, time.monotonic() - due

@@ -30,7 +30,17 @@ from tasks.service.api import batches, jobs, metrics, mued, shimmy
 from tasks.service.api.access import require_key
 from tasks.service.backend import Backend
 from tasks.service.connections import ImpatientProtocol
-from tasks.service.pages import editor, launching, regrading, rules, student, teacher, trying
+from tasks.service.pages import (
+    answering,
+    assets,
+    editor,
+    launching,
+    regrading,
+    rules,
+    student,
+    teacher,
+    trying,
+)
 from tasks.service.pages.site import Site
 from tasks.service.wire import RefusalError, refuse
 from tasks.settings import is_loopback, load_settings, without_login
@@ -42,6 +52,7 @@ from tasks.workers.private import redis_for
 
 log = logging.getLogger(__name__)
 
+_PAGES = (assets, launching, student, answering, editor, rules, trying, teacher, regrading)
 _JWKS = "/.well-known/jwks.json"
 _HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)
 
@@ -86,7 +97,7 @@ def create_app(backend: Backend, site: Site | None = None) -> FastAPI:
 
     app = FastAPI(title="Grader", version=VERSION, lifespan=lifespan, redoc_url=None)
     app.state.backend, app.state.site = backend, site
-    for pages in (launching, student, editor, rules, trying, teacher, regrading) if site else ():
+    for pages in _PAGES if site else ():
         app.include_router(pages.router)
     keyed = [Depends(require_key)] if backend.settings.api_key else []
     for module in (shimmy, mued, jobs, batches, metrics):

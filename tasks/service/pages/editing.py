@@ -1,7 +1,5 @@
 """The editor's work on a quiz file. It runs in a helper process."""
 
-import base64
-import binascii
 import difflib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -64,17 +62,7 @@ def form_for(source: str) -> QuizForm | None:
 
 def source_in(form: Mapping[str, str]) -> str:
     """The file that a page sent, with its fields' changes and its button's."""
-    if form.get("upload"):
-        try:
-            text = bundles.source_in(
-                base64.b64decode(form["upload"]), load_settings().limits.request_bytes
-            )
-        except FileError as error:
-            raise CourseError(str(error), 400) from None
-        except binascii.Error:
-            raise CourseError("The file did not arrive whole. Upload it again.", 400) from None
-        return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
-    source = form.get("source", "").replace("\r\n", "\n")
+    source = form.get("source", "")
     if form.get("mode") != "form":
         return source
     QuizForm(document := Document(source)).take(form)
@@ -112,21 +100,29 @@ class Upload(NamedTuple):
     report: Sequence[str] = ()
 
 
-def imported(form: Mapping[str, str]) -> Upload | None:
-    """None unless the upload holds another system's questions."""
+def uploaded(data: bytes) -> Upload:
+    """A quiz file, a zip with its figures, or another system's questions."""
+    limits = load_settings().limits
     try:
-        files = importing.files_in("upload", base64.b64decode(form["upload"]))
-    except (binascii.Error, FileError):
-        return None  # Reading it as a quiz says what is wrong.
-    if not importing.are_questions(files):
-        return None
-    try:
-        found = importing.import_files("Imported questions", files, load_settings().limits)
+        files = importing.files_in("upload", data)
+        if not importing.are_questions(files):
+            return Upload(_as_source(bundles.source_in(data, limits.request_bytes)))
+        found = importing.import_files("Imported questions", files, limits)
     except FileError as error:
-        raise CourseError(f"That cannot be imported: {error}", 400) from None
+        raise CourseError(f"That file cannot be used: {error}", 400) from None
     if found.quiz_file is None:
         raise CourseError(f"Nothing could be imported. {' '.join(found.report())}"[:2000], 400)
     return Upload(storable(found.quiz_file), [found.summary(), *found.report()])
+
+
+def _as_source(text: str) -> str:
+    if not text.strip():
+        raise FileError("it is empty.")
+    if "\0" in text:
+        raise FileError("it is no quiz file. A picture goes in a zip, with the quiz that shows it.")
+    if len(text.encode(errors="replace")) > (most := load_settings().limits.request_bytes):
+        raise FileError(f"it is over the limit of {most:,} bytes.")
+    return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def difference(theirs: str, yours: str) -> str:

@@ -25,7 +25,7 @@ from tasks.service.pages.site import PAPER_SECONDS, Teacher, Visit, in_turn
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 
-router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
+router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_schema=False)
 
 # The editor shows findings as it goes, from these few draws. Publishing tries them all.
 _QUICK_DRAWS = 20
@@ -110,10 +110,14 @@ def edit(visit: Teacher, version: int = 0, start: str = "") -> Response:
 def change(visit: Teacher, later: BackgroundTasks) -> Response:
     form, action = visit.form, visit.form.get("action")
     as_file = action == "file" or (form.get("mode") == "file" and action != "form")
-    if form.get("upload") and (upload := _imported(visit)):
-        shown = Editing(upload.source, visit.whole("based_on"), as_file)
-        return _editor(visit, shown, Notice(upload.report[0], report=upload.report[1:]))
-    shown = Editing(visit.maths(editing.source_in, form), visit.whole("based_on"), as_file)
+    if visit.upload is None:
+        source = visit.maths(editing.source_in, form)
+    else:
+        source, report = _uploaded(visit, visit.upload)
+        if report:
+            shown = Editing(source, visit.whole("based_on"), as_file)
+            return _editor(visit, shown, Notice(report[0], report=report[1:]))
+    shown = Editing(source, visit.whole("based_on"), as_file)
     if action == "download":
         arguments = (visit.activity.id, shown.source, publishing.as_keys(visit.activity.rules))
         source = visit.maths(preparing.as_download, visit.database, *arguments)
@@ -137,9 +141,9 @@ def change(visit: Teacher, later: BackgroundTasks) -> Response:
     return _publish(visit, shown, later, is_confirmed=False)
 
 
-def _imported(visit: Visit) -> editing.Upload | None:
+def _uploaded(visit: Visit, data: bytes) -> editing.Upload:
     try:
-        return visit.maths(editing.imported, visit.form)
+        return visit.maths(editing.uploaded, data)
     except OverrunError:
         words = "That is too much to import here at once. Export fewer, or use `grader import`."
         raise CourseError(words, 400) from None
@@ -150,6 +154,11 @@ def _conflict(visit: Visit, shown: Editing, error: DraftConflictError) -> Respon
     words = f"Not saved: {error} Bring in their changes, below, and save again."
     notice = Notice(words, difference=visit.maths(editing.difference, theirs, shown.source))
     return _editor(visit, shown._replace(based_on=activity.draft_revision), notice)
+
+
+@router.get("/publish")
+async def publish_page(visit: Teacher) -> Response:
+    return go_to("edit")
 
 
 @router.post("/publish")
@@ -173,8 +182,9 @@ def _publish(visit: Visit, shown: Editing, later: BackgroundTasks, is_confirmed:
     changes = rules.changes(activity.rules, new_rules)
     is_behind = activity.draft_base != activity.version
     if not is_confirmed and (changes or prepared.doubts or is_behind):
-        closes_now = rules.closes_at_once(activity.rules, new_rules, now)
-        values = {"changes": changes, "closes_now": closes_now, "doubts": prepared.doubts}
+        with visit.database.reading() as db:
+            warnings = publishing.consequences_of(db, activity.id, activity.rules, new_rules, now)
+        values = {"changes": changes, "warnings": warnings, "doubts": prepared.doubts}
         return page("publish", 200, activity=activity, shown=shown, is_behind=is_behind, **values)
 
     with visit.database.writing() as db:

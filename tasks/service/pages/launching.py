@@ -1,37 +1,25 @@
-"""LTI's routes, and the page that all the others are shown in."""
+"""LTI's routes, and the other ways in which a session begins."""
 
 import secrets
-from importlib.resources import files
 from typing import Annotated
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 from itsdangerous import BadData
 
-from grader.classroom.text.html import FONT
 from tasks.course.database import CourseError
+from tasks.course.policy.access import Role
 from tasks.lti import launches, registration
 from tasks.lti.arrivals import arrive
 from tasks.lti.launches import AGAIN, LOGIN_SECONDS
 from tasks.outbound import origin, with_query
-from tasks.service.pages.rendering import PageRoute, page
-from tasks.service.pages.site import site_of
+from tasks.service.pages.rendering import PageRoute, go_to, outside_page
+from tasks.service.pages.sessions import HANDOVER, TRIAL_LINK, Identity, cookie
+from tasks.service.pages.site import sent_by, site_of
 from tasks.service.wire import chunks
 
 router = APIRouter(route_class=PageRoute, include_in_schema=False)
-
-_STATIC = {
-    "app.js": ("tasks.service.pages", "static/app.js"),
-    "attempt.js": ("tasks.service.pages", "static/attempt.js"),
-    "requests.js": ("tasks.service.pages", "static/requests.js"),
-    "grid.js": ("tasks.service.pages", "static/grid.js"),
-    "registered.js": ("tasks.service.pages", "static/registered.js"),
-    "app.css": ("tasks.service.pages", "static/app.css"),
-    "parts.css": ("grader.classroom.reports", "parts.css"),
-    FONT[1]: FONT,
-}
-_KINDS = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
 
 
 async def _parameters(request: Request) -> dict[str, str]:
@@ -44,19 +32,8 @@ Parameters = Annotated[dict[str, str], Depends(_parameters)]
 
 
 @router.get("/course/")
-def shell() -> Response:
-    return page("shell")
-
-
-@router.get("/course/static/{name}")
-def static(name: str) -> Response:
-    if name not in _STATIC:
-        raise CourseError("There is no such file.", 404)
-    package, path = _STATIC[name]
-    # The font is large, and never changes.
-    headers = {"Cache-Control": "max-age=31536000"} if name == FONT[1] else {}
-    kind = _KINDS[name.rpartition(".")[2]]
-    return Response(files(package).joinpath(path).read_bytes(), headers=headers, media_type=kind)
+def no_activity() -> Response:
+    raise CourseError(f"Your session has ended. {AGAIN}", 401)
 
 
 @router.get("/lti/register")
@@ -65,7 +42,7 @@ def register(request: Request, given: Parameters) -> Response:
     names = ("invite", "openid_configuration", "registration_token")
     registration.accept(site.database, site.public_url, *(given.get(name, "") for name in names))
     words = "The grader is registered. In Moodle, activate it under Manage tools."
-    return page("message", heading="Done", words=words, script="registered.js")
+    return outside_page("message", heading="Done", words=words, script="registered.js")
 
 
 @router.api_route("/lti/login", methods=["GET", "POST"])
@@ -83,8 +60,8 @@ def login(request: Request, given: Parameters) -> Response:
         "nonce": nonce,
     } | {name: given[name] for name in ("login_hint", "lti_message_hint") if name in given}
     response = RedirectResponse(with_query(lms.auth_url, query), 303)
-    framed = "; SameSite=None; Secure; Partitioned" if site.public_url.startswith("https") else ""
-    response.headers["Set-Cookie"] = f"login-{nonce}=1; Max-Age={LOGIN_SECONDS}; HttpOnly{framed}"
+    path = urlsplit(f"{site.public_url}/lti/").path
+    site.sessions.set_cookie(response, f"login-{nonce}", "1", path, LOGIN_SECONDS)
     return response
 
 
@@ -104,10 +81,27 @@ def launch(request: Request, given: Parameters) -> Response:
     # Nobody may be led into another's session. Where cookies are blocked, the browser's word
     # that the LMS's own page sent this form shows as much.
     is_from_lms = request.headers.get("origin") in (origin(lms.url), origin(lms.auth_url))
-    if f"login-{nonce}" not in request.cookies and not is_from_lms:
+    has_cookies = bool(cookie(request, f"login-{nonce}"))
+    if not has_cookies and not is_from_lms:
         advice = "If that fails, open it in a new window."
         raise CourseError(f"This login began in another browser. {AGAIN} {advice}", 401)
     claims = launches.verified(site.database, lms, given["id_token"], nonce)
     with site.database.writing_alone() as db:
-        arrival = arrive(db, lms, claims)
-    return RedirectResponse(site.address(*arrival), 303)
+        member, activity, role = arrive(db, lms, claims)
+    identity = Identity(member.key, activity.key, role is Role.TEACHER)
+    response = go_to(home := site.sessions.home(identity))
+    if not has_cookies:
+        response = outside_page("own_tab", home=home, token=site.sessions.token(identity, HANDOVER))
+    return site.sessions.begin(response, identity)
+
+
+@router.api_route("/course/{place}/enter", methods=["GET", "POST"])
+async def enter(request: Request, place: str, link: str = "") -> Response:
+    """From a frame that gets no cookie, or by one of `grader try`'s links."""
+    sessions = site_of(request).sessions
+    handover = (await sent_by(request)).form.get("token", "")
+    identity = sessions.read(handover, HANDOVER, place) or sessions.read(link, TRIAL_LINK, place)
+    if identity is None:
+        request.state.form = {}
+        raise CourseError(f"This page has expired. {AGAIN}", 401)
+    return sessions.begin(go_to("./"), identity)

@@ -15,7 +15,7 @@ from tasks.service.pages.site import Teacher, Visit, in_turn
 from tasks.service.pages.teacher import points_in
 from tasks.service.pages.turns import Lane
 
-router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
+router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_schema=False)
 
 
 @router.post("/case")

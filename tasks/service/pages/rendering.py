@@ -6,7 +6,8 @@ from typing import Any
 
 import redis
 from fastapi import Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -17,8 +18,10 @@ from grader.errors import FileError, GraderError
 from grader.limits import deep_recursion
 from tasks.course.columns import storable
 from tasks.course.database import OUTAGES, CourseError
+from tasks.course.policy.access import Refusal
 from tasks.course.policy.rules import in_words
 from tasks.errors import CannotRunError, FullError
+from tasks.service.pages.assets import EDITION
 from tasks.service.wire import RefusalError
 
 _HEADERS = {
@@ -26,7 +29,7 @@ _HEADERS = {
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; object-src 'none'"
     ),
     "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -39,14 +42,25 @@ def _moment(value: object) -> str:
     return element.format(value.astimezone(UTC), in_words(value))
 
 
+def _counted(count: float, noun: str) -> str:
+    number = f"{count:,.2f}".rstrip("0").rstrip(".")
+    return f"{number} {noun}" + ("" if number == "1" else "s")
+
+
 _PAGES = Environment(
     loader=ChoiceLoader([PackageLoader("tasks.service.pages"), report.LOADER]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
+    lstrip_blocks=True,
     auto_reload=False,
 )
-_PAGES.filters |= report.FILTERS | {"moment": _moment}
+_PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted}
+_PAGES.globals["static"] = f"../static/{EDITION}"
+# Its script says so with this header. Without it, the browser itself sent the request.
+_FROM_SCRIPT = "x-requested-with"
+# The same form could be taken if it were sent again.
+_PASSING = (401, 429, 503)
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -54,13 +68,26 @@ def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
 
 
 def go_to(path: str) -> Response:
-    """Has the browser show another page."""
-    return Response(status_code=204, headers={"Go-To": path})
+    return RedirectResponse(path, 303)
+
+
+def outside_page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    """For an address that is not a session's, such as /lti/launch."""
+    return page(template, status, static=f"../course/static/{EDITION}", **values)
 
 
 def download(content: bytes, name: str) -> Response:
     headers = {"Content-Disposition": f"attachment; filename={name}"}
     return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+class TypingRefusedError(Exception):
+    """An attempt did not take some typing, which the record has kept."""
+
+    def __init__(self, refusal: Refusal, revision: int) -> None:
+        super().__init__(f"{refusal.words} What you typed here is kept, as not submitted.")
+        self.status = 403 if refusal in (Refusal.CLOSED, Refusal.NO_ATTEMPTS_LEFT) else 409
+        self.headers = {"Refusal": str(refusal), "Revision": str(revision)}
 
 
 class PageRoute(APIRoute):
@@ -84,6 +111,16 @@ class PageRoute(APIRoute):
                 response = _refusal(request, 409, "This quiz has a fault, for a teacher to mend.")
             except (*OUTAGES, DBAPIError, redis.RedisError, CannotRunError, FullError):
                 response = _refusal(request, 503, "The service is briefly away. Try again shortly.")
+            except TypingRefusedError as error:
+                response = _refusal(request, error.status, str(error))
+                response.headers.update(error.headers)
+            except RequestValidationError:
+                response = _refusal(request, 404, "There is no such page.")
+            if response.status_code == 303 and _FROM_SCRIPT in request.headers:
+                # A script cannot see where a redirect leads without loading that page twice.
+                response = Response(
+                    status_code=204, headers={"Go-To": response.headers["location"]}
+                )
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
             return response
@@ -92,6 +129,20 @@ class PageRoute(APIRoute):
 
 
 def _refusal(request: Request, status: int, words: str) -> Response:
-    if "authorization" in request.headers:
+    if _FROM_SCRIPT in request.headers:
         return Response(storable(words), status, media_type="text/plain")
-    return page("message", status, heading="This could not be opened", words=words)
+    if "place" not in request.path_params:
+        return outside_page("message", status, heading="This could not be opened", words=words)
+    form = getattr(request.state, "form", {})
+    typed = [text for name, text in form.items() if name.startswith("cell.") and text.strip()]
+    again = form if status in _PASSING else {}
+    action = request.url.path.rpartition("/")[2]
+    return page(
+        "refusal",
+        status,
+        words=words,
+        typed=typed,
+        again=again,
+        action=action,
+        has_session=status != 401,
+    )

@@ -1,5 +1,7 @@
 """The page of an activity's rules."""
 
+from collections.abc import Sequence
+
 from fastapi import APIRouter, Response
 
 from grader.classroom.quizzes.keys import read_moment
@@ -8,22 +10,24 @@ from tasks.course import publishing
 from tasks.course.activities import locked
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.policy.rules import LABELS, Counts, Results, Rules, closes_at_once
-from tasks.service.pages.rendering import PageRoute, page
+from tasks.course.policy.rules import LABELS, Counts, Results, Reveal, Rules
+from tasks.service.pages.rendering import PageRoute, go_to, page
 from tasks.service.pages.site import Teacher, Visit, in_turn
 from tasks.service.pages.turns import Lane
 
-router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
+router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_schema=False)
 
 
-def _page(visit: Visit, rules: Rules, stored: Rules, said: str = "") -> Response:
+def _page(
+    visit: Visit, rules: Rules, stored: Rules, said: str = "", warnings: Sequence[str] = ()
+) -> Response:
     values = {"rules": rules, "based_on": digest(repr(stored)), "labels": LABELS, "said": said}
-    return page("rules", 200, activity=visit.activity, **values)
+    return page("rules", 200, activity=visit.activity, warnings=warnings, **values)
 
 
 @router.get("/rules")
-async def rules_page(visit: Teacher) -> Response:
-    return _page(visit, visit.activity.rules, visit.activity.rules)
+async def rules_page(visit: Teacher, saved: bool = False) -> Response:
+    return _page(visit, visit.activity.rules, visit.activity.rules, "saved" if saved else "")
 
 
 @router.post("/rules")
@@ -34,11 +38,12 @@ def change_rules(visit: Teacher) -> Response:
         stored = locked(db, visit.activity.id).rules
         if rules != stored and visit.form.get("based_on") != digest(repr(stored)):
             return _page(visit, stored, stored, "changed")
-        if closes_at_once(stored, rules, now) and visit.form.get("action") != "close":
-            return _page(visit, rules, stored, "past")
+        warnings = publishing.consequences_of(db, visit.activity.id, stored, rules, now)
+        if warnings and visit.form.get("action") != "confirm":
+            return _page(visit, rules, stored, warnings=warnings)
         publishing.set_rules(db, visit.activity.id, rules, visit.member.label, now)
     visit.site.loops.wake()
-    return _page(visit, rules, rules, "saved")
+    return go_to("rules?saved=1")
 
 
 def _rules_in(visit: Visit) -> Rules:
@@ -49,6 +54,7 @@ def _rules_in(visit: Visit) -> Rules:
         raise CourseError(f"The closing time {error}.", 400) from None
     try:
         counts, results = Counts(form.get("counts", "")), Results(form.get("results", ""))
+        reveal = Reveal(form.get("shows_solutions", Rules.shows_solutions))
     except ValueError:
         raise CourseError("Choose which attempt counts, and when results show.", 400) from None
     return Rules(
@@ -58,4 +64,8 @@ def _rules_in(visit: Visit) -> Rules:
         closes=closes,
         results=results,
         submits_at_close="submits_at_close" in form,
+        practice="practice" in form,
+        sends_practice="sends_practice" in form,
+        shows_clues="shows_clues" in form,
+        shows_solutions=reveal,
     )

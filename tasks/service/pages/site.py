@@ -8,10 +8,10 @@ from typing import Annotated, Any, ParamSpec, TypeVar, cast
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
-from itsdangerous import BadData, URLSafeTimedSerializer
+from itsdangerous import URLSafeTimedSerializer
 from sqlalchemy import bindparam, select
 
-from tasks.course.columns import right_now, storable
+from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
 from tasks.course.maths import Maths
 from tasks.course.policy.access import Action, Role, refusal
@@ -19,15 +19,17 @@ from tasks.course.tables import Activity, Course, Member, Registration
 from tasks.lti.keys import session_secret
 from tasks.lti.launches import AGAIN
 from tasks.service.backend import backend_of
+from tasks.service.pages.forms import Form, Sent, read_form
+from tasks.service.pages.sessions import Sessions
 from tasks.service.pages.turns import Lane, RateLimit, Turns
-from tasks.service.wire import read_json
 from tasks.workers.course_loops import CourseLoops
 from tasks.workers.helpers import Helpers
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-SESSION_HOURS = 12
+# A teacher may send a quiz with its figures, and an upload beside it.
+_TEACHERS_ROOM = 4
 # CPU seconds: for a student's page, and for a teacher's check or figures.
 PAPER_SECONDS, TEACHING_SECONDS = 5, 30
 # A request counts once more against a rate limit for each so many characters.
@@ -41,8 +43,6 @@ _VISITOR = (
     .where(Registration.is_removed.is_not(True))
     .where(Member.key == bindparam("member"), Activity.key == bindparam("activity"))
 )
-
-Form = dict[str, str]
 
 
 @dataclass
@@ -60,6 +60,7 @@ class Site:
 
     def __post_init__(self) -> None:
         self.signer = URLSafeTimedSerializer(session_secret(self.database))
+        self.sessions = Sessions(self.signer, self.public_url)
 
     def start(self) -> None:
         self.for_students.warm_up()
@@ -69,11 +70,6 @@ class Site:
         self.loops.stop()
         self.for_students.stop()
         self.for_teachers.stop()
-
-    def address(self, member: Member, activity: Activity, role: Role) -> str:
-        """The session is in the fragment, which a browser sends to no server or log."""
-        token = self.signer.dumps([member.key, activity.key, role is Role.TEACHER], salt="session")
-        return f"{self.public_url}/course/#{token}"
 
 
 def site_of(request: Request) -> Site:
@@ -91,6 +87,7 @@ class Visit:
     activity: Activity
     role: Role
     form: Form
+    upload: bytes | None
     # When the whole request had come, before it waited for anything.
     received: datetime
 
@@ -115,21 +112,30 @@ class Visit:
         return int(text)
 
 
+async def sent_by(request: Request, is_teacher: bool = False) -> Sent:
+    if request.method != "POST":
+        return Sent({})
+    if not site_of(request).sessions.is_from_our_page(request):
+        raise CourseError("That was sent from another site, so nothing was done.", 403)
+    most = backend_of(request).limits.request_bytes * (_TEACHERS_ROOM if is_teacher else 1)
+    sent = await read_form(request, most)
+    # So that a refusal can give it back.
+    request.state.form = sent.form
+    return sent
+
+
 async def _visit(request: Request) -> Visit:
-    """No cookie is used, so no other site can post in someone's name."""
-    site, token = site_of(request), request.headers.get("authorization", "").removeprefix("Bearer ")
-    ended = CourseError(f"Your session has ended. {AGAIN}", 401)
-    try:
-        *keys, is_teacher = site.signer.loads(token, SESSION_HOURS * 3600, salt="session")
-    except BadData:
-        raise ended from None
-    sent = await read_json(request, backend_of(request).limits) if request.method == "POST" else {}
-    received = right_now()
-    found = await to_thread.run_sync(_look_up, site.database, *keys, limiter=_LOOKUPS)
-    if found is None:
-        raise ended
-    form = {name: storable(str(value)) for name, value in sent.items()}
-    return Visit(site, *found, Role.TEACHER if is_teacher else Role.STUDENT, form, received)
+    site = site_of(request)
+    identity = site.sessions.of(request)
+    sent = await sent_by(request, bool(identity and identity.is_teacher))
+    received, found = right_now(), None
+    if identity:
+        keys = (identity.member, identity.activity)
+        found = await to_thread.run_sync(_look_up, site.database, *keys, limiter=_LOOKUPS)
+    if identity is None or found is None:
+        raise CourseError(f"Your session has ended. {AGAIN}", 401)
+    role = Role.TEACHER if identity.is_teacher else Role.STUDENT
+    return Visit(site, *found, role, sent.form, sent.upload, received)
 
 
 def _look_up(database: Database, member: str, activity: str) -> tuple[Member, Activity] | None:

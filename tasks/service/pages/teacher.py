@@ -1,27 +1,37 @@
 """The teacher's view of the class: marks, attempts and decisions."""
 
-from fastapi import APIRouter, Response
-from sqlalchemy import select
+from typing import Annotated
 
+from fastapi import APIRouter, Query, Response
+
+from grader.classroom.text.html import feedback_as_html
 from tasks.course import gradebook
-from tasks.course.columns import right_now
+from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError
-from tasks.course.decisions import Deciding
-from tasks.course.tables import Event, Version
-from tasks.course.views import export, overview, review, work
+from tasks.course.decisions import LONGEST_COMMENT, Deciding
+from tasks.course.views import export, history, one_student, overview, review
+from tasks.course.views.listing import LOW_SHARE, Listing, Order
 from tasks.service.pages.quiz_form import number
 from tasks.service.pages.rendering import PageRoute, download, go_to, page
-from tasks.service.pages.site import Teacher, in_turn
+from tasks.service.pages.site import Teacher, as_reading, in_turn
 from tasks.service.pages.turns import Lane
+from tasks.service.wire import reply
 
-router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
+router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_schema=False)
 
 
 @router.get("/class")
 @in_turn(Lane.TEACHING)
-def class_page(visit: Teacher) -> Response:
-    view = visit.maths(overview.overview, visit.database, visit.activity.id, right_now())
-    return page("class", activity=visit.activity, view=view)
+def class_page(
+    visit: Teacher,
+    search: str = "",
+    order: Order = Order.NAME,
+    reverse: bool = False,
+    number: Annotated[int, Query(alias="page")] = 1,
+) -> Response:
+    listing = Listing(storable(search.strip()[:200]), order, reverse, number)
+    view = visit.maths(overview.overview, visit.database, visit.activity.id, right_now(), listing)
+    return page("class", activity=visit.activity, view=view, listing=listing, low=LOW_SHARE)
 
 
 @router.get("/marks.csv")
@@ -31,18 +41,21 @@ def marks_file(visit: Teacher) -> Response:
     return download(content, "marks.csv")
 
 
-@router.get("/student/{identifier}")
+@router.get("/student-{identifier}")
 @in_turn(Lane.TEACHING)
 def student_page(visit: Teacher, identifier: int) -> Response:
     arguments = (visit.database, visit.activity.id, min(abs(identifier), 10**9), right_now())
-    return page("student", activity=visit.activity, view=visit.maths(work.teacher_view, *arguments))
+    return page(
+        "student", activity=visit.activity, view=visit.maths(one_student.teacher_view, *arguments)
+    )
 
 
 @router.get("/review")
 @in_turn(Lane.TEACHING)
-def review_page(visit: Teacher) -> Response:
+def review_page(visit: Teacher, decided: int = 0) -> Response:
+    """`decided` is the student's work that the last decision was for."""
     view = visit.maths(review.review_view, visit.database, visit.activity.id)
-    return page("review", activity=visit.activity, view=view)
+    return page("review", activity=visit.activity, view=view, decided=decided)
 
 
 def points_in(text: str) -> float:
@@ -61,9 +74,11 @@ def decide(visit: Teacher) -> Response:
         if form.get("action") == "take-back":
             deciding.take_back(visit.whole("decision"))
         else:
-            deciding.decide(points_in(form.get("points", "")), form.get("comment", ""), for_all)
+            points = points_in(form.get("quick") or form.get("points", ""))
+            deciding.decide(points, form.get("comment", ""), for_all)
     visit.site.loops.wake()
-    return go_to("review" if for_all else f"student/{deciding.attempt.work_id}")
+    work = deciding.attempt.work_id
+    return go_to(f"review?decided={work}" if for_all else f"student-{work}#response-{response}")
 
 
 @router.post("/retry")
@@ -77,18 +92,18 @@ def send_again(visit: Teacher) -> Response:
         else:
             gradebook.send_again(db, visit.activity.id, "all" in visit.form, author, now)
     visit.site.loops.wake()
-    return go_to("class" if one is None else f"student/{one}")
+    return go_to("class" if one is None else f"student-{one}")
 
 
 @router.get("/history")
 @in_turn(Lane.TEACHING)
-def history_page(visit: Teacher) -> Response:
-    events = select(Event).filter_by(activity_id=visit.activity.id).order_by(Event.id.desc())
-    versions = select(Version).filter_by(activity_id=visit.activity.id)
-    with visit.database.reading() as db:
-        return page(
-            "history",
-            activity=visit.activity,
-            events=db.scalars(events).all(),
-            versions=db.scalars(versions.order_by(Version.number.desc())).all(),
-        )
+def history_page(visit: Teacher, before: Annotated[int, Query(ge=0, lt=2**31)] = 0) -> Response:
+    view = visit.maths(history.history, visit.database, visit.activity.id, before)
+    return page("history", activity=visit.activity, view=view)
+
+
+@router.post("/preview")
+@in_turn(Lane.TEACHING, as_reading)
+def preview(visit: Teacher) -> Response:
+    """A comment or feedback, as a student will see it."""
+    return reply(visit.maths(feedback_as_html, visit.form.get("text", "")[:LONGEST_COMMENT]))

@@ -16,7 +16,7 @@ from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 from tasks.store.queues import LIVE
 
-router = APIRouter(prefix="/course", route_class=PageRoute, include_in_schema=False)
+router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_schema=False)
 
 
 def _trial(visit: Visit) -> Trial:
@@ -29,14 +29,14 @@ def _trial(visit: Visit) -> Trial:
 def try_it(visit: Teacher) -> Response:
     tried, feeder = _trial(visit), Feeder(visit.site.loops.dispatcher, LIVE)
     try:
-        requests = visit.maths(trial.requests, tried) if visit.form else []
+        requests = visit.maths(trial.requests, tried) if "seed" in visit.form else []
         view = visit.maths(trial.trial_view, tried, list(map(feeder.mark_one, requests)))
     except FileError as error:
         raise CourseError(f"It cannot be tried until this is mended. {error}") from None
     return page("trial", activity=visit.activity, view=view, seed=tried.seed)
 
 
-@router.post("/try/readings")
+@router.post("/try-readings")
 @in_turn(Lane.TEACHING, as_reading)
 def readings(visit: Teacher) -> Response:
     return reply(visit.maths(trial.readings, _trial(visit)))

@@ -20,13 +20,15 @@ _THREADS = 48
 class Lane(Enum):
     # Short work on the record, such as a draft or a submission.
     RECORD = auto()
+    # Practice, which waits for a worker.
+    CHECKING = auto()
     # These two wait for a helper process.
     PAPER = auto()
     TEACHING = auto()
 
 
 # For each course. More threads than this would only slow one another.
-_AT_ONCE = {Lane.RECORD: 2, Lane.PAPER: 2, Lane.TEACHING: 2}
+_AT_ONCE = {Lane.RECORD: 2, Lane.PAPER: 2, Lane.CHECKING: 4, Lane.TEACHING: 2}
 
 
 class Turns:

@@ -1,14 +1,10 @@
-// Asking the service, with the session.
+// Asking the service from a page's script.
 
-// The session leaves the address at once, so that a copied link lets nobody in.
-export const isLaunch = location.hash.length > 60;
-export const token = isLaunch ? location.hash.slice(1) : history.state?.token ?? "none";
-
-export async function ask(path, values, options = {}) {
-  const headers = { Authorization: `Bearer ${token}` };
-  const post = values && { method: "POST", body: JSON.stringify(values) };
+export async function ask(path, body, options = {}) {
+  const headers = { "X-Requested-With": "fetch" };
+  const post = body && { method: "POST", body };
   const reply = await fetch(path, { headers, ...post, ...options }).catch(() => {
-    throw new Error("There is no connection. What you typed is still here: try again.");
+    throw new Error("There is no connection. What you typed is still here.");
   });
   if (reply.ok) return reply;
   const isOurs = reply.headers.get("Content-Type")?.startsWith("text/plain");
@@ -20,15 +16,22 @@ export async function ask(path, values, options = {}) {
   });
 }
 
-export const complain = (error) => { document.querySelector("#alert").textContent = error.message; };
-export const valuesOf = (form, button) => Object.fromEntries(new FormData(form, button));
+export const askForJson = async (path, values) =>
+  (await ask(path, values && new URLSearchParams(values))).json();
+
+// Whether the same request could be taken later.
+export const isPassing = (error) => !error.status || error.status >= 429;
+
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 // Runs work once typing pauses, and after the same work's last run, so that replies keep order.
 export function whenIdle(work, milliseconds) {
-  let timer, last = Promise.resolve();
+  let timer;
+  let last = Promise.resolve();
   return (...values) => {
     clearTimeout(timer);
-    timer = setTimeout(() => { last = last.then(() => work(...values)).catch(complain); }, milliseconds);
+    timer = setTimeout(() => {
+      last = last.then(() => work(...values)).catch(() => {});
+    }, milliseconds);
   };
 }
