@@ -230,16 +230,24 @@ def print_quiz(
 
 
 @app.command("try")
-def try_quiz(quiz: Path, port: Port = 0) -> None:
+def try_quiz(
+    quiz: Path,
+    port: Port = 0,
+    class_size: Annotated[
+        int, Option("--class", min=0, max=2000, help="Add so many made-up students.")
+    ] = 0,
+) -> None:
     """Show a quiz's pages on this machine, with no LMS. Nothing is kept.
+
+    The file is read again whenever it changes.
 
     \b
     Example:
-      grader try examples/jacobian-quiz.toml --port 8080
+      grader try examples/calculus.toml --class 30
     """
     from tasks.cli import trying
 
-    trying.try_quiz(quiz, port)
+    trying.try_quiz(quiz, port, class_size)
 
 
 @app.command()
