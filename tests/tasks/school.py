@@ -25,7 +25,9 @@ HTML = {"content-type": "text/html"}
 
 def form_page(address, fields, target="_self"):
     inputs = "".join(f'<input type=hidden name={k} value="{escape(v)}">' for k, v in fields.items())
-    form = f'<form method=post action="{address}" target={target}>{inputs}</form>'
+    form = (
+        f'<form method=post action="{address}" target={target}>{inputs}<button>Go</button></form>'
+    )
     return f"{form}<script>document.forms[0].submit()</script>"
 
 
@@ -111,15 +113,16 @@ def fields_in(html, selector="input[name]:not([type=radio])"):
 class Session:
     """One launch, used as the page's script uses it."""
 
-    def __init__(self, base, token):
-        self.base, self.headers = f"{base}/course/", {"Authorization": f"Bearer {token}"}
+    def __init__(self, launched):
+        self.base, self.cookies = launched.headers["location"], launched.cookies
 
     def ask(self, path, **form):
-        method = "POST" if form else "GET"
-        body = {name: str(value) for name, value in form.items()} or None
-        return requests.request(
-            method, self.base + path, headers=self.headers, json=body, timeout=90
-        )
+        body = {name: str(value).encode(errors="surrogatepass") for name, value in form.items()}
+        headers = {"X-Requested-With": "fetch"} if form else {}
+        with requests.Session() as browser:
+            browser.cookies.update(self.cookies)
+            method = "POST" if form else "GET"
+            return browser.request(method, self.base + path, data=body, headers=headers, timeout=90)
 
     def fields(self, path):
         reply = self.ask(path)
@@ -137,8 +140,8 @@ class Session:
 
     def set_rules(self, **rules):
         usual = {"counts": "best", "results": "at_once", "submits_at_close": "on"}
-        form = usual | {"based_on": self.fields("rules")["based_on"], "action": "close"} | rules
-        assert "are saved" in (said := self.ask("rules", **form).text), said
+        form = usual | {"based_on": self.fields("rules")["based_on"], "action": "confirm"} | rules
+        assert (reply := self.ask("rules", **form)).status_code == 204, reply.text
 
     def preview(self, **rulings):
         """Of a new regrade."""
@@ -151,7 +154,7 @@ class Session:
 
     def page_of(self, user):
         """The address of a student's page."""
-        return re.search(rf'#(student/\d+)">{user} ', self.ask("class").text)[1]
+        return re.search(rf'"(student-\d+)">{user} ', self.ask("class").text)[1]
 
     def decide(self, user, position=0, **form):
         """On a student's page, which has the latest attempt's questions first."""
@@ -160,7 +163,7 @@ class Session:
         return self.ask("decide", **fields | form)
 
     def filled(self, *cells):
-        form = self.fields("quiz")
+        form = self.fields("quiz") | {"has_no_slips": "yes"}
         return form | dict(zip((n for n in form if n.startswith("cell.")), cells, strict=True))
 
     def submit(self, *cells):
@@ -170,7 +173,7 @@ class Session:
 
     def result(self, attempt):
         while "Marking…" in (text := self.ask(attempt).text):
-            self.ask(f"{attempt}/marked")
+            self.ask(f"marked?attempt={attempt.removeprefix('attempt-')}")
         return text
 
 
@@ -207,7 +210,7 @@ class Campus(Rig):
     def enter(self, user, **hint):
         reply = self.launch(*self.login(user, **hint))
         assert reply.status_code == 303, reply.text
-        return Session(self.http, reply.headers["location"].partition("#")[2])
+        return Session(reply)
 
     def activity(self, source, **hint):
         """A new one, and its teacher."""

@@ -11,6 +11,7 @@ from tasks.course.maths import OverrunError
 from tasks.course.opening import open_attempt
 from tasks.course.policy.saving import Sending
 from tasks.course.views import overview, review
+from tasks.course.views.listing import Listing
 from tasks.delivery import course_scores
 from tasks.service.pages.turns import Lane, Turns
 from tasks.workers.helpers import Helpers
@@ -80,8 +81,8 @@ def test_an_attempt_that_cannot_be_marked_goes_to_review(world):
     world.marker.maths = overrun
     until(lambda: not world.marker.step(world.now)[1])
     [waiting] = world.view(review.review_view).shown
-    assert waiting.times == 2 and "The grader failed" in waiting.question.mark.feedback
-    assert world.view(overview.overview, world.now).backlog.outdated == 2
+    assert waiting.students == 2 and "The grader failed" in waiting.question.mark.feedback
+    assert world.view(overview.overview, world.now, Listing()).backlog.outdated == 2
 
 
 def test_a_score_that_cannot_be_sent_is_set_aside(world, monkeypatch):
@@ -92,6 +93,6 @@ def test_a_score_that_cannot_be_sent_is_set_aside(world, monkeypatch):
     )
     for work in gradebook.due(world.database, world.now, 10)[1]:
         course_scores.deliver(world.database, world.settings, work, world.now)
-    rows = world.view(overview.overview, world.now).rows
+    rows = world.view(overview.overview, world.now, Listing()).listed.rows
     assert [row.delivery for row in rows] == ["failed", "delivered"]
     assert gradebook.due(world.database, world.now, 10) == {}

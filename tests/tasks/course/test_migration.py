@@ -19,6 +19,7 @@ from tasks.course.opening import open_attempt
 from tasks.course.policy.saving import Sending
 from tasks.course.tables import Activity, Decision, Event, Member, RegradeState, Version
 from tasks.course.views import export, overview, regrading, work
+from tasks.course.views.listing import Listing
 from tasks.errors import CannotRunError
 from tests.conftest import missing
 from tests.rig import ROOT, Postgres
@@ -65,7 +66,7 @@ class Course:
         return rows_of(export.as_csv(self.database, self.activities[link], right_now()).decode())
 
     def overview(self, link):
-        return overview.overview(self.database, self.activities[link], right_now())
+        return overview.overview(self.database, self.activities[link], right_now(), Listing())
 
     def regrade(self, link):
         return regrading.regrade_view(self.database, self.activities[link])
@@ -73,7 +74,9 @@ class Course:
     def quiz(self, link, user):
         activity, member = self.activities[link], self.members[user]
         attempt = open_attempt(self.database, in_process, activity, member, right_now())
-        return attempt, work.quiz_view(self.database, activity, member.id, right_now())
+        return attempt, work.quiz_view(
+            self.database, activity, member.id, right_now(), work.Practised()
+        )
 
 
 @pytest.fixture
@@ -108,7 +111,7 @@ def test_nothing_is_sent_and_other_scores_are_listed(course, released):
     assert without(course.rows("best"), "counts", "delivery") == without(
         before, "counts", "delivery"
     )
-    rows = {row.name.split()[0]: row for row in course.overview("best").rows}
+    rows = {row.name.split()[0]: row for row in course.overview("best").listed.rows}
     found = {name: (row.share, row.told.share, row.delivery) for name, row in rows.items()}
     assert found == {
         "gil": (0.5, 0, "unsent"),
@@ -124,7 +127,7 @@ def test_nothing_is_sent_and_other_scores_are_listed(course, released):
 def test_comments_in_the_gradebook_need_no_sending_again(course):
     with course.database.writing() as db:
         gradebook.touch(db, right_now(), gradebook.in_activity(course.activities["numbers"]))
-    works = [row.work for row in course.overview("numbers").rows]
+    works = [row.work for row in course.overview("numbers").listed.rows]
     assert [gradebook.take(course.database, each, right_now()) for each in works] == [None] * 7
 
 
@@ -138,7 +141,7 @@ def test_the_regrade_can_still_be_undone(course, released):
 
 def test_drafts_numbers_and_rules_are_kept(course, released):
     attempt, view = course.quiz("numbers", "ed")
-    cells = [question.blocks[0][0][0].text for question in view.paper.problems[0].questions]
+    cells = [question.cells[0].text for question in view.paper.problems[0].questions]
     assert cells == ["half typed", "2x"]
     assert (view.rules.attempts, view.rules.submits_at_close) == (3, False)
     sending = Sending("page", 0, view.hidden["revision"], right_now(), is_submission=True)
@@ -159,7 +162,7 @@ def test_questions_that_had_moved_keep_their_work(course):
 
 
 def test_a_decision_that_a_regrade_dropped_stands_again(course):
-    [row] = course.overview("dropped").rows
+    [row] = course.overview("dropped").listed.rows
     assert (row.points, row.delivery) == (3, "delivered")
 
 

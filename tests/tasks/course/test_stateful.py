@@ -9,6 +9,7 @@ import io
 import os
 import random
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
@@ -27,7 +28,8 @@ from tasks.course.opening import open_attempt
 from tasks.course.policy.rules import Counts, Results, Rules
 from tasks.course.policy.saving import Sending
 from tasks.course.tables import Attempt, Score
-from tasks.course.views import export, overview, regrading, work
+from tasks.course.views import export, one_student, overview, regrading, work
+from tasks.course.views.listing import Listing
 from tasks.delivery.course_scores import deliver
 from tests.rig import Rig, until
 from tests.tasks.course import model
@@ -102,7 +104,9 @@ class CourseMachine(RuleBasedStateMachine):
         return next(each for each in self.model.attempts[tab.student] if each.id == tab.attempt)
 
     def student_view(self, student):
-        return self.world.view(work.quiz_view, self.world.member(student).id, self.world.now)
+        return self.world.view(
+            work.quiz_view, self.world.member(student).id, self.world.now, work.Practised()
+        )
 
     # Students
 
@@ -120,7 +124,7 @@ class CourseMachine(RuleBasedStateMachine):
         attempt = self.expect_a_deal(student, opened, int(shown[0].split()[-3]))
         expected = [f"{q.label}: {attempt.a} and {q.value}" for q in attempt.version.questions]
         assert shown == expected, "Promises 1 and 5: the page shows another quiz"
-        typed = {each.id: each.blocks[0][0][0].text for each in questions}
+        typed = {each.id: each.cells[0].text for each in questions}
         assert typed == attempt.typed or not attempt.revision, "Promise 3: the draft is lost"
         tab = Tab(student, opened, f"page {next(self.numbers)}", view.hidden["revision"], typed)
         self.tabs[student, self.rng.randrange(2)] = tab
@@ -199,7 +203,7 @@ class CourseMachine(RuleBasedStateMachine):
         assert bool(refusal) == is_refused, f"Promises 3 and 4: {refusal}"
         if refusal and any(tab.typed.values()):
             papers = (each.paper for each in self.student_view(tab.student).not_submitted)
-            kept = [[q.blocks[0][0][0].text for q in p.problems[0].questions] for p in papers]
+            kept = [[q.cells[0].text for q in p.problems[0].questions] for p in papers]
             assert list(tab.typed.values()) in kept, "Promise 3: refused work is lost"
         return refusal
 
@@ -304,7 +308,7 @@ class CourseMachine(RuleBasedStateMachine):
             return
         attempt = rng.choice(marked)
         question = rng.choice(attempt.version.questions)
-        score = world.view(work.teacher_view, world.work_of(student), world.now).score
+        score = world.view(one_student.teacher_view, world.work_of(student), world.now).score
         [mark] = [each for each in score.attempts if each.attempt.id == attempt.id]
         response, likeness = mark.questions[question.id].response, attempt.likeness(question)
         with world.database.writing() as db:
@@ -514,7 +518,8 @@ class CourseMachine(RuleBasedStateMachine):
                 # The record knows of no work of theirs, so it leaves the gradebook alone.
                 world.lms.shares.pop(student, None)
         self.the_class_page_agrees_with_the_model()
-        with world.database.writing() as db:
+        # It is refused while every score is held.
+        with suppress(CourseError), world.database.writing() as db:
             gradebook.send_again(db, world.activity, True, "T", world.now)
 
     def erase(self):
@@ -554,7 +559,7 @@ class CourseMachine(RuleBasedStateMachine):
 
     @invariant()
     def the_class_page_agrees_with_the_model(self):
-        for row in self.world.view(overview.overview, self.world.now).rows:
+        for row in self.world.view(overview.overview, self.world.now, Listing()).listed.rows:
             expected = self.model.score(row.name)
             assert row.share == expected, "Promises 1, 6 and 8: the class page"
             if row.delivery == "delivered":

@@ -46,7 +46,7 @@ def window(browser):
     faults, pages = [], []
 
     def open_window(address, width=1100, **options):
-        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
+        page = browser.new_context(viewport={"width": width, "height": 900}, **options).new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda sent: sent.url.endswith("/x") and faults.append(sent.url))

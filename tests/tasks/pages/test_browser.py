@@ -45,6 +45,7 @@ def click(tool, name):
     tool.locator("a, button").get_by_text(name, exact=True).first.click()
 
 
+@on_sqlite
 def test_from_registration_to_a_score(campus, window, enter):
     school = campus.school
     expect(window(campus.invitation()).locator("h1")).to_have_text("Done")
@@ -60,9 +61,9 @@ def test_from_registration_to_a_score(campus, window, enter):
     student = enter("ada", **hint)
     first, second = (student.get_by_label(f"entry {n}") for n in (1, 2))
     click(student, "Submit attempt 1")
-    expect(student.get_by_text("Nothing is entered yet")).to_be_visible()
+    expect(student.get_by_text("Your answer is blank")).to_be_visible()
     first.fill("2x(y")
-    expect(student.locator(".unreadable")).to_contain_text("never closed")
+    expect(student.locator(".unreadable:visible")).to_contain_text("never closed")
     first.press("ArrowDown")
     expect(second).to_be_focused()
     second.evaluate(PASTE, "[2xy; x^3]")
@@ -82,6 +83,7 @@ def test_from_registration_to_a_score(campus, window, enter):
     until(lambda: school.grade("ada") == 4)
 
 
+@on_sqlite
 def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     school, (link, _) = campus.school, campus.activity(QUIZ)
     given = {"b1": "x^2", "b2": "x*x", "b3": "x²", "b4": MARKUP, "b5": "2x"}
@@ -92,9 +94,10 @@ def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     expect(teacher.get_by_text("Check the answer key")).to_be_visible()
     click(teacher, f"b3 {MARKUP}")
     expect(teacher.locator("h1")).to_have_text(f"b3 {MARKUP}")
+    teacher.get_by_text("Change this mark").click()
     teacher.get_by_label("Points").fill("1")
     teacher.get_by_label("Comment").fill(f"Late {MARKUP}")
-    click(teacher, "Override")
+    click(teacher, "Override for this student")
     until(lambda: school.grade("b3") == 1)
     expect(enter("b3", link=link).locator(".feedback")).to_contain_text(f"Late {MARKUP}")
 
@@ -107,10 +110,12 @@ def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     until(lambda: school.grade("b1") == school.grade("b2") == 4)
     assert school.grade("b3") == 1 and school.grades["b5"] is untouched
     expect(enter("b1", link=link).locator(".result")).to_contain_text("regraded")
-    click(teacher, "Undo")
+    click(teacher, "Undo it for everyone")
     until(lambda: school.grade("b1") == school.grade("b2") == 2)
     click(teacher, "History")
-    expect(teacher.locator("tr").first).to_contain_text("Undid the regrade")
+    expect(teacher.locator("li").first).to_contain_text("Undid the regrade")
+    expect(teacher.get_by_text("Question 1: the cases changed")).to_be_visible()
+    expect(teacher.get_by_text("The response: 2xy, x²")).to_be_visible()
 
 
 @on_sqlite
@@ -160,15 +165,22 @@ def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window
     teacher = page.frame_locator("iframe")
     click(teacher, "Review")
     expect(teacher.locator("h1")).to_have_text("Review")
-    teacher.get_by_label("Points").fill("2,5")
-    click(teacher, "Decide")
+    expect(teacher.get_by_role("button", name="Decide for 3 students")).to_be_visible()
+    expect(teacher.get_by_label("Points")).to_be_focused()
+    page.keyboard.type("2,5\n")
     expect(teacher.get_by_text("Nothing waits")).to_be_visible()
     until(lambda: school.grade("d1") == school.grade("d2") == 2.5)
+    click(teacher, "See it, or take it back.")
+    expect(teacher.get_by_role("button", name="Take back for all 3 students")).to_be_visible()
     until(
-        lambda: click(teacher, "Class") or teacher.get_by_text("Incorrect score received").count()
+        lambda: (
+            click(teacher, "Class")
+            or teacher.locator("#students").wait_for()
+            or teacher.get_by_text("Incorrect score received").count()
+        )
     )
     tries = len([sent for sent in school.received if b"stranger" in sent[2]])
-    click(teacher, "Send again now")
+    click(teacher, "Send 1 score now")
     until(lambda: len([sent for sent in school.received if b"stranger" in sent[2]]) > tries)
 
     with page.expect_download() as download:
@@ -179,19 +191,31 @@ def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window
     assert [json.loads(line)["result"]["points"] for line in lines] == [4, 4, 4]
 
 
-def test_with_no_lms(window):
-    command = [GRADER, "try", ROOT / "examples/diagonalisation.toml"]
+def test_with_no_lms(window, tmp_path):
+    quiz = tmp_path / "quiz.toml"
+    quiz.write_text(source := (ROOT / "examples/diagonalisation.toml").read_text())
+    command = [GRADER, "try", quiz, "--class", "3"]
     process = psutil.Popen(command, stdout=subprocess.PIPE, text=True, env=environment())
     try:
         addresses = dict(process.stdout.readline().split() for _ in range(2))
         student = window(addresses["Student:"])
-        student.get_by_label("Question P, row 1, column 1").evaluate(PASTE, "1\t1\n-1\t1")
+        student.get_by_label("Question 1, row 1, column 1").evaluate(PASTE, "1\t1\n-1\t1")
         click(student, "Submit attempt 1")
+        click(student, "Submit anyway")
         expect(student.locator(".result b")).to_have_text("3 / 5")
         student.reload()
         expect(student.locator(".result b")).to_have_text("3 / 5")
-        assert "#" not in student.url
-        expect(window(addresses["Teacher:"]).locator("tr").last).to_contain_text("3 / 5")
+        assert student.url.endswith("/attempt-1")
+
+        # One browser can be the teacher's too.
+        teacher = student.context.new_page()
+        teacher.goto(addresses["Teacher:"])
+        expect(teacher.locator("tr").last).to_contain_text("3 / 5")
+        expect(teacher.get_by_text("Made-up student")).to_have_count(3)
+        quiz.write_text(source.replace('title = "', 'title = "Edited '))
+        until(lambda: teacher.reload() and "Edited" in teacher.title())
+        click(student, "Try again")
+        expect(student.locator("h1")).to_contain_text("Edited")
         process.terminate()
         assert process.wait(60) == 0
     finally:
@@ -216,6 +240,7 @@ def test_two_windows_and_a_lost_connection(campus, window):
     click(older, "Use this window’s typing")
     expect(older.get_by_text("Draft saved")).to_be_visible()
     click(older, "Submit attempt 1")
+    click(older, "Submit anyway")
     expect(older.locator(".result b")).to_have_text("2 / 4")
     expect(older.locator(".unsent code").first).to_have_text("offline")
 
@@ -241,9 +266,9 @@ def test_a_missing_unit_is_pointed_out_before_the_attempt_is_spent(campus, enter
     student = enter("unitless", link=link)
     student.get_by_label("answer").fill("3")
     click(student, "Submit attempt 1")
-    expect(student.get_by_text("A cell has a note on how it is written")).to_be_visible()
-    expect(student.locator(".advice")).to_have_text("The unit is missing.")
+    expect(student.get_by_text("may lose marks. The unit is missing")).to_be_visible()
+    expect(student.locator(".advice:visible")).to_have_text("The unit is missing.")
     student.get_by_label("answer").fill("3 ms^-1")
-    expect(student.locator(".advice")).to_have_count(0)
+    expect(student.locator(".advice:visible, #slips")).to_have_count(0)
     click(student, "Submit attempt 1")
     until(lambda: campus.school.grade("unitless") == 1)

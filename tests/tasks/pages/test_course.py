@@ -61,8 +61,8 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
     seen = ada.ask("quiz").text + ada.ask("readings", **ada.filled(*HALF)).text
     seen += ada.result(ada.submit(*HALF))
     assert "7654" not in seen and "the-api-key" not in seen
-    assert ben.ask("attempt/1").status_code == 404
-    work = teacher.ask("class").text.partition('href="#student/')[2].partition('"')[0]
+    assert ben.ask("attempt-1").status_code == 404
+    work = teacher.ask("class").text.partition('href="student-')[2].partition('"')[0]
     for path in (
         "class",
         "edit",
@@ -72,7 +72,7 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
         "regrade",
         "history",
         "marks.csv",
-        f"student/{work}",
+        f"student-{work}",
     ):
         assert (ada.ask(path).status_code, teacher.ask(path).status_code) == (403, 200)
     for path in (
@@ -87,10 +87,10 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
         "retry",
     ):
         assert ada.ask(path, action="save").status_code == 403
-        assert requests.post(ada.base + path, json={}).status_code == 401
+        assert requests.post(ada.base + path).status_code == 401
     _, other = campus.activity(QUIZ, course="c2")
-    response = teacher.fields(f"student/{work}")["response"]
-    assert other.ask(f"student/{work}").status_code == 404
+    response = teacher.fields(f"student-{work}")["response"]
+    assert other.ask(f"student-{work}").status_code == 404
     assert other.ask("decide", response=response, points=2).status_code == 404
     form = ben.filled(*HALF)
     assert ada.ask("draft", **form).status_code == 404
@@ -128,15 +128,15 @@ def test_the_server_keeps_the_rules(campus):
     form, late_form = student.filled(*HALF), late.filled(*RIGHT)
     with ThreadPoolExecutor(4) as pool:
         sent = pool.map(lambda _: student.ask("submit", **form).headers["Go-To"], range(4))
-        assert set(sent) == {"attempt/1"}
-    assert student.submit(*RIGHT) == "attempt/2"
-    assert student.ask("quiz").headers["Go-To"] == "attempt/2"
+        assert set(sent) == {"attempt-1"}
+    assert student.submit(*RIGHT) == "attempt-2"
+    assert student.ask("quiz").url.endswith("/attempt-2")
     until(lambda: "1 / 2" in teacher.ask("class").text)
-    assert "orrect" not in student.ask("attempt/1").text and campus.school.grade("fay") is None
+    assert "orrect" not in student.ask("attempt-1").text and campus.school.grade("fay") is None
     past = datetime.fromtimestamp(time.time() - 1, UTC).isoformat()
     assert "Version 1 stands" in teacher.publish(rules.format(past) + QUIZ)
     assert late.ask("submit", **late_form).status_code == 403
-    assert "1 / 2" in student.ask("attempt/1").text
+    assert "1 / 2" in student.ask("attempt-1").text
     until(lambda: campus.school.grade("fay") == 1)
 
 

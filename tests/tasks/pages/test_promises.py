@@ -139,7 +139,7 @@ def test_4_a_submission_counts_from_when_it_came(campus):
     assert [reply.result().status_code for reply in replies] == [204] * 11
     assert typist[0].ask("draft", **typist[1] | {"sequence": 5}).headers["Refusal"] == "closed"
     until(lambda: [campus.school.grade(f"rush{k}") for k in range(12)] == [2] + [4] * 11)
-    page = typist[0].ask("attempt/1").text
+    page = typist[0].ask("attempt-1").text
     assert "submitted for you at the close" in page and "Not submitted" in page
 
 
@@ -164,7 +164,7 @@ def test_5_rules_in_a_file_are_shown_first_and_come_back(campus):
     _, teacher = campus.activity(PAIR)
     teacher.set_rules(attempts=2, counts="last")
     asked = teacher.edit("attempts = 5\n" + PAIR, "publish")
-    assert re.search(r"Attempts allowed</td><td>2</td><td>5<", asked)
+    assert re.search(r"Attempts allowed</td>\s*<td>2</td>\s*<td>5<", asked)
     assert teacher.fields("rules")["attempts"] == "2"
     assert "Version 1 stands" in teacher.ask("publish", **fields_in(asked)).text
     assert re.findall(r"attempts = 5|counts = .last", teacher.edit(PAIR, "download")) == [

@@ -41,7 +41,7 @@ def answer_everything(page, quiz, attempt):
 @pytest.mark.parametrize("name", ["linear-algebra", "calculus", "mechanics", "statistics"])
 def test_a_sheet_is_taken(campus, window, name):
     quiz = load_quiz(ROOT / f"examples/{name}.toml", LIMITS)
-    link, _ = campus.activity("attempts = 1\n" + quiz.source)
+    link, _ = campus.activity('attempts = 1\nshows_solutions = "after_attempt"\n' + quiz.source)
     page = window(campus.address(name, link=link)).frame_locator("iframe")
     expect(page.locator(".text img").first).to_be_visible()
     assert page.locator(".text img").evaluate_all("all => all.every(each => each.naturalWidth)")
@@ -71,5 +71,8 @@ def test_the_editor_imports_an_upload(campus, window):
     teacher.get_by_label("Quiz file").set_input_files(upload)
     expect(teacher.get_by_text("1 of 2 questions imported")).to_be_visible()
     expect(teacher.get_by_text("it uses `mystery`")).to_be_visible()
+    for refused, words in ((b"<quiz><que", "not well-formed"), (b"\x89PNG\0", "no quiz file")):
+        teacher.get_by_label("Upload").set_input_files(upload | {"buffer": refused})
+        expect(teacher.get_by_text(words)).to_be_visible()
     teacher.get_by_role("button", name="Publish").click()
     expect(teacher.get_by_text("Published as version 1")).to_be_visible()
