@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+TEMPLATES := tasks/service/pages/templates grader/classroom
+PRETTIER := node_modules/.bin/prettier "{grader,tasks}/**/*.{css,js}" --log-level warn
 
-.PHONY: demo test unit lint bench chaos pins reference
+.PHONY: demo test unit format lint bench chaos pins reference
 
 demo: .venv/installed
 	@mkdir -p demo-output
@@ -20,8 +22,15 @@ test: .venv/installed
 unit: .venv/installed
 	$(BIN)/python -m pytest -n auto -m "not processes"
 
-lint: .venv/installed
+format: .venv/installed node_modules/installed
+	$(BIN)/ruff format .
+	$(BIN)/djlint --quiet --reformat $(TEMPLATES) || true
+	$(PRETTIER) --write
+
+lint: .venv/installed node_modules/installed
 	$(BIN)/ruff format --check .
+	$(BIN)/djlint --check $(TEMPLATES)
+	$(PRETTIER) --check
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
@@ -48,4 +57,8 @@ pins: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(PIP) -r requirements-dev.txt
 	$(PIP) --no-deps --no-build-isolation -e .
+	@touch $@
+
+node_modules/installed: package-lock.json
+	npm ci --silent --no-audit --no-fund
 	@touch $@
