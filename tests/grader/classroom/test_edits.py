@@ -4,6 +4,7 @@ import pytest
 
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.identities import give_ids, known_in
+from grader.classroom.regrade.differences import differences
 from grader.classroom.regrade.edits import edit_of
 from grader.limits import DEFAULT_LIMITS
 from tests.grader.classroom.helpers import quiz_from
@@ -47,6 +48,20 @@ def edits(new):
 )
 def test_what_an_edit_makes_of_each_question(old, new, expected):
     assert old in OLD and edits(OLD.replace(old, new)) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("c = 3", "c = 3 # three", []),
+        ('"12"', '"13"\npoints = 2', ["Question 3: the answer and the points changed"]),
+        ("c = 3", "c = 5", ["The quiz: the variables changed"]),
+        (FIRST + SECOND, SECOND + FIRST, ["The order changed"]),
+        (SECOND, "", ["What was Question 2 was removed"]),
+    ],
+)
+def test_an_edit_is_told_in_words(old, new, expected):
+    assert differences(quiz_from(OLD), quiz_from(OLD.replace(old, new))) == expected
 
 
 def ids(source, *published, new_names=()):

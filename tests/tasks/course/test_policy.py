@@ -7,7 +7,7 @@ import pytest
 from tasks.course.policy import effects, rules
 from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.policy.gradebook import Delivery, Told, delivery, needs_sending, share_to_hold
-from tasks.course.policy.rules import Counts, Results, Rules
+from tasks.course.policy.rules import Counts, Results, Reveal, Rules
 from tasks.course.policy.saving import Outcome, Saved, Sending, State, outcome
 from tasks.course.policy.scores import (
     AttemptRecord,
@@ -213,3 +213,21 @@ def test_delivered_is_said_only_of_this_score(shares, told, rules, expected):
 def test_a_held_score_is_withdrawn():
     assert [share_to_hold(score_of([1]), HELD, now) for now in (BEFORE, AFTER)] == [None, 1]
     assert needs_sending(None, "", Told(1)) and not needs_sending(None, "", Told())
+
+
+@pytest.mark.parametrize(
+    ("given", "spent", "has_own_numbers", "now", "shows"),
+    [
+        (Rules(), 9, True, AFTER, False),
+        (CLOSING, 2, True, BEFORE, False),
+        (CLOSING, 1, False, AFTER, True),
+        (Rules(closes=CLOSE, shows_solutions=Reveal.NEVER), 1, True, AFTER, False),
+        (Rules(practice=True, shows_solutions=Reveal.NEVER), 1, False, BEFORE, True),
+        (Rules(attempts=2, shows_solutions=Reveal.AFTER_ATTEMPT), 1, True, BEFORE, False),
+        (Rules(attempts=2, shows_solutions=Reveal.AFTER_ATTEMPT), 2, False, BEFORE, True),
+        (Rules(new_numbers=True, shows_solutions=Reveal.AFTER_ATTEMPT), 1, True, BEFORE, True),
+        (Rules(new_numbers=True, shows_solutions=Reveal.AFTER_ATTEMPT), 1, False, BEFORE, False),
+    ],
+)
+def test_no_solution_shows_while_it_could_be_copied(given, spent, has_own_numbers, now, shows):
+    assert rules.shows_solution(given, spent, has_own_numbers, now) is shows

@@ -161,6 +161,30 @@ def test_outside_practice_nothing_can_be_checked_or_revealed(campus):
     assert "one more" in student.ask("attempt-1").text
 
 
+@pytest.mark.parametrize(
+    ("params", "verdicts"),
+    [
+        ("{}", (2, 1)),
+        ('{ match = "properties", properties = [{ holds = "response[3] = 3" }] }', (0, 1)),
+    ],
+)
+def test_cells_that_are_marked_together_get_one_verdict(campus, params, verdicts):
+    link, _ = campus.activity(f'answer = ["1", "2", "3"]\nparams = {params}')
+    student = campus.enter("whole", link=link)
+    page = student.result(student.submit("1", "2", "4"))
+    assert (page.count("✓ Correct"), page.count("✗ Incorrect")) == verdicts
+
+
+def test_the_key_is_not_listed_as_a_wrong_answer(campus):
+    link, teacher = campus.activity('answer = "x"')
+    for user in ("k1", "k2", "k3"):
+        student = campus.enter(user, link=link)
+        student.result(student.submit("y"))
+    assert "Commonest wrong answers" in teacher.ask("class").text
+    teacher.publish('answer = "y"')
+    assert "Commonest wrong answers" not in teacher.ask("class").text
+
+
 def test_a_page_notices_the_close(campus, window):
     link, teacher = campus.activity(SHEET)
     page = in_own_tab(campus, window, "late", link, timezone_id="Asia/Tokyo", locale="en-GB")
