@@ -31,8 +31,9 @@ def pytest_collection_modifyitems(items):
 
 def pytest_itemcollected(item):
     through_queue = getattr(item, "callspec", None) and "queue" in item.callspec.params.values()
-    in_process = (
-        item.path.is_relative_to(ROOT / "tests/grader") or item.path.name == "test_policy.py"
+    in_process = item.path.is_relative_to(ROOT / "tests/grader") or item.path.name in (
+        "test_policy.py",
+        "test_views.py",
     )
     if through_queue or not in_process or "queue" in item.fixturenames:
         item.add_marker("processes")
