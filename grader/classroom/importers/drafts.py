@@ -1,6 +1,7 @@
 """A problem as an importer makes it, and a quiz file written from several."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -50,9 +51,8 @@ def as_quiz_file(title: str, drafts: Iterable[Draft], text: str = "") -> str:
 
 
 def name_from(title: str, taken: Iterable[str]) -> str:
-    stem = (
-        "_".join(re.findall(r"[^\W_]+", title.lower()))[: LONGEST_NAME - 5].strip("_") or "problem"
-    )
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower())
+    stem = "_".join(words)[: LONGEST_NAME - 5].strip("_") or "problem"
     names, number = set(taken), 1
     while (name := f"{stem}_{number}" if number > 1 else stem) in names:
         number += 1

@@ -346,3 +346,8 @@ def test_what_a_choice_loses_is_reported():
         "Its combined feedback is dropped.",
         "A choice with a negative mark earns 0.",
     )
+
+
+def test_an_accent_typed_apart_does_not_split_a_name():
+    (problem,) = quiz_of(stack("ta: 1").replace("Mine", "De\u0301rive\u0301e")).problems
+    assert problem.name == "dérivée"
