@@ -150,6 +150,8 @@ def _with_case(source: str, new: NewCase) -> str:
     points = question.points if new.is_accepted else new.points
     if points is not None and not 0 <= points <= question.points:
         raise CourseError(f"The points must be a number from 0 to {question.points:g}.", 400)
+    if points is None and not new.feedback.strip():
+        raise CourseError("Give some feedback, or points, or both.", 400)
     case = {"answer": new.answer, "feedback": new.feedback}
     if points is not None:
         case["mark"] = points / question.points if question.points else int(new.is_accepted)
@@ -157,7 +159,15 @@ def _with_case(source: str, new: NewCase) -> str:
     # The first case that matches wins, so it goes before any that these responses matched.
     position = len(cases) if new.matched is None else min(new.matched, len(cases))
     cases.insert(position, case)
-    for index in reversed(_repeats(parsed(document.text()), question.name, position)):
+    repeats = _repeats(parsed(document.text()), question.name, position)
+    if repeats:
+        # A field that is left empty must not take away what the earlier case gave.
+        earlier = cases[repeats[0]]
+        if points is None and "mark" in earlier:
+            cases[position]["mark"] = earlier["mark"]
+        if not new.is_accepted and not new.feedback.strip():
+            cases[position]["feedback"] = earlier.get("feedback", "")
+    for index in reversed(repeats):
         del cases[index]
     return document.text()
 

@@ -249,6 +249,21 @@ def test_9_a_regrade_applies_only_what_it_showed(campus):
     assert [row["points"] for row in sheet(teacher)] == ["1.0", "4.0"]
 
 
+def test_a_second_case_for_an_answer_changes_only_what_is_given(campus):
+    link, teacher = campus.activity(question("A", "Say x.", "x"))
+    form = {"question": "A", "answer": '"-x"'}
+    assert teacher.ask("case", version=1, **form).status_code == 400
+    steps = [
+        ({"feedback": "The sign.", "points": 0.5}, "0.5 / 1", "The sign."),
+        ({"feedback": "Look again."}, "0.5 / 1", "Look again."),
+        ({"points": 0}, "0 / 1", "Look again."),
+    ]
+    for version, (given, mark, feedback) in enumerate(steps, 1):
+        teacher.ask("case", version=version, **form, **given).raise_for_status()
+        page = answer(campus, link, f"case{version}", "-x")
+        assert f"<b>{mark}</b>" in page and feedback in page
+
+
 def test_10_a_lone_surrogate_stops_nothing(campus):
     link, teacher = campus.activity(PAIR)
     assert "<b>2 / 4</b>" in answer(campus, link, "odd", "2x\ud800\0", "y")
