@@ -75,7 +75,8 @@ def test_the_whole_way_with_no_script(campus, window):
 
     student.get_by_label("Problem 1").fill(str(number_in(student, 1) + 1))
     student.get_by_label("entry 1").fill("2x(")
-    student.get_by_label("entry 1").press("Enter")
+    student.get_by_label("yes").press("Enter")
+    expect(student.get_by_text("Draft saved")).to_be_visible()
     click(student, "Submit attempt 1")
     expect(student.locator("#slips li")).to_contain_text(
         ["entry 1 cannot be read", "entry 2 is blank", "entry 3 is blank", "2(b) has nothing"]
@@ -99,7 +100,9 @@ def test_no_attempt_is_spent_by_accident(campus, window):
     expect(page.get_by_label("Problem 1")).to_have_value("θ^sqrt(4)")
     page.get_by_label("entry 1").evaluate(PASTE, "2x\nx\n0(")
     page.get_by_label("yes").check()
+    page.get_by_label("yes").press("Enter")
     page.get_by_label("entry 2").press("Shift+Enter")
+    expect(page.get_by_label("entry 1")).to_be_focused()
     page.get_by_label("Problem 1").fill("1")
     page.get_by_role("button", name="Submit").dblclick()
     expect(page.locator("#slips")).to_contain_text("Problem 2(a), entry 3 cannot be read")

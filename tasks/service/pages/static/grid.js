@@ -7,22 +7,29 @@ let lastEnter = -Infinity;
 const rowsOf = (field) =>
   [...field.closest("table").rows].map((row) => [...row.querySelectorAll("input")]);
 
-function move(event) {
+// Enter is not a submission, which would spend an attempt. With Shift, it goes back.
+function moveByEnter(event) {
+  const field = event.target;
+  if (event.key !== "Enter" || event.isComposing) return;
+  if (!field.matches(".grid input, .options input")) return;
+  event.preventDefault();
+  const all = [
+    ...field.form.querySelectorAll(".grid input, .options input, .practice .primary, #submit"),
+  ];
+  all[all.indexOf(field) + (event.shiftKey ? -1 : 1)]?.focus();
+}
+
+function moveByArrows(event) {
   const field = event.target;
   if (!field.matches(".grid input") || event.shiftKey || event.altKey || event.isComposing) return;
   const rows = rowsOf(field);
   const r = rows.findIndex((row) => row.includes(field)),
     c = rows[r].indexOf(field);
-  const all = [
-    ...field.form.querySelectorAll(".grid input, .options input, .practice .primary, #submit"),
-  ];
   const next = {
     ArrowUp: rows[r - 1]?.[c],
     ArrowDown: rows[r + 1]?.[c],
     ArrowLeft: field.selectionEnd === 0 && rows[r][c - 1],
     ArrowRight: field.selectionStart === field.value.length && rows[r][c + 1],
-    // Not a submission, which would spend an attempt.
-    Enter: all[all.indexOf(field) + 1],
   }[event.key];
   if (next) {
     event.preventDefault();
@@ -72,6 +79,7 @@ function guardSubmit(event) {
 
 export function enableGrids() {
   document.addEventListener("keydown", guardSubmit);
-  document.addEventListener("keydown", move);
+  document.addEventListener("keydown", moveByEnter);
+  document.addEventListener("keydown", moveByArrows);
   document.addEventListener("paste", paste);
 }
