@@ -19,6 +19,7 @@ from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.edits import with_id
 from grader.errors import GraderError
 from grader.language.working import as_one_node
+from grader.marking.previews import preview
 from grader.messages import Remark, as_plain_text
 from grader.question.answers import AnswerCell
 from grader.question.responses import as_solutions
@@ -143,12 +144,21 @@ def _as_a_list(text: str, cell: AnswerCell) -> Reading:
     return Reading.of(as_mathml(("listing", None, *as_one_node(trees)[2:])), None)
 
 
-def pasted(text: str) -> list[list[str]]:
+def pasted(text: str, wants_plain: bool = False) -> list[list[str]]:
     """The rows of an array in any notation that we read, or none if it is one expression."""
     found = read_array(text[:_MOST_READ], Expectation(), load_settings().limits, lambda *_: True)
     if found is None or len(text) > _MOST_READ:
         return []
     rows: dict[Path, list[str]] = {}
     for path, cell in zip(paths(found.texts.shape), found.texts.cells, strict=True):
-        rows.setdefault(path[:-1], []).append((cell or "").strip())
+        typed = (cell or "").strip()
+        is_translated = wants_plain and found.is_latex and not set(typed).isdisjoint("\\{")
+        rows.setdefault(path[:-1], []).append(_as_plain(typed) if is_translated else typed)
     return list(rows.values())
+
+
+def _as_plain(latex: str) -> str:
+    with suppress(GraderError):
+        shown = preview(latex, {"is_latex": True}, limits=load_settings().limits)
+        return str(shown["preview"]["sympy"])
+    return latex

@@ -27,6 +27,7 @@ class Key(NamedTuple):
 class TypingHelp(NamedTuple):
     tips: Sequence[Tip] = ()
     keys: Sequence[Key] = ()
+    is_latex: bool = False
 
 
 _RELAXED = (
@@ -58,7 +59,8 @@ def help_for(cells: Sequence[AnswerCell], text: str) -> TypingHelp:
     if not maths:
         return TypingHelp()
     tips = dict.fromkeys(tip for cell in maths for tip in _tips(cell))
-    return TypingHelp(list(tips), [*_signs(maths[0]), *_symbols(maths[0], text)])
+    keys = [*_signs(maths[0]), *_symbols(maths[0], text)]
+    return TypingHelp(list(tips), keys, maths[0].scheme.params.is_latex)
 
 
 def _tips(cell: AnswerCell) -> Iterator[Tip]:

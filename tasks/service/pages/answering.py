@@ -62,7 +62,8 @@ def read(visit: Learner) -> Response:
 @in_turn(Lane.PAPER, as_reading)
 def pasted(visit: Anyone) -> Response:
     maths = visit.site.for_students.within(PAPER_SECONDS)
-    return reply(maths(readings.pasted, visit.form.get("text", "")))
+    wants_plain = visit.form.get("language") == "plain"
+    return reply(maths(readings.pasted, visit.form.get("text", ""), wants_plain))
 
 
 def _receive(visit: Visit, is_submission: bool) -> Receipt:

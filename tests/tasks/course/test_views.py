@@ -56,6 +56,12 @@ def test_a_pasted_column_stays_a_column(text):
     assert pasted(text) == [["1"], ["2"], ["3"]]
 
 
+def test_pasted_latex_is_put_in_the_questions_own_language():
+    text = r"\begin{bmatrix} -\frac{1}{3} & 2x \\ e^{t} & \sqrt{2} \end{bmatrix}"
+    assert pasted(text, wants_plain=True) == [["-1/3", "2x"], ["e**t", "sqrt(2)"]]
+    assert pasted(text)[0] == [r"-\frac{1}{3}", "2x"]
+
+
 def entries(**deliveries):
     return [
         Entry(k, SimpleNamespace(label=name, email=""), records.NO_SCORE, None, deliveries[name])

@@ -4,8 +4,8 @@ import { ask } from "./requests.js";
 
 let hasUnsavedEdits = false;
 
-// It stands beside the button that it is about, until the form is next used.
-function complain(words, beside) {
+// It stands beside what it is about, until the form is next used.
+export function complain(words, beside) {
   clearComplaint();
   const note = Object.assign(document.createElement("p"), {
     id: "complaint",

@@ -1,4 +1,5 @@
 // Moving between a grid's cells, and pasting a whole array into it.
+import { complain } from "./forms.js";
 import { askForJson } from "./requests.js";
 
 const HASTY_MILLISECONDS = 500;
@@ -37,10 +38,20 @@ function moveByArrows(event) {
   }
 }
 
-function put(field, text) {
-  field.value = text;
-  field.dispatchEvent(new Event("input", { bubbles: true }));
+// As if typed over the selection, which is the only kind of change that Undo can take back.
+function type(field, text) {
+  field.focus();
+  document.execCommand("insertText", false, text);
 }
+
+function fill(fields, cells) {
+  fields.forEach((field, k) => {
+    field.select();
+    type(field, cells[k].trim());
+  });
+}
+
+const sizeOf = (rows) => `${rows.length} by ${rows[0].length}`;
 
 async function paste(event) {
   const field = event.target;
@@ -50,23 +61,29 @@ async function paste(event) {
   event.preventDefault();
   const isSheet =
     !/^\s*[[(\\$]/.test(text) && (text.includes("\t") || /^[^,;]*\n[^,;]*$/.test(text));
+  const blocks = field.closest(".blocks");
   const pasted = isSheet
     ? text.split("\n").map((line) => line.split("\t"))
-    : await askForJson("pasted", { text }).catch(() => []);
+    : await askForJson("pasted", { text, language: blocks.dataset.language ?? "" }).catch(() => []);
   const rows = rowsOf(field),
     cells = pasted.flat();
   const isVector = pasted.length === 1 || pasted[0]?.length === 1;
   const isWhole = (fields) =>
     cells.length === fields.length && (isVector || pasted[0].length === rows[0].length);
-  const everything = [...field.closest(".blocks").querySelectorAll("input")];
+  const everything = [...blocks.querySelectorAll("input")];
   const ownRow = rows.find((row) => row.includes(field));
   const ownColumn = rows.map((row) => row[ownRow.indexOf(field)]);
   const lines = pasted.length > 1 && isVector ? [ownColumn] : [ownRow, ownColumn];
   const fields = cells.length > 1 && [everything, rows.flat(), ...lines].find(isWhole);
-  if (fields) return fields.forEach((each, k) => put(each, cells[k].trim()));
+  if (fields) {
+    fill(fields, cells);
+    field.focus();
+    return;
+  }
   // It does not fit, so nothing is dropped: it goes into this cell as it is.
-  field.setRangeText(text.replace(/\s+/g, " "), field.selectionStart, field.selectionEnd, "end");
-  put(field, field.value);
+  type(field, text.replace(/\s+/g, " "));
+  if (cells.length > 1)
+    complain(`What you pasted is ${sizeOf(pasted)}, but this array is ${sizeOf(rows)}.`, blocks);
 }
 
 // A key that is held down, or pressed once too often after the last cell, must not submit.
