@@ -116,6 +116,7 @@ def test_no_attempt_is_spent_by_accident(campus, window):
 
     click(page, "Submit attempt 1")
     expect(page.locator(".result b")).to_have_text("4 / 5")
+    expect(page.locator(".result b")).to_be_in_viewport()
     click(page, "Try again")
     expect(page.get_by_role("button", name="Submit attempt 2")).to_be_visible()
     page.go_back()
@@ -180,6 +181,15 @@ def test_cells_that_are_marked_together_get_one_verdict(campus, params, verdicts
     student = campus.enter("whole", link=link)
     page = student.result(student.submit("1", "2", "4"))
     assert (page.count("✓ Correct"), page.count("✗ Incorrect")) == verdicts
+
+
+def test_a_result_names_the_mark_that_counts_and_only_its_teacher_sees_the_answer(campus):
+    link, teacher = campus.activity('answer = "7654"')
+    student = campus.enter("twice", link=link)
+    assert "the one that counts" not in student.result(student.submit("7654"))
+    page = student.result(student.submit("1"))
+    assert "Attempt 1 is the one that counts: 1 / 1" in page and "The answer:" not in page
+    assert "The answer:" in teacher.ask(teacher.page_of("twice")).text
 
 
 def test_the_key_is_not_listed_as_a_wrong_answer(campus):

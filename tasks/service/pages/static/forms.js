@@ -29,6 +29,12 @@ function goTo(path) {
   location.reload();
 }
 
+// A reload keeps the place, but a result begins with its mark. In Canvas, the outer page scrolls.
+function scrollToTop() {
+  scrollTo(0, 0);
+  parent.postMessage({ subject: "lti.scrollToTop" }, "*");
+}
+
 async function download(reply) {
   const name = reply.headers.get("Content-Disposition").split("=")[1];
   const href = URL.createObjectURL(await reply.blob());
@@ -63,6 +69,7 @@ async function send(form, button, onNewPage) {
   const reply = await ask(button?.getAttribute("formaction") ?? form.getAttribute("action"), body);
   if (reply.headers.has("Go-To")) {
     delete form.dataset.unsaved;
+    if (form.dataset.draft && !reply.headers.get("Go-To").includes("#")) scrollToTop();
     goTo(reply.headers.get("Go-To"));
     return true;
   }
