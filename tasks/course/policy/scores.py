@@ -139,11 +139,12 @@ def attempt_mark(attempt: AttemptRecord, applied: Applied) -> AttemptMark:
                 questions[response.question] = QuestionMark(response, marking)
             elif marking.regrade in applied:
                 regrades.setdefault(marking.regrade, []).append((response.question, marking))
-    first = mark = _added_up(attempt, questions)
+    mark = _added_up(attempt, questions)
     if not regrades:
-        return first
+        return mark
 
     protected: AttemptMark | None = None
+    has_moved = False
     for regrade, markings in sorted(regrades.items()):
         never_lower, before = applied[regrade], mark
         for question, marking in markings:
@@ -154,7 +155,8 @@ def attempt_mark(attempt: AttemptRecord, applied: Applied) -> AttemptMark:
             protected = before
         if protected and _is_lower(mark.share, protected.share):
             mark = protected
-    return mark._replace(is_regraded=mark.share != first.share)
+        has_moved = has_moved or mark.share != before.share
+    return mark._replace(is_regraded=has_moved)
 
 
 def _remarked(mark: QuestionMark, marking: MarkingRecord, never_lower: bool) -> QuestionMark:

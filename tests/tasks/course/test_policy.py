@@ -231,3 +231,9 @@ def test_a_held_score_is_withdrawn():
 )
 def test_no_solution_shows_while_it_could_be_copied(given, spent, has_own_numbers, now, shows):
     assert rules.shows_solution(given, spent, has_own_numbers, now) is shows
+
+
+@pytest.mark.parametrize(("shares", "is_told"), [((0, 1, 0), True), ((1, 1, 1), False)])
+def test_a_student_is_told_of_any_regrade_that_moved_their_mark(shares, is_told):
+    mark = attempt_mark(attempt(response("a", *shares)), {1: False, 2: False})
+    assert mark.is_regraded is is_told
