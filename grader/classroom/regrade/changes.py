@@ -26,8 +26,10 @@ class Change(NamedTuple):
         return "gain" if self.after > self.before else "loss"
 
 
-def compare(before: Marks, after: Marks, points: Mapping[str, float]) -> Change | None:
-    """None unless both have a mark for every question."""
+def compare(
+    before: Marks, after: Marks, points: Mapping[str, float], titles: Mapping[str, str] = {}
+) -> Change | None:
+    """None unless both have a mark for every question. One with no title goes by its name."""
     if not after or not before.keys() >= after.keys():
         return None
     old, new = total({name: before[name] for name in after}, points), total(after, points)
@@ -36,7 +38,7 @@ def compare(before: Marks, after: Marks, points: Mapping[str, float]) -> Change 
     turned: dict[bool, list[str]] = {True: [], False: []}
     for name, mark in after.items():
         earlier = {cell.path: cell.is_correct for cell in before[name].cells}
-        label = f"Question {name}" if len(points) > 1 else ""
+        label = titles.get(name, f"Question {name}") if len(points) > 1 else ""
         cells = [
             cell
             for cell in mark.cells
@@ -50,7 +52,7 @@ def compare(before: Marks, after: Marks, points: Mapping[str, float]) -> Change 
         gain = ((mark.share or 0) - (before[name].share or 0)) * points[name]
         if not cells and label and abs(gain) > 2 * _NOTICEABLE:
             is_whole = {mark.share, before[name].share} == {0, 1}
-            turned[gain > 0].append(label if is_whole else f"Part of question {name}")
+            turned[gain > 0].append(label if is_whole else f"Part of {label[0].lower()}{label[1:]}")
     return Change(old, new, turned[True], turned[False])
 
 

@@ -68,7 +68,7 @@ class Standing(NamedTuple):
 class Obstacle(NamedTuple):
     """A question that the newest version does not ask as some students saw it."""
 
-    name: str
+    title: str
     edit: Edit
     attempts: int
     old_text: Markup
@@ -169,8 +169,9 @@ def _why(effect: Effect, marks: records.Marks, quiz: Quiz) -> str:
         for each in pair
     )
     points = {names.get(question, question): m.points for question, m in pair[1].questions.items()}
+    titles = {question.name: quiz.title_of(question) for question in quiz.questions}
     said = [f"Question {name} is left out" for name in before if name not in after]
-    if change := compare(before, after, points):
+    if change := compare(before, after, points, titles):
         said += [f"{place} now right" for place in change.now_right]
         said += [f"{place} now wrong" for place in change.now_wrong]
     return "; ".join(said) or "A case, or the points"
@@ -185,9 +186,12 @@ def _obstacles(lineage: Lineage, backlog: Backlog, ruled: set[Ruling]) -> list[O
         if known := found.get((ruling, edit)):
             found[ruling, edit] = known._replace(attempts=known.attempts + count)
         elif question := with_id(new, identity) or with_id(old, identity):
+            # The place of one that was removed is another's by now.
+            is_removed = edit is Edit.REMOVED
+            title = f"Question {question.name}" if is_removed else new.title_of(question)
             texts = (_in_context(quiz, identity, lineage.limits) for quiz in (old, new))
             found[ruling, edit] = Obstacle(
-                question.name, edit, count, next(texts), next(texts), ruling, ruling in ruled
+                title, edit, count, next(texts), next(texts), ruling, ruling in ruled
             )
     return list(found.values())
 

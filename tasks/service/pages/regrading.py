@@ -50,14 +50,21 @@ def _new_case(visit: Visit) -> preparing.NewCase:
 
 @router.get("/regrade")
 @in_turn(Lane.TEACHING)
-def regrade_page(visit: Teacher, changed: bool = False, never_lower: bool = False) -> Response:
+def regrade_page(
+    visit: Teacher, changed: bool = False, never_lower: bool = False, undone: bool = False
+) -> Response:
     with visit.database.reading() as db:
         published(db, visit.activity)
         view = regrading.progress(db, visit.activity.id)
     if view.regrade is None or view.regrade.status is not RegradeState.RUNNING:
         view = visit.maths(regrading.regrade_view, visit.database, visit.activity.id)
     return page(
-        "regrade", activity=visit.activity, view=view, has_changed=changed, never_lower=never_lower
+        "regrade",
+        activity=visit.activity,
+        view=view,
+        has_changed=changed,
+        never_lower=never_lower,
+        is_undone=undone,
     )
 
 
@@ -80,7 +87,7 @@ def regrade(visit: Teacher) -> Response:
             else:
                 regrades.start(db, activity, _rulings(visit))
     visit.site.loops.wake()
-    return go_to("regrade")
+    return go_to("regrade?undone=true" if action == "undo" else "regrade")
 
 
 def _rulings(visit: Visit) -> list[Ruling]:

@@ -112,6 +112,7 @@ def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
     expect(enter("b1", link=link).locator(".result")).to_contain_text("regraded")
     click(teacher, "Undo it for everyone")
     until(lambda: school.grade("b1") == school.grade("b2") == 2)
+    expect(teacher.get_by_text("That regrade is undone")).to_be_visible()
     click(teacher, "History")
     expect(teacher.locator("li").first).to_contain_text("Undid the regrade")
     expect(teacher.get_by_text("Question 1: the cases changed")).to_be_visible()
