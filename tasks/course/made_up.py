@@ -65,6 +65,8 @@ def _response(
         return [
             question.response_of(right if is_right else [chance.randrange(len(question.options))])
         ]
+    if question.input is Input.WORDS and not is_right:
+        return ["" for _ in key]
     cells = list(key)
     if cells and not is_right:
         # A class's slips gather in a few places.

@@ -39,5 +39,9 @@ def as_html(answer: Answer, question: PaperQuestion) -> str:
         parts = zip(labels, value, strict=True)
         return ", ".join(f"{label} {as_inline_html(as_words(part))}" for label, part in parts)
     is_worth_adding = all(decimals) and ", ".join(decimals) != as_source(value)
-    words = as_words(value) + (f" ≈ {', '.join(decimals)}" if is_worth_adding else "")
+    words = as_words(value)
+    if is_worth_adding and isinstance(value, list):
+        words += f" ≈ {as_words(fill(answer.shape, map(text, decimals)))}"
+    elif is_worth_adding:
+        words += f" ≈ {', '.join(decimals)}"
     return " ".join([*question.labels[:1], as_inline_html(words)])

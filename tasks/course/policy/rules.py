@@ -102,8 +102,8 @@ def consequences(before: Rules, after: Rules, students: int, now: datetime) -> l
         said.append(f"That closing time is in the past. The quiz would close at once{also}.")
     if students and before.practice and not after.practice:
         said.append(
-            f"{whom} practised here, and could see the answers. Their attempts would count and go "
-            "to the gradebook. A new activity would start everyone afresh."
+            f"{whom} opened this quiz, and practice shows the answers. Their attempts would count "
+            "and go to the gradebook. A new activity would start everyone afresh."
         )
     elif students and after.practice and not before.practice:
         also = "" if after.is_graded else ", and their scores would leave the gradebook"

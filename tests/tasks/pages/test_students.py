@@ -150,7 +150,7 @@ def test_practice(campus, window):
         "counts": "best",
         "results": "at_once",
     }
-    assert "1 student has practised here" in teacher.ask("rules", **marked).text
+    assert "1 student has opened this quiz, and practice" in teacher.ask("rules", **marked).text
     teacher.set_rules(practice="on", sends_practice="on")
     until(lambda: campus.school.grade("keen") == 2)
 
