@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 from grader.classroom.quizzes.dealing import Solutions
 from tasks.course.database import Database
 from tasks.course.policy.gradebook import Delivery, Told, delivery
-from tasks.course.policy.scores import Score
+from tasks.course.policy.scores import AttemptMark, Score
 from tasks.course.tables import Attempt, Response, Work
 from tasks.course.tables import Score as ScoreRow
-from tasks.course.views.papers import Showing, ShownPaper
+from tasks.course.views.papers import ShownPaper
 from tasks.course.views.record import Listed, NotSubmitted, Record
 
 
@@ -38,7 +38,7 @@ def teacher_view(database: Database, activity: int, work_id: int, now: datetime)
         has_gradebook = work.activity.course.registration_id is not None
     record = Record(database, activity, member.id)
     attempts = [
-        (listed, _with_answers(record, record.submitted(attempt, listed.mark)).shown())
+        (listed, _with_answers(record, attempt, listed.mark))
         for attempt, listed in zip(record.spent, record.listed(shows_marks=True), strict=True)
     ]
     responses = [each for mark in record.score.attempts for each in mark.attempt.responses]
@@ -60,9 +60,9 @@ def teacher_view(database: Database, activity: int, work_id: int, now: datetime)
     )
 
 
-def _with_answers(record: Record, showing: Showing) -> Showing:
-    answers = record.with_solutions(showing, lambda _: True).solutions.answers
-    return replace(showing, solutions=Solutions(answers=answers))
+def _with_answers(record: Record, attempt: Attempt, mark: AttemptMark | None) -> ShownPaper:
+    answers = record.solutions(attempt, mark, lambda _: True).answers
+    return replace(record.submitted(attempt, mark), solutions=Solutions(answers=answers)).shown()
 
 
 def students_with(db: Session, activity: int, likenesses: Collection[str]) -> dict[str, int]:

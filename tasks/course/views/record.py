@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from grader.classroom.quizzes.dealing import dealt_problems, solutions_to
+from grader.classroom.quizzes.dealing import Solutions
 from grader.classroom.quizzes.quiz import Problem
 from tasks.course import records
 from tasks.course.attempts import Typed, stored_typing
@@ -20,6 +20,7 @@ from tasks.course.policy.scores import AttemptMark
 from tasks.course.tables import Activity, Attempt, Unsent, Work
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper
+from tasks.course.views.solutions import solutions_for
 
 
 class Listed(NamedTuple):
@@ -51,6 +52,8 @@ class Record:
             query = select(Activity, Work.id).outerjoin(Work, own_work)
             found, work = db.execute(query.where(Activity.id == activity)).one()
             self.rules = found.rules
+            rulings = records.rulings_in_force(db, activity)
+            self.lineage = self.versions.lineage(found.version, rulings)
             own = select(Attempt).filter_by(work_id=work).order_by(Attempt.id)
             self.attempts = db.scalars(own.options(joinedload(Attempt.responses))).unique().all()
             unsent = select(Unsent, Attempt).join(Attempt).where(Attempt.work_id == work)
@@ -90,12 +93,12 @@ class Record:
         showing = self.showing(attempt, stored_typing(attempt))
         return replace(showing, marks=marks, has_every_mark=bool(marks))
 
-    def with_solutions(self, showing: Showing, is_solved: Callable[[Problem], bool]) -> Showing:
-        dealt = [
-            each for each in dealt_problems(showing.quiz, showing.numbers) if is_solved(each[0])
-        ]
-        solutions = solutions_to(showing.quiz, dealt, showing.paper, self.versions.limits)
-        return replace(showing, solutions=solutions)
+    def solutions(
+        self, attempt: Attempt, mark: AttemptMark | None, is_solved: Callable[[Problem], bool]
+    ) -> Solutions:
+        marks = mark.questions if mark else {}
+        marked_by = {question: each.newest.version for question, each in marks.items()}
+        return solutions_for(attempt, self.versions, self.lineage, marked_by, is_solved)
 
     def _as_typed(self, attempt: Attempt, typed: Typed) -> ShownPaper:
         return replace(self.showing(attempt, typed), has_readings=False, has_clues=False).shown()

@@ -71,8 +71,8 @@ def quiz_view(
     showing = replace(record.showing(attempt, typed), is_editable=True)
     if record.rules.practice:
         ids = [each.id for k, each in enumerate(showing.paper.problems) if k in practised.solved]
-        showing = record.with_solutions(showing, lambda problem: problem.id in ids)
-        showing = replace(showing, marks=practised.marks)
+        solutions = record.solutions(attempt, None, lambda problem: problem.id in ids)
+        showing = replace(showing, marks=practised.marks, solutions=solutions)
     paper = showing.shown()
     return view._replace(
         paper=paper,
@@ -110,7 +110,7 @@ def attempt_view(
         if attempt.number == number:
             showing = record.submitted(attempt, listed.mark)
             if showing.marks:
-                showing = record.with_solutions(showing, is_solved)
+                showing.solutions = record.solutions(attempt, listed.mark, is_solved)
             return view._replace(paper=showing.shown(), listed=listed, number=number)
     raise NoResultFound
 

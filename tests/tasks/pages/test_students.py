@@ -1,5 +1,6 @@
 """What a student meets, with script on and off, and whether every page is accessible."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -190,6 +191,27 @@ def test_a_result_names_the_mark_that_counts_and_only_its_teacher_sees_the_answe
     page = student.result(student.submit("1"))
     assert "Attempt 1 is the one that counts: 1 / 1" in page and "The answer:" not in page
     assert "The answer:" in teacher.ask(teacher.page_of("twice")).text
+
+
+def test_a_solution_follows_the_key_that_marked_the_attempt(campus):
+    quiz = 'attempts = 1\nshows_solutions = "after_attempt"\n[[questions]]\nname = "A"\n'
+    quiz += 'text = "{}"\nanswer = "{}"\nsolution = "{}"\n'
+    link, teacher = campus.activity(quiz.format("Say it.", 1111, "First."))
+    student = campus.enter("reader", link=link)
+    student.result(student.submit("x"))
+
+    def shown():
+        page = student.ask("attempt-1").text
+        return re.findall(r"<mn>(\d{4})</mn>|<p>(First|Better|Mended|Other)\.", page)
+
+    teacher.publish(quiz.format("Say it.", 1111, "Better."))
+    assert shown() == [("1111", ""), ("", "Better")]
+    teacher.publish(quiz.format("Say it.", 2222, "Mended."))
+    assert shown()[0] == ("1111", "")
+    teacher.apply(teacher.preview())
+    assert shown() == [("2222", ""), ("", "Mended")]
+    teacher.publish(quiz.format("Say another.", 3333, "Other."))
+    assert shown() == [("2222", ""), ("", "Mended")]
 
 
 def test_the_key_is_not_listed_as_a_wrong_answer(campus):

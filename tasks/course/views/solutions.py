@@ -1,0 +1,67 @@
+"""An attempt's answers and solutions, which must agree with the key that marked it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+
+from grader.classroom.quizzes.dealing import Solutions, solutions_to
+from grader.classroom.quizzes.papers import Paper, PaperProblem
+from grader.classroom.quizzes.quiz import Problem
+from grader.classroom.regrade.edits import with_id
+from grader.classroom.text.figures import with_figures
+from tasks.course.policy.lineage import Lineage
+from tasks.course.tables import Attempt
+from tasks.course.versions import Versions
+
+
+def solutions_for(
+    attempt: Attempt,
+    versions: Versions,
+    lineage: Lineage,
+    marked_by: Mapping[str, int],
+    is_solved: Callable[[Problem], bool],
+) -> Solutions:
+    """`marked_by` has the version behind each question's mark, if it has one."""
+    paper, seen = versions.paper(attempt), versions.quiz(attempt.version)
+    solved = {problem.id for problem in seen.problems if is_solved(problem)}
+    problems: dict[str, str] = {}
+    questions: dict[str, str] = {}
+    answers: dict[str, str] = {}
+    for problem in (each for each in paper.problems if each.id in solved):
+        by_version = _by_version(problem, attempt.version, lineage, marked_by)
+        for version, identities in by_version.items():
+            found = _from_version(attempt, paper, versions, version, identities[0])
+            questions |= {each: found.questions.get(each, "") for each in identities}
+            answers |= {each: found.answers.get(each, "") for each in identities}
+            # A later one may solve a part that this student was not asked.
+            if version == min(by_version):
+                problems[problem.id] = "".join(found.problems.values())
+    return Solutions(problems, questions, answers)
+
+
+def _by_version(
+    problem: PaperProblem, seen: int, lineage: Lineage, marked_by: Mapping[str, int]
+) -> dict[int, list[str]]:
+    """Each question under the newest version that asks it as it was seen, with its mark's key."""
+    found = defaultdict(list)
+    for question in problem.questions:
+        version = lineage.marker(question.id, seen)
+        if question.id in marked_by and lineage.is_outdated(
+            question.id, seen, marked_by[question.id]
+        ):
+            version = marked_by[question.id]
+        is_removed = with_id(lineage.quiz_at(version), question.id) is None
+        found[seen if is_removed else version].append(question.id)
+    return found
+
+
+def _from_version(
+    attempt: Attempt, paper: Paper, versions: Versions, version: int, question: str
+) -> Solutions:
+    """For the problem that has this question, with that version's own figures."""
+    quiz = versions.quiz(version)
+    problem = next(p for p in quiz.problems if any(each.id == question for each in p.questions))
+    draw = versions.draw(question, version, attempt.version, attempt.numbers)
+    found = solutions_to(quiz, [(problem, draw)], paper, versions.limits)
+    return Solutions(
+        *({key: with_figures(html, quiz.figures) for key, html in each.items()} for each in found)
+    )
