@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -14,6 +15,7 @@ from tasks.course import records
 from tasks.course.attempts import Typed, stored_typing
 from tasks.course.database import Database
 from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.policy.lineage import Lineage
 from tasks.course.policy.rules import shows_clues
 from tasks.course.policy.saving import SPENT, State
 from tasks.course.policy.scores import AttemptMark
@@ -51,9 +53,7 @@ class Record:
             own_work = (Work.activity_id == Activity.id) & (Work.member_id == member)
             query = select(Activity, Work.id).outerjoin(Work, own_work)
             found, work = db.execute(query.where(Activity.id == activity)).one()
-            self.rules = found.rules
-            rulings = records.rulings_in_force(db, activity)
-            self.lineage = self.versions.lineage(found.version, rulings)
+            self.rules, self._newest = found.rules, found.version
             own = select(Attempt).filter_by(work_id=work).order_by(Attempt.id)
             self.attempts = db.scalars(own.options(joinedload(Attempt.responses))).unique().all()
             unsent = select(Unsent, Attempt).join(Attempt).where(Attempt.work_id == work)
@@ -96,9 +96,19 @@ class Record:
     def solutions(
         self, attempt: Attempt, mark: AttemptMark | None, is_solved: Callable[[Problem], bool]
     ) -> Solutions:
+        problems = self.versions.quiz(attempt.version).problems
+        solved = {problem.id for problem in problems if is_solved(problem)}
+        if not solved:
+            return Solutions()
         marks = mark.questions if mark else {}
         marked_by = {question: each.newest.version for question, each in marks.items()}
-        return solutions_for(attempt, self.versions, self.lineage, marked_by, is_solved)
+        return solutions_for(attempt, self.versions, self._lineage, marked_by, solved)
+
+    @cached_property
+    def _lineage(self) -> Lineage:
+        with self.versions.database.reading() as db:
+            rulings = records.rulings_in_force(db, self.versions.activity)
+        return self.versions.lineage(self._newest, rulings)
 
     def _as_typed(self, attempt: Attempt, typed: Typed) -> ShownPaper:
         return replace(self.showing(attempt, typed), has_readings=False, has_clues=False).shown()

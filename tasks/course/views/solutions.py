@@ -1,11 +1,10 @@
 """An attempt's answers and solutions, which must agree with the key that marked it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 
 from grader.classroom.quizzes.dealing import Solutions, solutions_to
 from grader.classroom.quizzes.papers import Paper, PaperProblem
-from grader.classroom.quizzes.quiz import Problem
 from grader.classroom.regrade.edits import with_id
 from grader.classroom.text.figures import with_figures
 from tasks.course.policy.lineage import Lineage
@@ -18,11 +17,10 @@ def solutions_for(
     versions: Versions,
     lineage: Lineage,
     marked_by: Mapping[str, int],
-    is_solved: Callable[[Problem], bool],
+    solved: Collection[str],
 ) -> Solutions:
-    """`marked_by` has the version behind each question's mark, if it has one."""
-    paper, seen = versions.paper(attempt), versions.quiz(attempt.version)
-    solved = {problem.id for problem in seen.problems if is_solved(problem)}
+    """For the problems with these ids. `marked_by` has the version behind each mark."""
+    paper = versions.paper(attempt)
     problems: dict[str, str] = {}
     questions: dict[str, str] = {}
     answers: dict[str, str] = {}
