@@ -126,6 +126,8 @@ def regrade_view(database: Database, activity_id: int) -> RegradeView:
     backlog = standing.backlog(lineage, (m.attempt for score in scores for m in score.attempts))
     ruled = {Ruling(*each) for each in view.regrade.rulings} if view.regrade else set()
     quiz = versions.quiz(activity.version)
+    question_names = {question.id: question.name for question in quiz.questions}
+    titles = {question.name: quiz.title_of(question) for question in quiz.questions}
     changes = [
         Change(
             effect.work,
@@ -133,7 +135,7 @@ def regrade_view(database: Database, activity_id: int) -> RegradeView:
             _shown(effect.before),
             _shown(effect.after),
             _shown(effect.never_lowered),
-            _why(effect, marks, quiz),
+            _why(effect, marks, question_names, titles),
         )
         for effect in changed
     ]
@@ -160,16 +162,17 @@ def _same_attempt(effect: Effect) -> tuple[AttemptMark, AttemptMark] | None:
     return None
 
 
-def _why(effect: Effect, marks: records.Marks, quiz: Quiz) -> str:
+def _why(
+    effect: Effect, marks: records.Marks, names: Mapping[str, str], titles: Mapping[str, str]
+) -> str:
+    """`names` is by question id, and `titles` by name."""
     if effect.trend is Trend.REVIEW or (pair := _same_attempt(effect)) is None:
         return "A response enters or leaves review"
-    names = {question.id: question.name for question in quiz.questions}
     before, after = (
         {names.get(question, question): marks.of(mark) for question, mark in each.questions.items()}
         for each in pair
     )
     points = {names.get(question, question): m.points for question, m in pair[1].questions.items()}
-    titles = {question.name: quiz.title_of(question) for question in quiz.questions}
     said = [f"Question {name} is left out" for name in before if name not in after]
     if change := compare(before, after, points, titles):
         said += [f"{place} now right" for place in change.now_right]
