@@ -15,7 +15,6 @@ from tasks.course.attempts import Receipt
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
 from tasks.course.maths import OverrunError
-from tasks.course.opening import open_attempt
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.rules import is_closed
 from tasks.course.policy.saving import Sending
@@ -153,8 +152,7 @@ def _redraw(visit: Visit, position: int) -> int:
     if attempt.has_typing:
         as_submission(visit)
         _receive(visit, is_submission=True)
-    arguments = (visit.database, visit.maths, visit.activity.id, visit.member, right_now())
-    opened = open_attempt(*arguments, redraw=problems[position].id)
+    opened = visit.open_attempt(redraw=problems[position].id)
     if isinstance(opened, Refusal):
         return attempt.number
     with visit.database.reading() as db:

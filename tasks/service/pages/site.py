@@ -11,10 +11,11 @@ from fastapi import Depends, Request
 from itsdangerous import URLSafeTimedSerializer
 from sqlalchemy import bindparam, select
 
+from tasks.course import opening
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
 from tasks.course.maths import Maths
-from tasks.course.policy.access import Action, Role, refusal
+from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.tables import Activity, Course, Member, Registration
 from tasks.lti.keys import session_secret
 from tasks.lti.launches import AGAIN
@@ -100,6 +101,11 @@ class Visit:
         if self.role is Role.TEACHER:
             return self.site.for_teachers.within(TEACHING_SECONDS)
         return self.site.for_students.within(PAPER_SECONDS)
+
+    def open_attempt(self, redraw: str | None = None) -> int | Refusal:
+        return opening.open_attempt(
+            self.database, self.maths, self.activity.id, self.member, right_now(), redraw
+        )
 
     @property
     def cost(self) -> int:

@@ -11,7 +11,6 @@ from grader.classroom.quizzes.marks import Mark
 from grader.syntax import jsonio
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.opening import open_attempt
 from tasks.course.policy.access import Refusal, Role
 from tasks.course.policy.rules import held_until
 from tasks.course.policy.saving import SPENT, State
@@ -67,7 +66,7 @@ def home(visit: Anyone) -> Response:
 @in_turn(Lane.PAPER, as_reading)
 def begin(visit: Learner) -> Response:
     """Opens their next attempt, if they may have one."""
-    open_attempt(visit.database, visit.maths, visit.activity.id, visit.member, right_now())
+    visit.open_attempt()
     if last := _latest(visit):
         return go_to(f"attempt-{last.number}")
     return _quiz_page(visit, work.Practised())
@@ -80,8 +79,7 @@ async def attempt_page(
     as_reading(visit)
     progress = await _progress(visit, number)
     if progress.state not in SPENT:
-        arguments = (visit.database, visit.maths, visit.activity.id, visit.member, right_now())
-        opened = await take_turn(visit, Lane.PAPER, lambda: open_attempt(*arguments))
+        opened = await take_turn(visit, Lane.PAPER, visit.open_attempt)
         if opened != progress.id:
             # The close may have submitted it just now.
             progress = await _progress(visit, number)
