@@ -110,6 +110,14 @@ class Paper(_Frozen):
     def out_of(self) -> float:
         return sum(question.points for question in self.questions)
 
+    def find(self, identity: str) -> tuple[PaperProblem, PaperQuestion]:
+        """The question with this id, and its problem."""
+        for problem in self.problems:
+            for question in problem.questions:
+                if question.id == identity:
+                    return problem, question
+        raise LookupError(identity)
+
     @property
     def titles(self) -> dict[str, str]:
         """What students know each question by, by its id. Empty for the only one."""

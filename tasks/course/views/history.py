@@ -96,7 +96,7 @@ def _concerned(db: Session, event: Event) -> tuple[list[Student], Attempt | None
 
 def _response(versions: Versions, attempt: Attempt, likeness: str | None) -> Markup:
     response = next(each for each in attempt.responses if each.likeness == likeness)
-    question = next(q for q in versions.paper(attempt).questions if q.id == response.question)
+    _, question = versions.paper(attempt).find(response.question)
     if question.options:
         chosen = question.chosen_in(response.typed)
         return Markup("; ".join(each.html for each in question.options if each.key in chosen))

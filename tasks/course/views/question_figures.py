@@ -132,11 +132,11 @@ def _figures(
     # The page needs only the counts, and these would be slow to send.
     tally.wrong_marks.clear()
     text = ""
-    for problem in Paper.model_validate(shown).problems if shown else ():
-        for asked in (each for each in problem.questions if each.id == question.id):
-            text = problem.html + asked.html
-            if texts := {o.key: Markup(with_figures(o.html, quiz.figures)) for o in asked.options}:
-                findings = _with_choices_in_words(findings, texts)
+    if shown:
+        problem, asked = Paper.model_validate(shown).find(question.id)
+        text = problem.html + asked.html
+        if texts := {o.key: Markup(with_figures(o.html, quiz.figures)) for o in asked.options}:
+            findings = _with_choices_in_words(findings, texts)
     if question.answer is None:
         findings = findings._replace(heat=[])
     title, topic = quiz.title_of(question), quiz.problem_of(question).title

@@ -91,7 +91,7 @@ def _answer(versions: Versions, attempt: Attempt, paper: Paper, mark: QuestionMa
     """By the version that could not decide."""
     identity, version = mark.response.question, mark.newest.version
     request = versions.request(identity, version, attempt.version, attempt.numbers, {})
-    question = next(each for each in paper.questions if each.id == identity)
+    _, question = paper.find(identity)
     with suppress(GraderError):
         if request and request["answer"] is not None:
             return shown_answers.as_html(compiled(request, versions.limits).answer(), question)
