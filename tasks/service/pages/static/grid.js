@@ -1,6 +1,7 @@
 // Moving between a grid's cells, and pasting a whole array into it.
 import { complain } from "./forms.js";
 import { askForJson } from "./requests.js";
+import { type } from "./typing.js";
 
 const HASTY_MILLISECONDS = 500;
 let lastEnter = -Infinity;
@@ -36,12 +37,6 @@ function moveByArrows(event) {
     event.preventDefault();
     next.focus();
   }
-}
-
-// As if typed over the selection, which is the only kind of change that Undo can take back.
-function type(field, text) {
-  field.focus();
-  document.execCommand("insertText", false, text);
 }
 
 function fill(fields, cells) {

@@ -1,4 +1,5 @@
 // On a touch screen, a row of keys under the question that is being answered.
+import { type } from "./typing.js";
 
 const row = Object.assign(document.createElement("div"), {
   className: "keys",
@@ -7,14 +8,12 @@ const row = Object.assign(document.createElement("div"), {
 });
 let field;
 
-function type(before, after) {
+function press(before, after) {
   const { selectionStart: start, selectionEnd: end, value } = field;
   const inside = after ? value.slice(start, end) : "";
-  field.setRangeText(before + inside + after, start, end);
+  type(field, before + inside + after);
   const cursor = start + before.length + inside.length;
-  field.focus();
   field.setSelectionRange(cursor, cursor);
-  field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function keyFor([label, before, after]) {
@@ -25,7 +24,7 @@ function keyFor([label, before, after]) {
   });
   // The cell keeps the focus, and so the phone keeps its keyboard.
   key.addEventListener("mousedown", (event) => event.preventDefault());
-  key.addEventListener("click", () => type(before, after));
+  key.addEventListener("click", () => press(before, after));
   return key;
 }
 
