@@ -334,4 +334,3 @@ class Event(Table):
     author: Mapped[str]
     text: Mapped[str]
     created: Mapped[Now]
-    work: Mapped[Work | None] = relationship()

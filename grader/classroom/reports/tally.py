@@ -105,7 +105,7 @@ class Tally:
         example: Json = jsonio.loads(self.example)
         answer = compiled(example, limits).answer()
         rates = [self.errors[path] / (self.seen[path] or 1) for path in paths(answer.shape)]
-        heat = answer_grid(answer, rates)
+        heat = _answer_grid(answer, rates)
         # With numbers of their own, only those who agree with somebody are worth showing.
         counted = [pair for pair in self.wrong.most_common() if pair[1] > 1 or not self.varies]
         mistakes = commonest((self._wrong(*pair, limits) for pair in counted), _MISTAKES_SHOWN)
@@ -129,7 +129,7 @@ def _feedback_of(case: Any) -> str:
     return str(case.get("feedback") or "") if isinstance(case, dict) else ""
 
 
-def answer_grid(answer: Answer, values: Sequence[float]) -> Grid:
+def _answer_grid(answer: Answer, values: Sequence[float]) -> Grid:
     readings = [cell.reading for cell in answer.cells[:_CELLS_SHOWN]]
     decimals = dict(
         zip(map(place, paths(answer.shape)), map(approximately, readings), strict=False)

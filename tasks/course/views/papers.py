@@ -82,7 +82,6 @@ class ShownBlock(NamedTuple):
 
 class ShownQuestion(NamedTuple):
     id: str
-    name: str
     # What students know it by, such as "Problem 2(b)", and its heading within its problem.
     title: str
     heading: str
@@ -218,7 +217,6 @@ class Showing:
         cells = self._readings.answer_cells(question.id) if is_typed else ()
         return ShownQuestion(
             id=question.id,
-            name=question.name,
             title=title,
             heading=heading,
             text=self._markup(question.html),

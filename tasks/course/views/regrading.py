@@ -34,8 +34,6 @@ class Backlog(NamedTuple):
     outdated: int
     # How many it would leave as they are, by the question and the version that they saw.
     obstacles: Counter[tuple[str, int]]
-    # Whether the teacher could have any of those included.
-    has_choices: bool
 
 
 class Standing(NamedTuple):
@@ -60,9 +58,8 @@ class Standing(NamedTuple):
             if (seen := self.seen[attempt.id]) < lineage.newest or self.failed:
                 count += bool(outdated(lineage, attempt, seen, self.failed))
                 asked.update((response.question, seen) for response in attempt.responses)
-        edits = {pair: edit for pair in asked if (edit := lineage.obstacle(*pair))}
-        obstacles = Counter({pair: asked[pair] for pair in edits})
-        return Backlog(count, obstacles, any(edit is not Edit.CHANGED for edit in edits.values()))
+        obstacles = Counter({pair: asked[pair] for pair in asked if lineage.obstacle(*pair)})
+        return Backlog(count, obstacles)
 
 
 class Obstacle(NamedTuple):
