@@ -54,6 +54,9 @@ def window(browser):
             "console", lambda said: "Content Security" in said.text and faults.append(said.text)
         )
         page.goto(address)
+        if (tool := page.frame("tool")) and options.get("java_script_enabled", True):
+            # A launched page shows its fields before its scripts have come.
+            tool.wait_for_url("**/course/**")
         pages.append(page)
         return page
 
