@@ -2,17 +2,15 @@
 
 import json
 import secrets
-import tomllib
-from collections.abc import MutableMapping
 from contextlib import suppress
+from copy import deepcopy
 from itertools import count
-from typing import Any
-
-import tomlkit
 
 from grader.classroom.quizzes.files import LONE_ID, parse_document
 from grader.classroom.quizzes.schema import PlainQuestion, QuizFile, RuleKeys, kind_of
-from grader.syntax import jsonio
+from grader.classroom.quizzes.kinds import KINDS, as_kind, moves
+from grader.classroom.quizzes.rewriting import rewritten
+from grader.errors import FileError
 from grader.syntax.jsonio import Json
 
 
@@ -20,7 +18,8 @@ class Document:
     def __init__(self, source: str) -> None:
         """Raises FileError."""
         self.source = source
-        self.data = parse_document(source)
+        self._original = parse_document(source)
+        self.data = deepcopy(self._original)
 
     @property
     def problems(self) -> list[Json]:
@@ -69,42 +68,23 @@ class Document:
         problem["questions"] = [each for each in problem["questions"] if each is not question]
 
     def text(self) -> str:
-        original = parse_document(self.source)
-        if self.data == original:
+        if self.data == self._original:
             return self.source
-        if self.source.lstrip().startswith("{"):
-            return json.dumps(self.data, indent=2, ensure_ascii=False, default=str)
-        # Some changes cannot be made in place, and cost the comments but never the meaning.
-        with suppress(ValueError, TypeError, LookupError, tomlkit.exceptions.TOMLKitError):
-            _update(document := tomlkit.parse(self.source), original, self.data)
-            text = tomlkit.dumps(document)
-            if tomllib.loads(text, parse_float=jsonio.exact_float) == self.data:
-                return text
-        return tomlkit.dumps(self.data)
+        if not self.source.lstrip().startswith("{"):
+            # TOML cannot hold all that JSON can, such as a null.
+            with suppress(ValueError, TypeError, FileError):
+                if parse_document(text := self._as_toml()) == self.data:
+                    return text
+        return json.dumps(self.data, indent=2, ensure_ascii=False, default=str)
+
+    def _as_toml(self) -> str:
+        source = self.source.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+        was, now = kind_of(self._original), kind_of(self.data)
+        if not self._original or KINDS.index(now) < KINDS.index(was):
+            return rewritten("", {}, self.data, {})
+        return rewritten(source, as_kind(self._original, now), self.data, moves(was, now))
 
 
 def questions_in(problem: Json) -> list[Json]:
     """A question file is its own one question."""
     return list(problem.get("questions", [problem]))
-
-
-def _update(table: MutableMapping[str, Any], old: Json, new: Json) -> None:
-    for key in old.keys() - new.keys():
-        del table[key]
-    for key, value in new.items():
-        before = old.get(key)
-        if key in old and value == before:
-            continue
-        if isinstance(before, dict) and isinstance(value, dict):
-            _update(table[key], before, value)
-        elif _are_tables(before) and _are_tables(value) and len(value) >= len(old[key]):
-            for entry, was, now in zip(table[key], old[key], value, strict=False):
-                _update(entry, was, now)
-            for added in value[len(old[key]) :]:
-                table[key].append(added)
-        else:
-            table[key] = value
-
-
-def _are_tables(value: Any) -> bool:
-    return bool(value) and isinstance(value, list) and all(isinstance(v, dict) for v in value)

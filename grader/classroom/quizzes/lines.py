@@ -4,14 +4,37 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 # From the top of the file: keys, and positions in lists.
 KeyPath = tuple[str | int, ...]
 
 _TOKEN = re.compile(
-    r'"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:[^"\\\n]|\\.)*"|\'[^\'\n]*\'|#[^\n]*|[\w-]+|\S|\n',
+    r'"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:[^"\\\n]+|\\.)*+"|\'[^\'\n]*\'|#[^\n]*|[\w-]+|\S|\n',
     re.DOTALL,
 )
+
+
+class Statement(NamedTuple):
+    """A TOML heading, or a key with its value."""
+
+    path: KeyPath
+    first_line: int
+    last_line: int
+    # Those of a dotted key. A heading has none.
+    key_parts: int
+
+    @property
+    def is_heading(self) -> bool:
+        return not self.key_parts
+
+
+def statements_in(source: str) -> list[Statement]:
+    return _Scanner(f"{source}\n").statements
+
+
+def comments_in(source: str) -> list[str]:
+    return [token for token in _TOKEN.findall(source) if token[0] == "#"]
 
 
 def line_of(source: str, path: Sequence[str | int]) -> int:
@@ -41,14 +64,18 @@ class _Scanner:
         self.tokens = list(_tokens(re.sub(r"\r\n?", "\n", source)))[::-1]
         self.lines: dict[KeyPath, int] = {}
         self.lengths: Counter[KeyPath] = Counter()
+        self.statements: list[Statement] = []
         table: KeyPath = ()
         while self.skip_lines():
+            first_line, path = self.tokens[-1][1], table
             if self.next() == "{":
                 self.value(())
             elif self.next() == "[":
-                table = self.heading()
+                path = table = self.heading()
             else:
-                self.pair(table)
+                path = self.pair(table)
+            last_line = self.tokens[-1][1] if self.tokens else first_line
+            self.statements.append(Statement(path, first_line, last_line, len(path) - len(table)))
 
     def next(self) -> str:
         return self.tokens[-1][0] if self.tokens else ""
@@ -81,11 +108,12 @@ class _Scanner:
             self.tokens.pop()
         return path
 
-    def pair(self, table: KeyPath) -> None:
+    def pair(self, table: KeyPath) -> KeyPath:
         *_, path = table, *self.key(table)
         del self.tokens[-1:]
         self.skip_lines()
         self.value(path)
+        return path
 
     def value(self, path: KeyPath) -> None:
         opener = self.next()
