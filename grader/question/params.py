@@ -21,6 +21,7 @@ from grader.question.values import (
     FORBIDDEN,
     LIST,
     PROPERTIES,
+    RELATIVE_TOLERANCE,
     SHARE,
     TABLE,
     TEXT,
@@ -56,6 +57,8 @@ class Scope(Enum):
 class Parameter(NamedTuple):
     # Its name, and then its aliases.
     names: tuple[str, ...]
+    # Of its field in the editor.
+    label: str
     type: ValueType
     default: Any
     scope: Scope
@@ -66,13 +69,15 @@ class Parameter(NamedTuple):
 
 def _declare(
     names: str,
+    label: str,
     value_type: ValueType,
     default: Any,
     scope: Scope,
     help: str,
     conflicts: Mapping[str, str] | None = None,
 ) -> Any:
-    parameter = Parameter(tuple(names.split()), value_type, default, scope, help, conflicts or {})
+    known_as = tuple(names.split())
+    parameter = Parameter(known_as, label, value_type, default, scope, help, conflicts or {})
     return field(default=default, metadata={"parameter": parameter})
 
 
@@ -98,134 +103,149 @@ _NO_TOLERANCE = {
 # fmt: off
 @dataclass(frozen=True, eq=False)
 class Params:
-    strict_syntax: bool = _declare("strict_syntax", FLAG, True, READING,
+    strict_syntax: bool = _declare("strict_syntax", "Strict syntax", FLAG, True, READING,
         "False allows relaxed syntax: `2x`, `x^2`, `sin x`")
-    is_latex: bool = _declare("is_latex", FLAG, False, READING,
+    is_latex: bool = _declare("is_latex", "Responses are LaTeX", FLAG, False, READING,
         "The response is LaTeX. The answer never is")
-    elementary: bool = _declare("elementary_functions", FLAG, False, READING,
+    elementary: bool = _declare(
+        "elementary_functions", "Read e as Euler's number", FLAG, False, READING,
         "`e` and `E` are Euler's number unless declared, and `omegat` is `omega*t`")
-    complex_numbers: bool = _declare("complexNumbers", FLAG, False, READING,
+    complex_numbers: bool = _declare("complexNumbers", "Complex numbers", FLAG, False, READING,
         "`I` is the imaginary unit")
-    special: bool = _declare("specialFunctions", FLAG, False, READING,
+    special: bool = _declare("specialFunctions", "Special functions", FLAG, False, READING,
         "`beta`, `gamma` and `zeta` are functions")
-    symbols: tuple[Declaration, ...] = _declare("symbols", SYMBOLS, (), READING,
+    symbols: tuple[Declaration, ...] = _declare("symbols", "Symbols", SYMBOLS, (), READING,
         '`{code: {"latex": ..., "aliases": [...]}}`. A declared name is never split, and outranks '
         "any built-in name but `pi` and `I`")
-    input_symbols: tuple[Declaration, ...] = _declare("input_symbols", INPUT_SYMBOLS, (), READING,
+    input_symbols: tuple[Declaration, ...] = _declare(
+        "input_symbols", "Symbols, in the older form", INPUT_SYMBOLS, (), READING,
         "The older form of `symbols`: `[[code, [aliases]], ...]`")
     assumptions: tuple[tuple[str, str], ...] = _declare(
-        "symbol_assumptions", ASSUMPTIONS, (), READING,
+        "symbol_assumptions", "Assumptions", ASSUMPTIONS, (), READING,
         "`\"('a','positive') ('n','integer')\"`, with SymPy's predicates, `function` or "
         "`constant`. It also declares the names")
-    assume: str = _declare("assume", choice("real", "positive"), "", READING,
+    assume: str = _declare("assume", "Other symbols are", choice("real", "positive"), "", READING,
         "The assumption for every symbol that has no other")
-    physical_quantity: bool = _declare("physical_quantity", FLAG, False, READING,
+    physical_quantity: bool = _declare("physical_quantity", "With units", FLAG, False, READING,
         "Each cell is a value times a unit", _BY_CELL)
-    units: tuple[str, ...] = _declare("units_string", some_of(*SET_NAMES), SET_NAMES, READING,
+    units: tuple[str, ...] = _declare(
+        "units_string", "Sets of units", some_of(*SET_NAMES), SET_NAMES, READING,
         "The sets of units allowed. SI always is")
-    strictness: str = _declare(
-        "strictness", choice("strict", "natural", "legacy"), "natural", READING,
+    strictness: str = _declare("strictness", "How units are written",
+        choice("strict", "natural", "legacy"), "natural", READING,
         "Whether units may be run together (`Nm`), and prefixes stand apart")
-    convention: str = _declare(
-        "convention", choice("equal_precedence", "implicit_higher_precedence"),
-        "equal_precedence", READING, "Whether `1/ab` is `b/a` or `1/(a*b)`")
-    plus_minus: str = _declare("plus_minus", NAME, "", READING, "Another spelling of ±")
-    minus_plus: str = _declare("minus_plus", NAME, "", READING, "Another spelling of ∓")
-    up_to_constant: tuple[str, ...] = _declare("up_to_constant", NAMES, (), READING,
+    convention: str = _declare("convention", "Products after a slash",
+        choice("equal_precedence", "implicit_higher_precedence"), "equal_precedence", READING,
+        "Whether `1/ab` is `b/a` or `1/(a*b)`")
+    plus_minus: str = _declare("plus_minus", "Spelling of ±", NAME, "", READING,
+        "Another spelling of ±")
+    minus_plus: str = _declare("minus_plus", "Spelling of ∓", NAME, "", READING,
+        "Another spelling of ∓")
+    up_to_constant: tuple[str, ...] = _declare(
+        "up_to_constant", "Up to a constant in", NAMES, (), READING,
         "Cells may differ by a term that is independent of these variables",
         dict.fromkeys(_SCALING, "rows would not scale"))
 
-    constants: tuple[str, ...] = _declare("constants", NAMES, (), READING,
+    constants: tuple[str, ...] = _declare("constants", "Arbitrary constants", NAMES, (), READING,
         "The answer's arbitrary constants. The same family is right, under any names",
         dict.fromkeys((*_WHOLE_ARRAY, "up_to_constant", "antiderivative"),
                       "each frees the constants in its own way"))
-    antiderivative: str = _declare("antiderivative", NAME, "", READING,
+    antiderivative: str = _declare("antiderivative", "An antiderivative in", NAME, "", READING,
         "A response is right if its derivative in this real variable is the answer's",
         dict.fromkeys((*_SCALING, "match properties", "up_to_constant"),
                       "it compares each cell's derivative"))
-    over: tuple[Range, ...] = _declare("over", RANGES, (), READING,
+    over: tuple[Range, ...] = _declare("over", "Range of the tolerance", RANGES, (), READING,
         "`{ t = [0, 2] }`: the tolerance holds throughout that range, and `rtol` is a share of the "
         "answer's largest size there")
-    angle: str = _declare("angle", choice("degrees", "radians"), "", READING,
+    angle: str = _declare("angle", "Angles are in", choice("degrees", "radians"), "", READING,
         "The unit of a bare number, on either side. `°`, `rad` and multiples of π are believed")
-    allow_label: bool = _declare("allow_label", FLAG, False, READING,
+    allow_label: bool = _declare("allow_label", "Allow a label", FLAG, False, READING,
         "A response may start with a label, such as `y(x) =`. True in a file with `problems`")
-    full_language: bool = _declare("full_language", FLAG, False, READING,
+    full_language: bool = _declare("full_language", "Full language", FLAG, False, READING,
         "On your side an unknown function is an error, `^` is a power, and `true` and `false` are "
         "values. An undeclared `e` is Euler's number. True in a file with `problems`")
-    branches: str = _declare(
-        "multiple_answers_criteria", choice("all", "all_responses", "all_answers"), "all", CELL,
+    branches: str = _declare("multiple_answers_criteria", "Branches of ±",
+        choice("all", "all_responses", "all_answers"), "all", CELL,
         "Whether the branches of ± must match both ways, or each of the response's must be an "
         "answer, or the reverse")
-    atol: Fraction | None = _declare("atol absolute_tolerance", TOLERANCE, None, CELL,
+    atol: Fraction | None = _declare(
+        "atol absolute_tolerance", "Absolute tolerance", TOLERANCE, None, CELL,
         "The largest error allowed", _NO_TOLERANCE)
-    rtol: Fraction | None = _declare("rtol relative_tolerance", TOLERANCE, None, CELL,
-        "The largest error allowed, as a share of the answer", _NO_TOLERANCE)
-    form: tuple[str, ...] = _declare("form", some_of(*FORMS), (), CELL,
+    rtol: Fraction | None = _declare(
+        "rtol relative_tolerance", "Relative tolerance", RELATIVE_TOLERANCE, None, CELL,
+        "The largest error allowed, as a share of the answer: `1%` or `0.01`", _NO_TOLERANCE)
+    form: tuple[str, ...] = _declare("form", "Required form", some_of(*FORMS), (), CELL,
         "The forms that a response must have")
-    form_variable: str = _declare("form_variable", NAME, "", CELL,
+    form_variable: str = _declare("form_variable", "Variable of the form", NAME, "", CELL,
         "The variable of `partial_fractions` and `completed_square`, if the cell has several")
-    forbidden: tuple[str, ...] = _declare("forbidden", FORBIDDEN, (), CELL,
+    forbidden: tuple[str, ...] = _declare("forbidden", "Forbidden", FORBIDDEN, (), CELL,
         "Functions, symbols and operators that a response may not use")
-    significant_figures: int | None = _declare("significant_figures", whole(1, 100), None, CELL,
+    significant_figures: int | None = _declare(
+        "significant_figures", "Significant figures", whole(1, 100), None, CELL,
         "The response is the answer rounded to this many figures",
         _BY_CELL | {"decimal_places": "each is a rounding", "criteria": "they replace rounding"})
-    decimal_places: int | None = _declare("decimal_places", whole(0, 100), None, CELL,
+    decimal_places: int | None = _declare(
+        "decimal_places", "Decimal places", whole(0, 100), None, CELL,
         "The response is the answer rounded to this many places",
         _BY_CELL | {"criteria": "they replace rounding"})
-    form_mark: float = _declare("form_mark", SHARE, 0, CELL,
+    form_mark: float = _declare("form_mark", "Share for the wrong form", SHARE, 0, CELL,
         "The share that a right value earns in the wrong form or precision")
-    needs_constant: bool = _declare("needs_constant", FLAG, False, CELL,
+    needs_constant: bool = _declare("needs_constant", "Needs the constant", FLAG, False, CELL,
         "An `antiderivative` must have its constant, or it earns only `form_mark`")
-    needs_modulus: bool = _declare("needs_modulus", FLAG, False, CELL,
+    needs_modulus: bool = _declare("needs_modulus", "Needs the modulus", FLAG, False, CELL,
         "An `antiderivative` must have the moduli in its logarithms, or it earns only `form_mark`")
-    unit_mark: float = _declare("unit_mark", SHARE, 0, CELL,
+    unit_mark: float = _declare("unit_mark", "Share without the unit", SHARE, 0, CELL,
         "The share that the answer's number earns with no unit")
-    criteria: str = _declare("criteria", TEXT, "", CELL,
+    criteria: str = _declare("criteria", "Criteria", TEXT, "", CELL,
         "Statements about `response` and `answer`, which replace their being equal", _BY_CELL)
-    custom_feedback: Mapping[str, Any] | None = _declare("custom_feedback", TABLE, None, CELL,
+    custom_feedback: Mapping[str, Any] | None = _declare(
+        "custom_feedback", "Feedback on criteria", TABLE, None, CELL,
         "Your remark for a statement that fails, under its text plus `_FALSE`")
-    syntactical_comparison: bool = _declare("syntactical_comparison", FLAG, False, CELL,
+    syntactical_comparison: bool = _declare(
+        "syntactical_comparison", "Written as the answer", FLAG, False, CELL,
         "Adds the statement `response written as answer`", _BY_CELL)
 
-    match: str = _declare(
-        "match", choice("entries", "scalar_multiple", "unordered", "span", "properties"),
-        "entries", ARRAY, "How the response's cells are set against the answer's")
-    properties: tuple[Property, ...] = _declare("properties", PROPERTIES, (), ARRAY,
+    match: str = _declare("match", "Match",
+        choice("entries", "scalar_multiple", "unordered", "span", "properties"), "entries", ARRAY,
+        "How the response's cells are set against the answer's")
+    properties: tuple[Property, ...] = _declare("properties", "Properties", PROPERTIES, (), ARRAY,
         "What a right response satisfies, for that `match`")
-    cell_params: Any = _declare("cell_params", LIST, None, ARRAY,
+    cell_params: Any = _declare("cell_params", "Parameters of each cell", LIST, None, ARRAY,
         "In the answer's shape: for each cell, parameters that overlay these, or null")
-    any_shape: bool = _declare("any_shape", FLAG, False, ARRAY,
+    any_shape: bool = _declare("any_shape", "Any shape", FLAG, False, ARRAY,
         "The length or shape is the student's to find: they get one box, and a wrong shape is "
         "incorrect. True under `unordered` and `span` in a file with `problems`")
-    feedback_if_incorrect: str = _declare("feedback_for_incorrect_response", TEXT, "", ARRAY,
+    feedback_if_incorrect: str = _declare(
+        "feedback_for_incorrect_response", "Feedback if incorrect", TEXT, "", ARRAY,
         "Replaces the remarks of an incorrect result")
-    override_eval_feedback: bool = _declare("override_eval_feedback", FLAG, False, ARRAY,
+    override_eval_feedback: bool = _declare(
+        "override_eval_feedback", "Only the case's feedback", FLAG, False, ARRAY,
         "A case's feedback stands alone, without the remarks from evaluating that case")
 
-    partial_credit: bool | None = _declare("partial_credit", FLAG, None, REPLY,
+    partial_credit: bool | None = _declare("partial_credit", "Partial credit", FLAG, None, REPLY,
         "Adds `score`: the share of correct cells, from 0 to 1")
-    weights: Weights | None = _declare("weights", WEIGHTS, None, REPLY,
+    weights: Weights | None = _declare("weights", "Weights", WEIGHTS, None, REPLY,
         "Each cell's share of `score`, in the answer's shape",
         {"match span": "cells have no counterparts", "match properties": "weight each property",
          "partial_credit false": "they share it out"})
-    cases_decide: bool = _declare("cases_decide", FLAG, False, REPLY,
+    cases_decide: bool = _declare("cases_decide", "Cases decide", FLAG, False, REPLY,
         "Only a case gives a mark. The answer is an example, and gives the input its shape")
-    hints: bool = _declare("hints", FLAG, False, REPLY,
+    hints: bool = _declare("hints", "Hints", FLAG, False, REPLY,
         "Names a slip, if no case matched: `transposed`, `sign`, `letter_case`, `approximate` "
         "(within 2%), `swapped` or `factor`")
-    explain: bool = _declare("explain", FLAG, False, REPLY,
+    explain: bool = _declare("explain", "Explain", FLAG, False, REPLY,
         "Adds `response_latex`, `response_simplified` and, where there is one, a `counterexample`")
 
-    _cases: None = _declare("cases", LIST, None, QUESTION,
+    _cases: None = _declare("cases", "Cases", LIST, None, QUESTION,
         "Responses that you expect, each with its feedback and perhaps a mark")
-    _variables: None = _declare("variables", TABLE, None, QUESTION,
+    _variables: None = _declare("variables", "Fixed values", TABLE, None, QUESTION,
         "Values for names on the teacher's side: numbers, expressions or arrays")
-    _choices: None = _declare("choices", LIST, None, QUESTION,
+    _choices: None = _declare("choices", "Choices", LIST, None, QUESTION,
         "A list, or an expression that gives one. The response names those that the answer does")
-    _earlier: None = _declare("earlier_responses", TABLE, None, QUESTION,
+    _earlier: None = _declare("earlier_responses", "Earlier requests", TABLE, None, QUESTION,
         "For cases, requests whose responses stand for these names. A quiz sets it")
-    _numerical: None = _declare("numerical", FLAG, None, QUESTION, "Accepted, and changes nothing")
+    _numerical: None = _declare("numerical", "Numerical", FLAG, None, QUESTION,
+        "Accepted, and changes nothing")
 
     @property
     def unit_sets(self) -> frozenset[str]:

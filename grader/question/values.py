@@ -91,6 +91,23 @@ def _tolerance(value: Any) -> Fraction | None:
     return found or None
 
 
+def _relative_tolerance(value: Any) -> Fraction | None:
+    if not _is_a_percentage(value):
+        return _tolerance(value)
+    found = _tolerance(value.strip().removesuffix("%"))
+    return found and found / 100
+
+
+def _absolute_tolerance(value: Any) -> Fraction | None:
+    if _is_a_percentage(value):
+        raise BadValueError("must be a number", " A percentage goes in `rtol`.")
+    return _tolerance(value)
+
+
+def _is_a_percentage(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"\s*\S+\s*%\s*", value))
+
+
 def _weights(value: Any) -> Weights:
     cells, shape = flatten(value, DEFAULT_LIMITS, "parameter `weights`", QuestionError)
     weights = tuple(weight for cell in cells if (weight := number(cell)) is not None)
@@ -175,6 +192,7 @@ TABLE = ValueType("table", _table)
 PROPERTIES = ValueType("list of tables", _properties)
 FLAG = ValueType("true or false", _flag)
 TEXT = ValueType("text", _text)
-TOLERANCE = ValueType("number", _tolerance)
+TOLERANCE = ValueType("number", _absolute_tolerance)
+RELATIVE_TOLERANCE = ValueType("number, or percentage", _relative_tolerance)
 WEIGHTS = ValueType("array of numbers", _weights)
 LIST = ValueType("list", lambda value: value)
