@@ -11,7 +11,7 @@ from grader.classroom.quizzes import slips, suggestions, surprises
 from grader.classroom.quizzes.answers import compiled, covers, usable_answer, written_answer
 from grader.classroom.quizzes.conditions_check import faults_with_responses
 from grader.classroom.quizzes.draws import in_words, trial_draws
-from grader.classroom.quizzes.findings import Finding, with_line
+from grader.classroom.quizzes.findings import Finding, with_place
 from grader.classroom.quizzes.names import Mentions
 from grader.classroom.quizzes.quiz import (
     RIGHT_ANSWER,
@@ -28,6 +28,7 @@ from grader.errors import FileError, GraderError
 from grader.language.neighbours import SHOWN
 from grader.language.values import NotGivenError
 from grader.limits import Limits
+from grader.marking.evaluation import compiler_for
 from grader.question.compiler import Case, Question
 from grader.question.params import KNOWN
 from grader.question.values import did_you_mean
@@ -76,7 +77,26 @@ def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Find
         is_slow = any(_may_use_sympy(problem, limits) for problem in quiz.problems)
         most = min(most_draws, _DRAWS_WITH_SYMPY) if is_slow else most_draws
         findings += failed_tests(quiz, most, limits)
-    return [with_line(finding, quiz) for finding in dict.fromkeys(findings)]
+    for problem in quiz.problems:
+        findings = _once_for_shared_params(findings, problem, limits)
+    return [with_place(finding, quiz) for finding in dict.fromkeys(findings)]
+
+
+def _once_for_shared_params(
+    findings: list[Finding], problem: Problem, limits: Limits
+) -> list[Finding]:
+    """Its conditions, texts and questions are all read with them, and each reports their fault."""
+    try:
+        compiler_for(limits).scheme(problem.params)
+    except GraderError as error:
+        fault, names = error.message.rstrip("."), {each.name for each in problem.questions}
+        own = [each for each in findings if each.question in names or each.problem == problem.name]
+        echoes = [each for each in own if fault in each.message]
+        if echoes[1:] or any(not each.question for each in echoes):
+            words = problem.where + error.message
+            once = Finding("error", words, key="params", is_fatal=True, problem=problem.name)
+            return [once if each in echoes else each for each in findings]
+    return findings
 
 
 def _may_use_sympy(problem: Problem, limits: Limits) -> bool:

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from grader.classroom.quizzes import schema
 from grader.classroom.quizzes.keys import LONGEST_NAME, FaultError
-from grader.classroom.quizzes.lines import line_of
+from grader.classroom.quizzes.lines import KeyPath, line_of
 from grader.classroom.quizzes.names import link
 from grader.classroom.quizzes.quiz import (
     Placement,
@@ -38,6 +38,16 @@ _FOLLOW_THROUGH = {
     "follows_through": True,
 }
 _PLACES = {"problems": ("Problem", "P"), "questions": ("Question", "Q")}
+
+
+class SchemaError(FileError):
+    """A key that the schema refuses."""
+
+    def __init__(self, message: str, path: KeyPath = (), words: str = "") -> None:
+        super().__init__(message)
+        self.path = path
+        # Without its place.
+        self.words = words
 
 
 def read_quiz(text: str, limits: Limits, title: str = "Quiz") -> Quiz:
@@ -83,7 +93,8 @@ def validated(data: Json, source: str = "") -> schema.AnyFile:
         words = _where(fault["loc"], data) + _words(fault)
         # A key that cannot stand in a table is the table's fault, and the first that it names.
         line = line_of(source, (*fault["loc"], *re.findall("`(.*?)`", words)[:1]))
-        raise FileError(f"{words} [line {line}]" if line else words) from None
+        message = f"{words} [line {line}]" if line else words
+        raise SchemaError(message, fault["loc"], _words(fault)) from None
 
 
 def _where(location: Sequence[int | str], data: Any) -> str:

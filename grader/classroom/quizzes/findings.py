@@ -22,10 +22,12 @@ class Finding(NamedTuple):
     is_fatal: bool = False
     # If it concerns no one question: the problem's name.
     problem: str = ""
+    # Where it is in the file.
+    path: KeyPath = ()
     line: int = 0
 
 
-def with_line(finding: Finding, quiz: Quiz) -> Finding:
+def with_place(finding: Finding, quiz: Quiz) -> Finding:
     name, position = finding.problem, None
     if finding.question:
         problem = quiz.problem_of(question := quiz.question(finding.question))
@@ -41,4 +43,4 @@ def with_line(finding: Finding, quiz: Quiz) -> Finding:
         path += ("params", "cases", number) if numbered[1] == "Case" else ("tests", number - 1)
     else:
         path += ("params", "cases") if finding.key == "cases" else (finding.key,)
-    return finding._replace(line=line_of(quiz.source, path))
+    return finding._replace(path=path, line=line_of(quiz.source, path))

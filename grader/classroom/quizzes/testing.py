@@ -51,6 +51,11 @@ def failed_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[Findin
                 yield Finding("error", fault, question.name, "tests")
         for fault in _faults_in(problem.tests, None, alone, most_draws, limits):
             yield Finding("error", problem.where + fault, key="tests", problem=problem.name)
+    yield from failed_quiz_tests(quiz, most_draws, limits)
+
+
+def failed_quiz_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[Finding]:
+    """Those that span its problems."""
     for fault in _faults_in(quiz.tests, None, quiz, most_draws, limits):
         yield Finding("error", fault, key="tests")
 

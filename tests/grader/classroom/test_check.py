@@ -103,3 +103,13 @@ def test_a_looser_case_can_match(tmp_path):
 def test_a_broken_file_is_refused(tmp_path, text, cause):
     with pytest.raises(FileError, match=cause):
         findings(tmp_path, text)
+
+
+def test_a_fault_in_shared_parameters_is_reported_once(tmp_path):
+    found = findings(
+        tmp_path,
+        'text = "{@a@}"\nrequire = ["a > 2"]\nparams.rtol = "some"\n'
+        "variables.a = { from = 2, to = 9 }\n"
+        '[[questions]]\nanswer = "a"\n[[questions]]\nanswer = "2*a"',
+    )
+    assert found == "error: The parameter `rtol` must be a number that is not negative."
