@@ -6,9 +6,11 @@ Each becomes one text, with the figures in its table `figures`.
 import base64
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +74,37 @@ def source_in(data: bytes, most_bytes: int) -> str:
         raise FileError(f"The zip cannot be opened: {error}.") from None
 
 
+def as_zip(source: str) -> bytes | None:
+    """With each figure as a file. None if it has none. Raises FileError."""
+    document = Document(source)
+    figures = document.data.get("figures")
+    if not isinstance(figures, dict) or kind_of(document.data) is QuestionFile:
+        return None
+    shown = set(figures_shown_in(document.data))
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        # Any other stays inside the quiz, as it would not be read back.
+        for name in (name for name in list(figures) if name in shown and _is_plain(name)):
+            with suppress(ValueError, TypeError):
+                archive.writestr(name, base64.b64decode(figures[name]))
+                del figures[name]
+        if not archive.namelist():
+            return None
+        if not figures:
+            del document.data["figures"]
+        archive.writestr("quiz.toml", document.text().encode(errors="replace"))
+    return content.getvalue()
+
+
+def _is_plain(name: str) -> bool:
+    """Whether it unpacks inside the zip's own folder, and as a picture."""
+    return bool(re.fullmatch(r"(\w[\w .-]*/)*\w[\w .-]*\.(png|jpe?g|svg)", name, re.IGNORECASE))
+
+
+def figures_shown_in(data: Any) -> list[str]:
+    return list(dict.fromkeys(name for text in _texts(data) for name in figures_in(text)))
+
+
 def _the_quiz(names: Iterable[str], where: str) -> str:
     shown = sorted(name for name in names if not posixpath.basename(name).startswith("."))
     found = [name for name in shown if name.lower().endswith(".toml")]
@@ -100,8 +133,13 @@ def _with_figures(source: str, read: Callable[[str], bytes | None]) -> str:
     figures = document.data.get("figures", {})
     if kind_of(document.data) is QuestionFile or not isinstance(figures, dict):
         return source
-    names = dict.fromkeys(name for text in _texts(document.data) for name in figures_in(text))
-    found = {name: base64.b64encode(data).decode() for name in names if (data := read(name))}
+    found, size = {}, 0
+    for name in figures_shown_in(document.data):
+        if data := read(name):
+            found[name] = base64.b64encode(data).decode()
+            # As they are read, since a small zip can hold very many large files.
+            if (size := size + len(data)) > MOST_BYTES:
+                raise FileError(f"The figures are over the limit of {MOST_BYTES:,} bytes in all.")
     if found:
         document.data["figures"] = figures | found
     return document.text()

@@ -5,7 +5,7 @@ import binascii
 import html
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 from defusedxml import DefusedXmlException
@@ -32,6 +32,19 @@ def name_of(address: str) -> str:
 def figures_in(markdown: str) -> list[str]:
     addresses = (bracketed or bare for bracketed, bare in _IMAGE.findall(markdown))
     return [name_of(address) for address in addresses if is_a_file(address)]
+
+
+def with_other_names(markdown: str, names: Mapping[str, str]) -> str:
+    """`names` gives the new name of each figure."""
+
+    def renamed(image: re.Match[str]) -> str:
+        group = 1 if image[1] else 2
+        start, end = (position - image.start() for position in image.span(group))
+        old = name_of(image[group])
+        new = image[group] if names.get(old, old) == old else quote(names[old])
+        return image[0][:start] + new + image[0][end:]
+
+    return _IMAGE.sub(renamed, markdown)
 
 
 def as_address(name: str, encoded: str) -> str:
