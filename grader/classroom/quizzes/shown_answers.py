@@ -1,15 +1,21 @@
 """An answer as a student is shown it, on paper or with a solution."""
 
+import re
 from contextlib import suppress
 
 from grader.classroom.quizzes.answers import approximately, worked_key
 from grader.classroom.quizzes.papers import PaperQuestion
+from grader.classroom.quizzes.quiz import Draw, Problem
+from grader.classroom.quizzes.text import value_of
 from grader.classroom.text.html import as_inline_html
 from grader.compare.verdict import TooLargeError
+from grader.errors import FileError
 from grader.language.showing import as_words
-from grader.language.values import AlgebraError, as_source, cells_of, text
+from grader.language.values import AlgebraError, as_source, cells_of, is_expression, text
+from grader.limits import Limits
 from grader.question.answers import Answer
 from grader.question.variables import NO_VARIABLES
+from grader.syntax import tree
 from grader.syntax.shapes import fill
 
 
@@ -45,3 +51,14 @@ def as_html(answer: Answer, question: PaperQuestion) -> str:
     elif is_worth_adding:
         words += f" ≈ {', '.join(decimals)}"
     return " ".join([*question.labels[:1], as_inline_html(words)])
+
+
+def value_as_html(problem: Problem, name: str, draw: Draw, limits: Limits) -> str:
+    """A variable's value, and as a decimal too if that says more. Raises FileError."""
+    value = value_of(problem, name, draw, limits)
+    words, cells = as_words(value), cells_of(value)
+    are_numbers = all(is_expression(cell) and not tree.symbols(cell) for cell in cells)
+    if are_numbers and not re.fullmatch(r"[-\d.,\[\] ]*", as_source(value)):
+        with suppress(FileError):
+            words += f" ≈ {as_words(value_of(problem, f'round_figures({name}, 6)', draw, limits))}"
+    return as_inline_html(words)
