@@ -113,6 +113,8 @@ class Activity(Table):
     draft_author: Mapped[Blank]
     # Counts every change to what the editor opens with.
     draft_revision: Mapped[Zero]
+    # Fields that two teachers changed, each as a `Clash`, until one of them chooses.
+    draft_clashes: Mapped[list[Any] | None] = mapped_column(deferred=True)
 
     attempts: Mapped[Zero]
     counts: Mapped[Counts] = mapped_column(Word(Counts), insert_default=Rules.counts)
@@ -132,6 +134,26 @@ class Activity(Table):
     @property
     def rules(self) -> Rules:
         return Rules(**{field.name: getattr(self, field.name) for field in fields(Rules)})
+
+
+class DraftStep(Table):
+    """A change that a teacher made to a draft, and can undo until it is published."""
+
+    __tablename__ = "draft_step"
+    id: Mapped[Id]
+    activity_id: Mapped[int] = owner("activity")
+    member_id: Mapped[int] = owner("member")
+    # The draft's, after it.
+    revision: Mapped[int]
+    words: Mapped[str]
+    topic: Mapped[str]
+    before: Mapped[str] = mapped_column(deferred=True)
+    after: Mapped[str] = mapped_column(deferred=True)
+    is_undone: Mapped[Off]
+    # As `Sending`.
+    page: Mapped[str]
+    sequence: Mapped[int]
+    sent: Mapped[str] = mapped_column(deferred=True)
 
 
 class Version(Table):
