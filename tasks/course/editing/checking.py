@@ -1,0 +1,271 @@
+"""A problem's findings, each with its place in the file and in the words of its field."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from grader.classroom.quizzes.check import check
+from grader.classroom.quizzes.files import SchemaError
+from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.keys import TOML_ADVICE
+from grader.classroom.quizzes.lines import KeyPath
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER
+from grader.classroom.quizzes.testing import failed_quiz_tests
+from grader.errors import FileError
+from grader.syntax.jsonio import Json
+from tasks.course.editing.changes import value_in
+from tasks.course.editing.fields import labels, own_params
+from tasks.course.editing.form import name_of, problems_in
+from tasks.course.editing.rows import typed_name
+from tasks.course.versions import parsed
+from tasks.settings import load_settings
+
+_MOST_REPAIRS = 30
+_PLACE = re.compile(r"^(?:(?:Problem|Question|Variable) [^:]*: |(?:Case|Test) \d+: |`\w+`: )+")
+_PARAMETER = re.compile(r"The parameter `(\w+)`|`(\w+)` is not a parameter")
+_CODE = re.compile(r"(?:[Tt]he parameter )?`(\w+)`")
+_NO_VALUE = "Give it a value, such as `2 to 9`."
+_FOR_A_FILE = {
+    re.escape(TOML_ADVICE): "",
+    r" \[line \d+\]": "",
+    r"`\{ from = (\S+), to = (\S+) \}`": r"`\1 to \2`",
+    r"Put it beside the quiz file, or upload the two in a zip": "Add it under Figures",
+    r"`variables` has ": "There is ",
+    r"^there is no `answer`": "Give the answer",
+    r"^it expects nothing\. Add `is_correct`": "Say whether it is correct",
+    r"^`from`, `to` and `step` must be.*|^it needs `from` and `to`.*": _NO_VALUE,
+    r"^`to` must not be below `from`, and `step`": "Put the smaller number first. The step",
+}
+
+
+class Found(NamedTuple):
+    severity: str
+    # Code stands between backticks.
+    words: str
+    path: KeyPath
+
+
+@dataclass
+class Checked:
+    """One problem, as a quiz of its own. Whatever cannot be read is left out of it."""
+
+    data: Json
+    findings: list[Found] = field(default_factory=list)
+    # The positions of the questions that have only their text left.
+    broken: set[int] = field(default_factory=set)
+    is_sound: bool = True
+
+    @property
+    def source(self) -> str:
+        return json.dumps(self.data, default=str)
+
+    @property
+    def root(self) -> KeyPath:
+        return ("problems", 0) if "problems" in self.data else ()
+
+    @property
+    def problem(self) -> Json:
+        return problems_in(self.data)[0]
+
+    def leave_out(self, path: KeyPath) -> None:
+        own = path[len(self.root) :] if path[: len(self.root)] == self.root else ()
+        if own[:1] == ("questions",) and isinstance(position := (*own, None)[1], int):
+            # Only a name that is at fault goes, since others may follow through from it.
+            kept = ("text",) if position in self.broken else ("text", "label", "name", "id")
+            question = self.problem["questions"][position]
+            left = {key: question[key] for key in kept if key in question and key not in own}
+            self.problem["questions"][position] = left | {"answer": "0"}
+            self.broken.add(position)
+            return
+        self.is_sound = False
+        depth = len(path) - len(own) + (2 if own[:1] == ("variables",) else 1) if own else 1
+        *table, key = path[:depth] or ("",)
+        if key not in ("problems", "questions") and isinstance(
+            owner := value_in(self.data, tuple(table)), dict
+        ):
+            owner.pop(key, None)
+
+
+def checked(data: Json, position: int, most_draws: int) -> Checked:
+    """Its findings have their paths in `data`."""
+    alone = deepcopy(data)
+    if "problems" in data:
+        problem = alone["problems"][position]
+        problem["name"] = problem.get("name") or f"P{position + 1}"
+        alone = {key: alone[key] for key in alone if key not in ("tests", "pools")}
+        alone["problems"] = [problem]
+    found = deepcopy(_checked(json.dumps(alone, default=str), most_draws))
+    found.findings = [
+        each._replace(path=("problems", position, *each.path[2:]))
+        if each.path[:2] == ("problems", 0)
+        else each
+        for each in found.findings
+    ]
+    return found
+
+
+@lru_cache(maxsize=32)
+def _checked(source: str, most_draws: int) -> Checked:
+    original, found = json.loads(source), Checked(json.loads(source))
+    for fault in _slips_of_the_form(found):
+        found.findings.append(fault)
+        found.leave_out(fault.path)
+    # Alone, a problem that is worth nothing would be no quiz.
+    if all(question.get("points") == 0 for question in found.problem["questions"]):
+        found.problem["questions"][0]["points"] = 1
+        found.is_sound = "problems" in found.data
+    for _ in range(_MOST_REPAIRS):
+        try:
+            quiz = parsed(found.source)
+            break
+        except FileError as error:
+            words = error.words if isinstance(error, SchemaError) else str(error)
+            found.findings.append(Found("error", words, path := _place_of(error, found)))
+            found.leave_out(path)
+    else:
+        return _tidied(found, original)
+    left_out = [(*found.root, "questions", k) for k in found.broken]
+    for each in check(quiz, load_settings().limits, most_draws) if found.is_sound else ():
+        is_of_a_test = "tests" in each.path and left_out
+        if each.path[: len(found.root) + 2] not in left_out and not is_of_a_test:
+            found.findings.append(
+                Found(each.severity, each.message, _finer(each, original, found.root))
+            )
+    if any(RIGHT_ANSWER in question.uses for question in quiz.questions):
+        words = f"`{RIGHT_ANSWER}` comes from an export, and there is none here."
+        found.findings.append(Found("error", words, found.root))
+    return _tidied(found, original)
+
+
+def _slips_of_the_form(found: Checked) -> list[Found]:
+    slips, variables = [], found.problem.get("variables")
+    for key in variables if isinstance(variables, dict) else ():
+        path, name = (*found.root, "variables", key), typed_name(key)
+        if not name:
+            slips.append(Found("error", "Give this variable a name.", path))
+        elif name != key:
+            slips.append(Found("error", f"Another variable is called `{name}`. Rename one.", path))
+        elif found.problem["variables"][key] == "":
+            slips.append(Found("error", _NO_VALUE, path))
+    for k, question in enumerate(found.problem["questions"]):
+        if question.get("answer") == "":
+            slips.append(
+                Found("error", "Give the answer.", (*found.root, "questions", k, "answer"))
+            )
+    return slips
+
+
+def _place_of(error: FileError, found: Checked) -> KeyPath:
+    message, problem = str(error), found.problem
+    if isinstance(error, SchemaError):
+        # A key that cannot stand in a table is reported as that table's fault.
+        table = _table_at(found.data, error.path)
+        named = [key for key in re.findall("`(.*?)`", error.words)[:1] if key in table]
+        return (*error.path, *named) if "variables" not in error.path else error.path
+    prefix = f"{problem['name']}." if found.root else ""
+    key = next(iter(re.findall(r"`(\w+)`", message)), "")
+    for k in reversed(range(len(problem["questions"]))):
+        if message.startswith(f"Question {prefix}{name_of(problem['questions'], k)}: "):
+            keys = ("params", "cases") if "a case or property" in message else (key,)
+            return (*found.root, "questions", k, *keys)
+    for name in problem.get("variables") or ():
+        if (
+            message.startswith(f"Variable {prefix}{name}: ")
+            or f"cycle: `{prefix}{name}`" in message
+        ):
+            return (*found.root, "variables", name)
+    return ("figures",) if message.startswith("The figure") else (*found.root, key)
+
+
+def _table_at(data: Json, path: KeyPath) -> Collection[str]:
+    with suppress(LookupError, TypeError):
+        if isinstance(table := value_in(data, path), dict):
+            return table
+    return ()
+
+
+def _finer(finding: Finding, data: Json, root: KeyPath) -> KeyPath:
+    """A parameter's finding belongs to the field that sets it, which may be further out."""
+    if not (named := _PARAMETER.search(finding.message)):
+        return finding.path
+    name, path = named[1] or named[2], finding.path
+    for table in (path[:length] for length in range(len(path), -1, -1)):
+        with suppress(LookupError, TypeError, AttributeError):
+            if name in own_params(value_in(data, table)):
+                return (*table, "params", name)
+    return path if len(path) > len(root) + 1 else (*root, "params")
+
+
+def _tidied(found: Checked, original: Json) -> Checked:
+    problem = problems_in(original)[0]
+    seen: dict[tuple[KeyPath, str], Found] = {}
+    for each in found.findings:
+        words = in_field_words(each.words, problem)
+        # The same fault, met in another draw.
+        seen.setdefault((each.path, words.partition(" (With ")[0]), each._replace(words=words))
+    found.findings = list(seen.values())
+    return found
+
+
+def in_field_words(message: str, problem: Json) -> str:
+    words = _PLACE.sub("", message)
+    if name := problem.get("name"):
+        words = re.sub(rf"(?<![\w.]){re.escape(str(name))}\.(?=\w)", "", words)
+    for pattern, plain in _FOR_A_FILE.items():
+        words = re.sub(pattern, plain, words)
+    words = re.sub(r"\bcase (\d+)", lambda found: f"case {int(found[1]) + 1}", words)
+    words = re.sub(
+        r"(?<=`matched_case` is )(\w+)(, but should be )(\w+)",
+        lambda found: f"{_case_number(found[1])}{found[2]}{_case_number(found[3])}",
+        words,
+    )
+    variables = problem.get("variables")
+    known = {
+        k: v for k, v in labels().items() if not (isinstance(variables, dict) and k in variables)
+    }
+    known.pop("response", None)
+    words = _CODE.sub(lambda m: f"“{known[m[1]]}”" if m[1] in known else m[0], words).strip()
+    return words[:1].upper() + words[1:]
+
+
+def _case_number(text: str) -> str:
+    return str(int(text) + 1) if text.isdigit() else "none"
+
+
+def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]:
+    """Those that no one problem shows: of pools, names that repeat, and the quiz's own tests."""
+    try:
+        quiz = parsed(source)
+    except FileError as error:
+        if path := _place_in_quiz(error, data):
+            words = error.words if isinstance(error, SchemaError) else str(error)
+            yield Found("error", in_field_words(words, {}), path)
+        return
+    with suppress(FileError):
+        for each in failed_quiz_tests(quiz, most_draws, load_settings().limits):
+            number = int(re.findall(r"\d+", each.message)[0])
+            yield Found("error", in_field_words(each.message, {}), ("tests", number - 1))
+
+
+def _place_in_quiz(error: FileError, data: Json) -> KeyPath:
+    """Empty if a problem's own check finds it."""
+    message = str(error)
+    if isinstance(error, SchemaError):
+        return (
+            error.path[:1]
+            if error.path[:1] in (("tests",), ("pools",), ("problems",)) and len(error.path) < 2
+            else ()
+        )
+    key = re.search(r"\bpool\b|name(?=` must be its own)", message)
+    for k, problem in reversed(list(enumerate(data.get("problems", ())))):
+        if key and message.startswith(f"Problem {problem.get('name') or f'P{k + 1}'}: "):
+            return ("problems", k, key[0])
+    if re.match("`pools`", message):
+        return ("pools",)
+    is_general = re.match("`points`|`questions`", message) or "`id` must be its own" in message
+    return ("title",) if is_general else ()
