@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -94,6 +95,7 @@ def _content(source: str, quiz: Quiz) -> Content:
     return Content(source, quiz.title, quiz.out_of)
 
 
+@lru_cache(maxsize=16)
 def as_draft(published: str) -> str:
     """With every id written, and no rules, which are the activity's."""
     document, quiz = Document(published), parsed(published)

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.schema import RuleKeys
@@ -16,7 +16,7 @@ from tasks.course.database import CourseError
 from tasks.course.gradebook import in_activity, touch
 from tasks.course.policy import rules as policy
 from tasks.course.policy.rules import Counts, Results, Reveal, Rules, in_words
-from tasks.course.tables import Activity, Version, Work
+from tasks.course.tables import Activity, DraftStep, Version, Work
 
 
 class Content(NamedTuple):
@@ -31,23 +31,12 @@ class DraftConflictError(CourseError):
     pass
 
 
-def save_draft(db: Session, activity_id: int, source: str, based_on: int, author: str) -> int:
-    """`based_on` is the revision that the teacher's page began with. Gives the new one."""
-    activity = locked(db, activity_id)
-    if activity.draft == source:
-        return activity.draft_revision
+def replace_draft(activity: Activity, source: str | None, based_on: int, author: str) -> None:
+    """`activity` is locked. `based_on` is the revision that the change was made to."""
     _check_unchanged(activity, based_on)
     if activity.draft is None:
         activity.draft_base = activity.version
     _set_draft(activity, source, author)
-    return activity.draft_revision
-
-
-def discard_draft(db: Session, activity_id: int, based_on: int, author: str) -> None:
-    activity = locked(db, activity_id)
-    if activity.draft is not None:
-        _check_unchanged(activity, based_on)
-        _set_draft(activity, None, author)
 
 
 def _check_unchanged(activity: Activity, based_on: int) -> None:
@@ -78,6 +67,8 @@ def publish_draft(
         _add_version(db, activity, content, author)
     set_rules(db, activity_id, with_keys(activity.rules, rule_keys), author, now)
     _set_draft(activity, None, author)
+    activity.draft_clashes = None
+    db.execute(delete(DraftStep).filter_by(activity_id=activity_id))
     return activity.version
 
 

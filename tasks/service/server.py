@@ -35,6 +35,8 @@ from tasks.service.pages import (
     assets,
     editor,
     launching,
+    publishing,
+    quiz_files,
     regrading,
     rules,
     student,
@@ -52,7 +54,10 @@ from tasks.workers.private import redis_for
 
 log = logging.getLogger(__name__)
 
-_PAGES = (assets, launching, student, answering, editor, rules, trying, teacher, regrading)
+_PAGES = (
+    *(assets, launching, student, answering),
+    *(editor, quiz_files, publishing, rules, trying, teacher, regrading),
+)
 _JWKS = "/.well-known/jwks.json"
 _HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)
 

@@ -129,14 +129,21 @@ class Session:
         assert reply.status_code == 200, reply.text
         return fields_in(reply.text)
 
-    def edit(self, source, action):
-        form = {"based_on": self.fields("edit")["based_on"], "mode": "file", "action": action}
-        return self.ask("edit", source=source, **form).text
+    def edit(self, source):
+        """Gives the draft's new revision."""
+        saved = self.ask("edit-file", source=source, shown=self.draft())
+        assert saved.ok, saved.text
+        return fields_in(saved.text)["based_on"]
+
+    def draft(self):
+        return fields_in(self.ask("edit-file").text)["shown"]
 
     def publish(self, source):
         """Agrees to whatever is asked."""
-        said = self.edit(source, "publish")
-        return self.ask("publish", **fields_in(said)).text if "Before this is" in said else said
+        return self.followed(self.ask("publish", based_on=self.edit(source)))
+
+    def followed(self, reply):
+        return (self.ask(reply.headers["Go-To"]) if "Go-To" in reply.headers else reply).text
 
     def set_rules(self, **rules):
         usual = {"counts": "best", "results": "at_once", "submits_at_close": "on"}

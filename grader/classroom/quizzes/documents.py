@@ -1,15 +1,13 @@
 """A quiz file as data that can be changed, and written back with its comments."""
 
 import json
-import secrets
 from contextlib import suppress
 from copy import deepcopy
-from itertools import count
 
-from grader.classroom.quizzes.files import LONE_ID, parse_document
-from grader.classroom.quizzes.schema import PlainQuestion, QuizFile, RuleKeys, kind_of
+from grader.classroom.quizzes.files import parse_document
 from grader.classroom.quizzes.kinds import KINDS, as_kind, moves
 from grader.classroom.quizzes.rewriting import rewritten
+from grader.classroom.quizzes.schema import QuizFile, RuleKeys, kind_of
 from grader.errors import FileError
 from grader.syntax.jsonio import Json
 
@@ -46,26 +44,6 @@ class Document:
         for table in (self.data, self.problem_of(question)):
             shared = (table.get("params") or {}).get("cases", shared)
         return params.setdefault("cases", list(shared or ()))  # type: ignore[no-any-return]
-
-    def add_question(self, problem: Json) -> None:
-        if "questions" not in problem:
-            # A question file becomes a quiz, which takes its title.
-            keys = (key for key in PlainQuestion.key_names() if key not in ("name", "id", "title"))
-            first = {key: problem.pop(key) for key in keys if key in problem}
-            problem["questions"] = [{"name": LONE_ID, "id": LONE_ID, **first}]
-        questions = problem["questions"]
-        taken = {each.get("name", f"Q{n}") for n, each in enumerate(questions, 1)}
-        name = next(f"Q{n}" for n in count(len(questions) + 1) if f"Q{n}" not in taken)
-        # An id of its own, so that it inherits no work from a question that had its name.
-        identity = secrets.token_hex(4)
-        questions.append({"name": name, "id": identity, "text": "", "answer": "", "points": 1})
-
-    def remove_question(self, question: Json) -> None:
-        problem = self.problem_of(question)
-        # Follow-through knows a question by its name, and an unnamed one's is its position.
-        for position, each in enumerate(problem["questions"], 1):
-            each.setdefault("name", f"Q{position}")
-        problem["questions"] = [each for each in problem["questions"] if each is not question]
 
     def text(self) -> str:
         if self.data == self._original:

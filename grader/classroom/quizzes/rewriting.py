@@ -24,6 +24,8 @@ _HEADED = (
     "properties",
     "tests",
 )
+# Single quotes are also far quicker to read, which matters for a figure.
+_LONG = 1000
 # Where no path of the old file is.
 _NOWHERE: KeyPath = (-1,)
 
@@ -55,7 +57,7 @@ def inline(value: Any) -> str:
     if isinstance(value, str) and "'" not in value and value.replace("\n", "").isprintable():
         if "\n" in value:
             return f"'''\n{value}'''"
-        if "\\" in value:
+        if "\\" in value or len(value) > _LONG:
             return f"'{value}'"
     return str(tomlkit.item(value).as_string())
 
@@ -125,7 +127,9 @@ class _Writer:
         yield from written.below
 
     def _headed(self, names: tuple[str, ...], old: Json, new: Json, was: KeyPath) -> Iterator[str]:
-        for key, value in new.items():
+        # A new table, such as `variables`, goes above the questions.
+        for key in sorted(new, key=lambda key: key in old or not isinstance(new[key], dict)):
+            value = new[key]
             path, own_names, before = (*was, key), (*names, key), old.get(key)
             if path in self.dotted and isinstance(value, dict):
                 yield from self._headed(own_names, old[key], value, path)

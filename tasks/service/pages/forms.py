@@ -20,6 +20,7 @@ class Sent(NamedTuple):
     form: Form
     # None if no file was chosen.
     upload: bytes | None = None
+    upload_name: str = ""
 
 
 async def read_form(request: Request, most_bytes: int) -> Sent:
@@ -42,7 +43,7 @@ async def _with_a_file(request: Request, most_bytes: int) -> Sent:
     upload = await file.read() if isinstance(file, UploadFile) and file.filename else None
     await parts.close()
     texts = {name: _cleaned(value) for name, value in parts.items() if isinstance(value, str)}
-    return Sent(texts, upload)
+    return Sent(texts, upload, _cleaned(getattr(file, "filename", None) or ""))
 
 
 def _cleaned(value: str) -> str:

@@ -42,6 +42,11 @@ def _moment(value: object) -> str:
     return element.format(value.astimezone(UTC), in_words(value))
 
 
+def _with_code(words: str) -> Markup:
+    pieces = enumerate(words.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(p) if k % 2 else p for k, p in pieces)
+
+
 def _counted(count: float, noun: str) -> str:
     number = f"{count:,.2f}".rstrip("0").rstrip(".")
     return f"{number} {noun}" + ("" if number == "1" else "s")
@@ -55,7 +60,7 @@ _PAGES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted}
+_PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted, "code": _with_code}
 _PAGES.globals["static"] = f"../static/{EDITION}"
 # Its script says so with this header. Without it, the browser itself sent the request.
 _FROM_SCRIPT = "x-requested-with"
@@ -65,6 +70,10 @@ _PASSING = (401, 429, 503)
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(storable(_PAGES.get_template(f"{template}.html").render(values)), status)
+
+
+def is_from_script(request: Request) -> bool:
+    return _FROM_SCRIPT in request.headers
 
 
 def go_to(path: str) -> Response:
@@ -116,11 +125,10 @@ class PageRoute(APIRoute):
                 response.headers.update(error.headers)
             except RequestValidationError:
                 response = _refusal(request, 404, "There is no such page.")
-            if response.status_code == 303 and _FROM_SCRIPT in request.headers:
+            if response.status_code == 303 and is_from_script(request):
                 # A script cannot see where a redirect leads without loading that page twice.
-                response = Response(
-                    status_code=204, headers={"Go-To": response.headers["location"]}
-                )
+                headers = {"Go-To": response.headers["location"]}
+                response = Response(None, 204, headers, background=response.background)
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
             return response
@@ -129,7 +137,7 @@ class PageRoute(APIRoute):
 
 
 def _refusal(request: Request, status: int, words: str) -> Response:
-    if _FROM_SCRIPT in request.headers:
+    if is_from_script(request):
         return Response(storable(words), status, media_type="text/plain")
     if "place" not in request.path_params:
         return outside_page("message", status, heading="This could not be opened", words=words)

@@ -89,6 +89,7 @@ class Visit:
     role: Role
     form: Form
     upload: bytes | None
+    upload_name: str
     # When the whole request had come, before it waited for anything.
     received: datetime
 
@@ -141,7 +142,7 @@ async def _visit(request: Request) -> Visit:
     if identity is None or found is None:
         raise CourseError(f"Your session has ended. {AGAIN}", 401)
     role = Role.TEACHER if identity.is_teacher else Role.STUDENT
-    return Visit(site, *found, role, sent.form, sent.upload, received)
+    return Visit(site, *found, role, sent.form, sent.upload, sent.upload_name, received)
 
 
 def _look_up(database: Database, member: str, activity: str) -> tuple[Member, Activity] | None:

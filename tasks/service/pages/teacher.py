@@ -9,9 +9,9 @@ from tasks.course import gradebook
 from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError
 from tasks.course.decisions import LONGEST_COMMENT, Deciding
+from tasks.course.editing.spellings import as_number
 from tasks.course.views import export, history, one_student, overview, review
 from tasks.course.views.listing import LOW_SHARE, Listing, Order
-from tasks.service.pages.quiz_form import number
 from tasks.service.pages.rendering import PageRoute, download, go_to, page
 from tasks.service.pages.site import Teacher, as_reading, in_turn
 from tasks.service.pages.turns import Lane
@@ -59,7 +59,7 @@ def review_page(visit: Teacher, decided: int = 0) -> Response:
 
 
 def points_in(text: str) -> float:
-    if isinstance(points := number(text.strip()), str):
+    if isinstance(points := as_number(text.strip()), str):
         raise CourseError("The points must be a number.", 400)
     return float(points)
 

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Response
 
 from grader.errors import FileError
 from tasks.course.database import CourseError
+from tasks.course.editing.drafts import draft_of
 from tasks.course.views import trial
 from tasks.course.views.trial import Trial
 from tasks.queue.feeder import Feeder
-from tasks.service.pages.editor import current_source
 from tasks.service.pages.rendering import PageRoute, page
 from tasks.service.pages.site import Teacher, Visit, as_reading, in_turn
 from tasks.service.pages.turns import Lane
@@ -21,7 +21,7 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 
 def _trial(visit: Visit) -> Trial:
     seed = visit.form.get("seed") or secrets.token_hex(4)
-    return Trial(current_source(visit)[1], seed, visit.form)
+    return Trial(visit.maths(draft_of, visit.database, visit.activity.id).source, seed, visit.form)
 
 
 @router.api_route("/try", methods=["GET", "POST"])

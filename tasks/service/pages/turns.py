@@ -22,13 +22,15 @@ class Lane(Enum):
     RECORD = auto()
     # Practice, which waits for a worker.
     CHECKING = auto()
-    # These two wait for a helper process.
+    # These wait for a helper process.
     PAPER = auto()
     TEACHING = auto()
+    # The editor's checks, which must not hold up its saving.
+    PREVIEW = auto()
 
 
 # For each course. More threads than this would only slow one another.
-_AT_ONCE = {Lane.RECORD: 2, Lane.PAPER: 2, Lane.CHECKING: 4, Lane.TEACHING: 2}
+_AT_ONCE = dict.fromkeys(Lane, 2) | {Lane.CHECKING: 4}
 
 
 class Turns:

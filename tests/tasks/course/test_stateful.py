@@ -22,6 +22,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import selectinload
 
 from tasks.course import attempts, gradebook, preparing, publishing, regrades, upkeep
+from tasks.course.activities import locked
 from tasks.course.database import CourseError
 from tasks.course.decisions import Deciding
 from tasks.course.opening import open_attempt
@@ -238,8 +239,9 @@ class CourseMachine(RuleBasedStateMachine):
     def try_to_publish(self, source):
         world = self.world
         with world.database.writing() as db:
-            based_on = world.stored_activity().draft_revision
-            revision = publishing.save_draft(db, world.activity, source, based_on, "T")
+            activity = locked(db, world.activity)
+            publishing.replace_draft(activity, source, activity.draft_revision, "T")
+            revision = activity.draft_revision
         prepared = world.view(preparing.prepare, source, ())
         if prepared.content:
             with world.database.writing() as db:

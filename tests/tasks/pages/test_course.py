@@ -79,7 +79,8 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
         "edit",
         "publish",
         "rules",
-        "typeset",
+        *("edit-file", "edit-checks", "undo", "keep-test", "figure", "take"),
+        *("start", "upload", "discard", "bring-back"),
         "try",
         "decide",
         "case",
@@ -134,7 +135,7 @@ def test_the_server_keeps_the_rules(campus):
     until(lambda: "1 / 2" in teacher.ask("class").text)
     assert "orrect" not in student.ask("attempt-1").text and campus.school.grade("fay") is None
     past = datetime.fromtimestamp(time.time() - 1, UTC).isoformat()
-    assert "Version 1 stands" in teacher.publish(rules.format(past) + QUIZ)
+    assert "as version 1" in teacher.publish(rules.format(past) + QUIZ)
     assert late.ask("submit", **late_form).status_code == 403
     assert "1 / 2" in student.ask("attempt-1").text
     until(lambda: campus.school.grade("fay") == 1)
@@ -146,9 +147,9 @@ def test_an_edit_keeps_numbers_and_drafts_and_overwrites_nobody(campus):
     student = campus.enter("hal", link=link)
     number = student.ask("quiz").text.partition("<mn>")[2][:4]
     student.ask("draft", **student.filled(number))
-    stale = {"based_on": teacher.fields("edit")["based_on"], "mode": "file", "action": "save"}
+    stale = teacher.fields("edit")["based_on"]
     assert "version 2" in teacher.publish('title = "New"\n' + quiz.replace("1000", "1") + "b = 2")
-    assert "while you were editing" in teacher.ask("edit", source=quiz + "c = 3", **stale).text
+    assert "while you were editing" in teacher.ask("bring-back", version=1, based_on=stale).text
     assert student.fields("quiz")["cell.0.0"] == number
     assert "1 / 1" in student.result(student.submit(number))
 

@@ -97,9 +97,14 @@ def test_2_questions_are_known_by_id(campus):
 def test_2_an_upload_asks_whether_a_name_is_the_same_question(campus):
     link, teacher = campus.activity(question("A", "Say 1", 1))
     answer(campus, link, "asked", "1")
-    asked = teacher.edit(question("A", "Say 2", 2), "publish")
+    teacher.edit(question("A", "Say 2", 2))
+    # The form leaves the question open.
+    teacher.ask("edit", **teacher.fields("edit") | {"quiz.title": "Renamed"}).raise_for_status()
+    asked = teacher.ask("publish").text
     assert "Is A the same question?" in asked
-    assert "version 2" in teacher.ask("publish", **fields_in(asked) | {"is.A": "new"}).text
+    assert "version 2" in teacher.followed(
+        teacher.ask("publish", **fields_in(asked) | {"is.A": "new"})
+    )
     assert sheet(teacher)[0]["Response A"] == ""
 
 
@@ -163,11 +168,12 @@ def test_5_only_a_working_quiz_is_published(campus, broken):
 def test_5_rules_in_a_file_are_shown_first_and_come_back(campus):
     _, teacher = campus.activity(PAIR)
     teacher.set_rules(attempts=2, counts="last")
-    asked = teacher.edit("attempts = 5\n" + PAIR, "publish")
+    teacher.edit("attempts = 5\n" + PAIR)
+    asked = teacher.ask("publish").text
     assert re.search(r"Attempts allowed</td>\s*<td>2</td>\s*<td>5<", asked)
     assert teacher.fields("rules")["attempts"] == "2"
-    assert "Version 1 stands" in teacher.ask("publish", **fields_in(asked)).text
-    assert re.findall(r"attempts = 5|counts = .last", teacher.edit(PAIR, "download")) == [
+    assert "as version 1" in teacher.followed(teacher.ask("publish", **fields_in(asked)))
+    assert re.findall(r"attempts = 5|counts = .last", teacher.ask("download").text) == [
         "attempts = 5",
         'counts = "last',
     ]

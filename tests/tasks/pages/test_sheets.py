@@ -70,9 +70,11 @@ def test_the_editor_imports_an_upload(campus, window):
     upload = {"name": "bank.xml", "mimeType": "text/xml", "buffer": bank.encode()}
     teacher.get_by_label("Quiz file").set_input_files(upload)
     expect(teacher.get_by_text("1 of 2 questions imported")).to_be_visible()
-    expect(teacher.get_by_text("it uses `mystery`")).to_be_visible()
+    expect(teacher.get_by_text("it uses mystery")).to_be_visible()
+    teacher.get_by_text("File", exact=True).click()
     for refused, words in ((b"<quiz><que", "not well-formed"), (b"\x89PNG\0", "no quiz file")):
         teacher.get_by_label("Upload").set_input_files(upload | {"buffer": refused})
         expect(teacher.get_by_text(words)).to_be_visible()
+    teacher.get_by_role("link", name="Publish").click()
     teacher.get_by_role("button", name="Publish").click()
     expect(teacher.get_by_text("Published as version 1")).to_be_visible()

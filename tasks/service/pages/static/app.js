@@ -1,10 +1,12 @@
 // Every page works without script. This adds to it.
 import { enableDeadline } from "./deadline.js";
 import { enableDrafts } from "./drafts.js";
-import { enableEditing, typesetAll } from "./editing.js";
+import { enableEditor, prepareEditor } from "./editor.js";
+import { enableFeedbackPreviews } from "./feedback.js";
 import { enableForms } from "./forms.js";
 import { enableGrids } from "./grid.js";
 import { enableKeys } from "./keys.js";
+import { unfold } from "./morph.js";
 import { enableReadings } from "./readings.js";
 import { ask, isPassing, pause } from "./requests.js";
 import { showTimes } from "./times.js";
@@ -25,15 +27,16 @@ async function refresh(address) {
 function focusWhatTheAddressNames() {
   const target = document.getElementById(location.hash.slice(1));
   const field = target ?? document.querySelector("[data-first]");
-  field?.closest("details")?.setAttribute("open", "");
+  unfold(field);
   field?.focus({ preventScroll: true });
-  if (field?.matches("input, .practice, .override")) field.scrollIntoView({ block: "center" });
+  if (field?.matches("input, .practice, .override, .found"))
+    field.scrollIntoView({ block: "center" });
 }
 
 // Also after a form's reply has taken the page's place.
 function prepare() {
   showTimes();
-  typesetAll();
+  prepareEditor();
   // So that a keyboard can scroll whatever is too wide.
   for (const box of document.querySelectorAll(".text, .scroll, .blocks, .reading")) {
     if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
@@ -44,7 +47,8 @@ function prepare() {
 }
 
 enableForms(prepare);
-enableEditing();
+enableEditor();
+enableFeedbackPreviews();
 enableGrids();
 enableKeys();
 enableReadings();

@@ -1,6 +1,6 @@
 // Sends forms in the background, so that a refusal or a lost connection leaves the typing in place.
 import { afterRefusal, beforeSending } from "./drafts.js";
-import { ask } from "./requests.js";
+import { ask, asPage } from "./requests.js";
 
 let hasUnsavedEdits = false;
 
@@ -17,9 +17,9 @@ export function complain(words, beside) {
   note.scrollIntoView({ block: "nearest" });
 }
 
-const clearComplaint = () => document.querySelector("#complaint")?.remove();
+export const clearComplaint = () => document.querySelector("#complaint")?.remove();
 
-function goTo(path) {
+export function goTo(path) {
   const { pathname, search, href } = new URL(path, location);
   hasUnsavedEdits = false;
   if (pathname !== location.pathname) return location.assign(href);
@@ -45,8 +45,7 @@ async function download(reply) {
 async function showInPlace(reply) {
   const focused = document.activeElement;
   const opened = [...document.querySelectorAll("details")].map((each) => each.open);
-  const next = new DOMParser().parseFromString(await reply.text(), "text/html");
-  next.querySelectorAll("noscript").forEach((each) => each.remove());
+  const next = await asPage(reply);
   document.body.replaceChildren(...next.body.children);
   document.querySelectorAll("details").forEach((each, k) => {
     each.open = opened[k] ?? each.open;

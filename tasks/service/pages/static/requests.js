@@ -35,3 +35,11 @@ export function whenIdle(work, milliseconds) {
     }, milliseconds);
   };
 }
+
+export async function asPage(reply) {
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  page.querySelectorAll("noscript").forEach((each) => each.remove());
+  return page;
+}
+
+export const askForPage = async (path, body) => asPage(await ask(path, body));
