@@ -1,5 +1,6 @@
 """A question's answer, worked out for one draw."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -98,6 +99,7 @@ def approximately(reading: Reading) -> str:
         return ""
     unit = tree.mul(*reading.quantity.unit.factors()) if reading.quantity else tree.ONE
     symbols = as_text(combined(unit, Budget(_STEPS))).replace("1*", "").removeprefix("1")
+    symbols = re.sub(r"/\((\w+\*\*\d+)\)", r"/\1", symbols)
     return f"{float(exact):.6g} {symbols.replace('**', '^').replace('*', ' ')}".strip()
 
 
