@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -30,12 +30,25 @@ _PLACE = re.compile(r"^(?:(?:Problem|Question|Variable) [^:]*: |(?:Case|Test) \d
 _PARAMETER = re.compile(r"The parameter `(\w+)`|`(\w+)` is not a parameter")
 _CODE = re.compile(r"(?:[Tt]he parameter )?`(\w+)`")
 _NO_VALUE = "Give it a value, such as `2 to 9`."
-_FOR_A_FILE = {
+
+
+def _wrongly_marked(found: re.Match[str]) -> str:
+    return f"This test fails: the response is marked {'right' if found[1] == 'true' else 'wrong'}."
+
+
+_FOR_A_FILE: dict[str, str | Callable[[re.Match[str]], str]] = {
     re.escape(TOML_ADVICE): "",
     r" \[line \d+\]": "",
     r"`\{ from = (\S+), to = (\S+) \}`": r"`\1 to \2`",
     r"Put it beside the quiz file, or upload the two in a zip": "Add it under Figures",
+    # The numbers have nothing to do with these.
+    r"((?:has no|needs|must be|is unreadable)\b.*) \(With .*\)$": r"\1",
+    # Whatever uses a faulty variable reports it.
+    r"^.*?The parameter (?=`variables`)": "",
+    r"`variables` has an unreadable `[^`]*`": "It is unreadable",
     r"`variables` has ": "There is ",
+    r"^The case has no `feedback`": "Type what to say to the student",
+    r"^`is_correct` is (\w+), but should be \w+\.": _wrongly_marked,
     r"^there is no `answer`": "Give the answer",
     r"^it expects nothing\. Add `is_correct`": "Say whether it is correct",
     r"^`from`, `to` and `step` must be.*|^it needs `from` and `to`.*": _NO_VALUE,
@@ -207,7 +220,9 @@ def _tidied(found: Checked, original: Json) -> Checked:
     for each in found.findings:
         words = in_field_words(each.words, problem)
         # The same fault, met in another draw.
-        seen.setdefault((each.path, words.partition(" (With ")[0]), each._replace(words=words))
+        seen.setdefault(
+            (each.path, words.partition(" (With ")[0].rstrip(".")), each._replace(words=words)
+        )
     found.findings = list(seen.values())
     return found
 

@@ -45,7 +45,7 @@ class Spelling(NamedTuple):
 
 def as_number(text: str) -> Any:
     # A comma before three digits may mark thousands.
-    plain = re.sub(r"^(\d+),(\d\d?)$|^(0),(\d+)$", r"\1\3.\2\4", text.strip()).replace("−", "-")
+    plain = re.sub(r"(?<=\d),(?=\d\d?$)|(?<=\b0),", ".", text.strip()).replace("−", "-")
     if number(plain) is None:
         return text.strip()
     return int(plain) if plain.lstrip("+-").isdigit() else jsonio.exact_float(plain)

@@ -150,7 +150,7 @@ function click(event) {
   if (!link || edits === savedEdits || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   saveNow().then(
-    () => Object.assign(link.cloneNode(), { href: link.href }).click(),
+    () => location.assign(link.href),
     () => confirm("Your last changes are not saved. Leave anyway?") && location.assign(link.href),
   );
 }
