@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ from grader.question.values import did_you_mean
 
 MOST_DRAWS = 200
 _DRAWS_WITH_SYMPY = 40
+_NOT_THE_ANSWER = "With the right earlier answers, `follow_through` does not give this answer."
+_WITH_UNITS = " An earlier question's name brings its unit with it, so the rest needs units too."
 
 
 class _Weight(Enum):
@@ -57,7 +60,7 @@ class _Fault(NamedTuple):
 
 def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Finding]:
     """One finding of each kind, with the first draw that shows it."""
-    findings = [*_misspelt(quiz), *missing_figures(quiz)]
+    findings = [*_misspelt(quiz), *missing_figures(quiz), *slips.in_pools(quiz)]
     findings += in_texts(quiz, Problem(text=quiz.text), [{}], limits)
     can_draw = True
     for problem in quiz.problems:
@@ -212,6 +215,11 @@ def _faults(
     if is_first and is_mathematics:
         for words in slips.in_forbidden(own):
             yield _Fault(_Weight.WARNING, "params", words)
+        for words in slips.for_zeros(own):
+            yield _Fault(_Weight.ADVICE, "params", words)
+        if question.follow_through and not _gives_the_answer(own):
+            words = _NOT_THE_ANSWER + (_WITH_UNITS if own.scheme.params.physical_quantity else "")
+            yield _Fault(_Weight.WARNING, "follow_through", words)
         problem = quiz.problem_of(question)
         before = problem.questions[: problem.questions.index(question)]
         names = [problem.short(each.name) for each in before]
@@ -224,6 +232,14 @@ def _faults(
             if is_added
             else _Fault(weight, "cases", f"Case {index}: {words}")
         )
+
+
+def _gives_the_answer(own: Question) -> bool:
+    """Whether its follow-through does, from the right earlier answers."""
+    with suppress(GraderError, NotGivenError):
+        if isinstance(case := list(own.cases())[-1], Case):
+            return covers(case.question, own) or covers(own, case.question)
+    return True  # Any other fault is reported as its case's.
 
 
 def _not_its_own(question: Question) -> _Fault:

@@ -150,10 +150,14 @@ def _linked(
         later -= own.intersection(names)  # The choice B is not the question B.
     earlier = [each.name for each in before] if names else []
     for name in sorted(later.intersection(names) - {*earlier, question.name} - own):
-        raise FileError(f"{where}a case or property names `{name}`, which comes later.")
+        is_followed = question.follow_through and name in mentions.within(params["cases"][-1])
+        user = "`follow_through`" if is_followed else "a case or property"
+        raise FileError(f"{where}{user} names `{name}`, which comes later.")
     if question.follow_through and not mentions.within(params["cases"][-1]).intersection(earlier):
         written = "its `answer`" if question.follow_through is True else "it"
-        raise FileError(f"{where}`follow_through` needs an earlier question's name in {written}.")
+        known = ", ".join(f"`{problem.short(name)}`" for name in earlier)
+        fault = f"`follow_through` needs an earlier question's name in {written}."
+        raise FileError(f"{where}{fault}" + (f" Before it: {known}." if known else ""))
 
     # A condition or feedback may name any other question.
     conditions = [case.get("when") for case in _tables(params.get("cases"))]

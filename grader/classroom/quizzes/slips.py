@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import repeat
 
 from grader.classroom.quizzes.answers import compiled
 from grader.classroom.quizzes.draws import in_words, tries_to_draw
 from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
 from grader.classroom.quizzes.testing import reply_to
 from grader.classroom.quizzes.text import as_markdown
@@ -20,6 +22,7 @@ from grader.syntax import tree
 from grader.syntax.characters import GREEK_LETTERS
 from grader.syntax.functions import CIRCULAR, OTHER_SPELLINGS, SPECIAL, SPELLINGS
 from grader.syntax.printing import as_text
+from grader.syntax.shapes import fill
 from grader.syntax.vocabulary import first_letter
 
 _RANGE = re.compile(r"\s*(-?\d+)\s*(?:-|–|\.\.|to)\s*(\d+)\s*")
@@ -65,7 +68,7 @@ def in_forbidden(question: Question) -> Iterator[str]:
 def in_numbers(answer: Answer) -> Iterator[str]:
     for cell in answer.cells:
         if (cell.scheme.params.rtol or 0) >= 1:
-            yield "`rtol` is a share, so 5% is 0.05."
+            yield "`rtol` is a share, so 5% is 0.05. You can also write `5%`."
         calls = (part for part in tree.walk(cell.reading.tree or tree.ZERO) if part[0] == "call")
         for _, name, angle, *_ in (part for part in calls if part[1] in CIRCULAR):
             if angle[0] == "num" and angle[1] >= _LEAST_DEGREES * angle[2]:
@@ -108,6 +111,29 @@ def ways_round(
         if all(earned):
             words = f"Typing the question back earns full marks: {earned[0]}"
             yield Finding("advice", words + in_words(draws[0]), question.name, "answer")
+
+
+def for_zeros(own: Question) -> Iterator[str]:
+    """Zeros satisfy any linear property."""
+    answer = own.answer()
+    if own.scheme.params.properties:
+        zeros = fill(answer.shape, repeat("0"))
+        request = {"response": zeros, "answer": own.texts.nested(), "params": own.params()}
+        if 0 < (share := Mark.of(reply_to(request, own.compiler.limits)).share or 0) < 1:
+            yield (
+                f"A response of zeros earns {share:.0%} of the points. To give it none, put a "
+                "property that rules it out first, with a weight of 0."
+            )
+
+
+def in_pools(quiz: Quiz) -> Iterator[Finding]:
+    for pool, (only, *others) in quiz.pool_members.items():
+        if not others:
+            advice = did_you_mean(pool, quiz.pool_members.keys() - {pool})
+            words = (
+                f"No other problem is in the pool `{pool}`, so every student gets this one.{advice}"
+            )
+            yield Finding("advice", only.where + words, key="pool", problem=only.name)
 
 
 def _typed_back(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> str:

@@ -113,3 +113,21 @@ def test_a_fault_in_shared_parameters_is_reported_once(tmp_path):
         '[[questions]]\nanswer = "a"\n[[questions]]\nanswer = "2*a"',
     )
     assert found == "error: The parameter `rtol` must be a number that is not negative."
+
+
+@pytest.mark.parametrize(("formula", "warns"), [("9.8*t m/s", True), ("t*(9.8 m/s^2)", False)])
+def test_follow_through_must_give_the_answer_from_the_right_one(tmp_path, formula, warns):
+    first = '[[questions]]\ntext = "When?"\nname = "t"\nanswer = "2 s"\n'
+    second = f'[[questions]]\ntext = "So?"\nanswer = "19.6 m/s"\nfollow_through = "{formula}"'
+    found = findings(tmp_path, f"{UNITS}\nparams.strict_syntax = false\n{first}{second}")
+    assert ("does not give this answer" in found) == warns
+
+
+def test_zeros_that_earn_a_share_and_a_pool_of_one_are_pointed_out(tmp_path):
+    found = findings(
+        tmp_path,
+        '[[problems]]\npool = "one"\n[[problems.questions]]\nanswer = [1, -1]\n'
+        '[problems.questions.params]\nmatch = "properties"\npartial_credit = true\n'
+        'properties = ["dot([1, 1], response) = 0", "response != 0"]',
+    )
+    assert "zeros earns 50%" in found and "No other problem is in the pool `one`" in found
