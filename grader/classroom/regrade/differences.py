@@ -11,21 +11,29 @@ def differences(old: Quiz, new: Quiz) -> list[str]:
     said = _changed("The quiz", _of_quiz(old), _of_quiz(new))
     old_problems = {problem.id: problem for problem in old.problems}
     for number, problem in enumerate(new.problems, 1):
+        title, own = f"Problem {number}" if problem.name else "The quiz", []
         if earlier := old_problems.get(problem.id):
-            title = f"Problem {number}" if problem.name else "The quiz"
-            said += _changed(title, _of_problem(earlier), _of_problem(problem))
+            own = _changed(title, _of_problem(earlier), _of_problem(problem))
+        said += own
         for question in problem.questions:
+            name = new.title_of(question)
             if before := with_id(old, question.id):
-                said += _changed(
-                    new.title_of(question), _of_question(before), _of_question(question)
-                )
+                name += ", in its question" if own and name == title else ""
+                said += _changed(name, _of_question(before), _of_question(question))
             else:
-                said.append(f"{new.title_of(question)} was added")
+                said.append(f"{name} was added")
     removed = (each for each in old.questions if with_id(new, each.id) is None)
     said += [f"What was {old.title_of(each)} was removed" for each in removed]
-    if list(_kept(old, new)) != list(_kept(new, old)):
-        said.append("The order changed")
+    for was, now in zip(_kept(old, new), _kept(new, old), strict=True):
+        if was != now:
+            was_title, title = (quiz.title_of(_known(quiz, now)) for quiz in (old, new))
+            said.append(f"The order changed: what was {was_title} is now {title}")
+            break
     return said
+
+
+def _known(quiz: Quiz, identity: str) -> QuizQuestion:
+    return next(question for question in quiz.questions if question.id == identity)
 
 
 def _kept(quiz: Quiz, other: Quiz) -> Iterator[str]:

@@ -56,7 +56,11 @@ def test_what_an_edit_makes_of_each_question(old, new, expected):
         ("c = 3", "c = 3 # three", []),
         ('"12"', '"13"\npoints = 2', ["Question 3: the answer and the points changed"]),
         ("c = 3", "c = 5", ["The quiz: the variables changed"]),
-        (FIRST + SECOND, SECOND + FIRST, ["The order changed"]),
+        (
+            FIRST + SECOND,
+            SECOND + FIRST,
+            ["The order changed: what was Question 2 is now Question 1"],
+        ),
         (SECOND, "", ["What was Question 2 was removed"]),
     ],
 )
