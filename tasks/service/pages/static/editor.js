@@ -2,9 +2,10 @@
 // A reply is shown only if nothing was typed meanwhile. Otherwise the form is simply sent again.
 import { checkSoon, enableChecks } from "./checks.js";
 import { clearComplaint, complain, goTo } from "./forms.js";
+import { addEmptyRow, forgetCells, resize } from "./growing.js";
 import { morph, unfold } from "./morph.js";
 import { ask, askForPage, asPage, isPassing, whenIdle } from "./requests.js";
-import { resize } from "./resizing.js";
+import { type } from "./typing.js";
 
 const RETRY_MILLISECONDS = 3000;
 // Browsers finish a request after its page has gone only if it is smaller than 64 kB.
@@ -13,6 +14,8 @@ const MOST_KEPT_ALIVE = 60_000;
 let edits = 0;
 let savedEdits = 0;
 let hasFailed = false;
+let mayLeave = false;
+let earlyKeys = "";
 // The names of the form's buttons that were pressed since it was last shown afresh.
 const pressed = new Set();
 let queue = Promise.resolve();
@@ -46,7 +49,9 @@ function show(page, wasPressed) {
   const [editor, next] = [byId("editor"), page.getElementById("editor")];
   if (!next) return goTo("edit");
   const isElsewhere = editor.dataset.address !== next.dataset.address;
-  const keepsNotes = !wasPressed && !page.getElementById("notes").textContent;
+  // An import's report stays while it is being worked through.
+  const keepsNotes = !wasPressed && byId("notes").children.length > 1;
+  if (wasPressed) forgetCells();
   const isLeftAlone = (each) => "later" in each.dataset || (each.id === "notes" && keepsNotes);
   if (isElsewhere) editor.replaceWith(next);
   else morph(editor, next, isLeftAlone);
@@ -55,12 +60,22 @@ function show(page, wasPressed) {
   checkSoon();
 }
 
-function focusWhatIsNew(names, questionsBefore) {
+// Keys that are pressed after Add, before the new field has come.
+function keepEarlyKey(event) {
+  const isAdding = event.target.name?.startsWith("do.add.") && pressed.has(event.target.name);
+  if (!isAdding || event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  earlyKeys += event.key;
+}
+
+function focusWhatIsNew(names) {
+  const keys = earlyKeys;
+  earlyKeys = "";
   if (document.activeElement.matches("input, textarea, select")) return;
-  const questions = document.querySelectorAll(".question-part");
   if (names.includes("do.add.problem")) byId("problem.title").focus();
-  else if (names.includes("do.add.question") && questions.length > questionsBefore)
-    questions[questions.length - 1].querySelector("textarea").focus();
+  else if (names.includes("do.add.question"))
+    [...document.querySelectorAll(".question-part")].at(-1).querySelector("textarea").focus();
+  if (keys) type(document.activeElement, keys);
 }
 
 async function save() {
@@ -80,12 +95,12 @@ async function save() {
     // A button that moved between being pressed and let go would lose its click.
     await pointerIsUp;
     if (edits !== sent) continue;
-    const [names, questions] = [[...pressed], document.querySelectorAll(".question-part").length];
+    const names = [...pressed];
     savedEdits = sent;
     pressed.clear();
     withStorage((storage, key) => storage.removeItem(key));
     show(page, names.length > 0);
-    focusWhatIsNew(names, questions);
+    focusWhatIsNew(names);
   }
 }
 
@@ -110,6 +125,8 @@ async function sendOther(form, button) {
   const file = form.elements.upload;
   try {
     await save();
+    // An Undo just before this one may have brought another problem's page.
+    if (button?.id) [form, button] = [byId(button.id).form, byId(button.id)];
     const [data, sent] = [new FormData(form, button), edits];
     const action = button?.getAttribute("formaction") ?? form.getAttribute("action");
     const reply = await ask(action, file ? data : new URLSearchParams(data));
@@ -151,7 +168,10 @@ function click(event) {
   event.preventDefault();
   saveNow().then(
     () => location.assign(link.href),
-    () => confirm("Your last changes are not saved. Leave anyway?") && location.assign(link.href),
+    () => {
+      mayLeave = confirm("Your last changes are not saved. Leave anyway?");
+      if (mayLeave) location.assign(link.href);
+    },
   );
 }
 
@@ -160,7 +180,7 @@ function leave(event) {
   const { action, body } = sending();
   const keepalive = body.length < MOST_KEPT_ALIVE;
   ask(action, new URLSearchParams(body), { keepalive }).catch(() => {});
-  if (hasFailed || !keepalive) event.preventDefault();
+  if ((hasFailed || !keepalive) && !mayLeave) event.preventDefault();
 }
 
 async function sendWhatWasLeft() {
@@ -175,6 +195,9 @@ async function sendWhatWasLeft() {
 // Also after a form's reply has taken the page's place.
 export function prepareEditor() {
   if (!byId("draft")) return;
+  // A reload then shows the same problem, and no notice that is out of date.
+  if (/[?&]version=/.test(location.search))
+    history.replaceState(null, "", byId("editor").dataset.address);
   inTurn(sendWhatWasLeft);
   const fields = [...byId("draft").querySelectorAll("input:not([type=file]), textarea")];
   // It was typed before this script had loaded.
@@ -186,6 +209,8 @@ export function enableEditor() {
   document.addEventListener("input", ({ target: field }) => {
     if (field.form?.id !== "draft") return;
     if (field.closest(".size")) resize(field.closest(".answer"));
+    const row = field.closest(".spare");
+    if (row && !row.nextElementSibling.matches(".spare")) addEmptyRow(row);
     edited();
     saveSoon();
   });
@@ -200,6 +225,7 @@ export function enableEditor() {
         addEventListener(kind, () => setTimeout(resolve), { once: true });
     });
   });
+  document.addEventListener("keydown", keepEarlyKey);
   document.addEventListener("submit", submit);
   document.addEventListener("click", click);
   addEventListener("beforeunload", leave);
