@@ -15,6 +15,7 @@ from grader.classroom.quizzes.findings import Finding
 from grader.classroom.quizzes.keys import TOML_ADVICE
 from grader.classroom.quizzes.lines import KeyPath
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER
+from grader.classroom.quizzes.slips import in_pools
 from grader.classroom.quizzes.testing import failed_quiz_tests
 from grader.errors import FileError
 from grader.syntax.jsonio import Json
@@ -27,7 +28,7 @@ from tasks.settings import load_settings
 
 _MOST_REPAIRS = 30
 _PLACE = re.compile(r"^(?:(?:Problem|Question|Variable) [^:]*: |(?:Case|Test) \d+: |`\w+`: )+")
-_PARAMETER = re.compile(r"The parameter `(\w+)`|`(\w+)` is not a parameter")
+_PARAMETER = re.compile(r"The parameter `(\w+)`|`(\w+)` is (?:not a parameter|a share)")
 _CODE = re.compile(r"(?:[Tt]he parameter )?`(\w+)`")
 _NO_VALUE = "Give it a value, such as `2 to 9`."
 
@@ -110,6 +111,7 @@ def checked(data: Json, position: int, most_draws: int) -> Checked:
     if "problems" in data:
         problem = alone["problems"][position]
         problem["name"] = problem.get("name") or f"P{position + 1}"
+        problem.pop("pool", None)
         alone = {key: alone[key] for key in alone if key not in ("tests", "pools")}
         alone["problems"] = [problem]
     found = deepcopy(_checked(json.dumps(alone, default=str), most_draws))
@@ -261,6 +263,9 @@ def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]
             words = error.words if isinstance(error, SchemaError) else str(error)
             yield Found("error", in_field_words(words, {}), path)
         return
+    for each in in_pools(quiz):
+        position = [problem.name for problem in quiz.problems].index(each.problem)
+        yield Found(each.severity, in_field_words(each.message, {}), ("problems", position, "pool"))
     with suppress(FileError):
         for each in failed_quiz_tests(quiz, most_draws, load_settings().limits):
             number = int(re.findall(r"\d+", each.message)[0])
@@ -270,6 +275,8 @@ def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]
 def _place_in_quiz(error: FileError, data: Json) -> KeyPath:
     """Empty if a problem's own check finds it."""
     message = str(error)
+    if isinstance(error, SchemaError) and error.path[2:] == ("pool",):
+        return error.path
     if isinstance(error, SchemaError):
         return (
             error.path[:1]

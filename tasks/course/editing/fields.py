@@ -53,6 +53,7 @@ _BY_TYPE = {
 }
 # Where a field is typed otherwise than a file is.
 _PARAMETER_HELP = {
+    "physical_quantity": "The answer has a unit, as in `a*b m/s`. Any equal quantity is right",
     "symbols": "Names that are never split into letters, such as `rho, v0`",
     "symbol_assumptions": "Such as `a = positive, n = integer`",
     "over": "Such as `t = 0 to 2`: the tolerance holds throughout that range",

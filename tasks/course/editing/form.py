@@ -26,7 +26,10 @@ _VARIABLES_HELP = (
     "Each student draws their own. Type `2 to 9`, `0.5 to 3 step 0.5` or `one of 2, 3, 5`, or a "
     "formula such as `a*b`. To show a value in a text, type `{@a@}`"
 )
-_ANSWER_HELP = "Such as `a*x^2`, `diff(f, x)` or `inverse(A)`. Variables need no `{@ @}` here"
+_ANSWER_HELP = (
+    "Such as `a*x^2`, `diff(f, x)` or `inverse(A)`. For a unit, as in `a*b m/s`, switch on "
+    "With units, under Marking"
+)
 _CHOICES_HELP = (
     "The student picks from these. Type the right one's value as the answer. If several are right, "
     "give the answer a row for each"
@@ -34,8 +37,11 @@ _CHOICES_HELP = (
 _CASES_HELP = "Responses that you expect, each with its feedback. The first that matches is used"
 _PROPERTIES_HELP = (
     "For a question with many right responses: what each must satisfy, such as "
-    "`A*response = 2*response`. The answer is then one example"
+    "`A*response = 2*response`. The answer is then one example. They are tried in order, and "
+    "partial credit is the weight of those before the first that fails"
 )
+_POOL_HELP = "Give several problems the same word here, and each student gets one of them"
+_CLUES_HELP = "Rules says when students see these. At first, clues show only in practice"
 _TESTS_HELP = "Responses with what they should earn. Nothing is published while one fails"
 
 
@@ -122,7 +128,7 @@ def form_of(data: Json, position: int, typed: Typed) -> Form:
         place = Place(("problems", position), "problem")
         problem = Owner(schema.ProblemTable, data["problems"][position], place)
         first = [problem.field("title", label="Title of the problem", help="")]
-        last = [problem.field("pool"), *_identity(problem, f"P{position + 1}")]
+        last = [problem.field("pool", help=_POOL_HELP), *_identity(problem, f"P{position + 1}")]
     variables, export = _variables(problem, typed)
     start = [
         *first,
@@ -132,10 +138,14 @@ def form_of(data: Json, position: int, typed: Typed) -> Form:
         variables,
     ]
     ending = [
-        problem.fold("help", "The problem's clues and solution", _help(problem)),
+        problem.fold("help", "The problem's clues and solution", _help(problem), _CLUES_HELP),
         problem.fold("params", "Marking of all its questions", _marking(problem, inherited, typed)),
         problem.fold("tests", "Tests of the whole problem", [_joint_tests(problem)], _TESTS_HELP),
-        problem.fold("more", "More about the problem", [*last, export, *problem.strays()]),
+        problem.fold(
+            "more",
+            "Pool of alternatives, name and more" if first else "More",
+            [*last, export, *problem.strays()],
+        ),
     ]
     inherited = with_own_params(inherited, problem.table)
     questions = [
@@ -320,6 +330,8 @@ def _question(problem: Owner, position: int, inherited: Json, typed: Typed) -> Q
             f"The answer again, in terms of earlier questions, such as `2*{earlier}`. A student "
             f"who works on correctly from a wrong {earlier} then earns these points"
         )
+        if with_own_params(inherited, tables[max(position - 1, 0)]).get("physical_quantity"):
+            help += f". {earlier} brings its unit with it, as in `{earlier}*(9.81 m/s^2)`"
         parts.append(question.field("follow_through", help=help, default="none"))
     cases, properties = _cases_and_properties(question, inherited, typed)
     export = [
@@ -338,7 +350,7 @@ def _question(problem: Owner, position: int, inherited: Json, typed: Typed) -> Q
         cases,
         question.fold("choices", "Choices", _choices(question), _CHOICES_HELP),
         properties,
-        question.fold("help", "Clues and solution", _help(question)),
+        question.fold("help", "Clues (hints) and solution", _help(question), _CLUES_HELP),
         question.fold("tests", "Tests", [_question_tests(question)], _TESTS_HELP),
         question.fold("more", "Name and more", more),
     ]

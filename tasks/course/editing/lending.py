@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.draws import draw_problem
 from grader.classroom.quizzes.layout import leniently
+from grader.classroom.quizzes.text import PLACE
 from grader.classroom.text.figures import with_figures
 from grader.errors import FileError
 from tasks.course.tables import Activity, Course, Member, Version
@@ -52,7 +53,7 @@ def offers(source: str) -> list[Offer]:
         except FileError:
             draw = {}
         texts = (problem.text, *(question.text for question in problem.questions))
-        pages = (leniently(text, problem, draw, limits) for text in texts if text)
+        pages = (leniently(PLACE.sub("▭", text), problem, draw, limits) for text in texts if text)
         shown = [Markup(with_figures(each, quiz.figures)) for each in pages]
         found.append(Offer(problem.title if problem.name else quiz.title, shown))
     return found

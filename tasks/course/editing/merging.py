@@ -85,9 +85,12 @@ class Merge:
         old = {("old", k): table for k, table in enumerate(base)}
         ours, others = _labelled(base, mine, "mine"), _labelled(base, theirs, "theirs")
         for label in [each for each in ours if each not in old]:
-            # Both have added it, as a form that is sent twice does.
-            twins = (each for each in others if each not in old and others[each] == ours[label])
+            # Both have added it: a form was sent twice, or both brought back what was removed.
+            twins = (
+                each for each in others if each not in old and _are_twins(others[each], ours[label])
+            )
             if twin := next(twins, None):
+                ours[label] = others[twin]
                 others = {label if each == twin else each: others[each] for each in others}
         merged: list[Json] = []
         for label in _in_order(list(old), list(ours), list(others)):
@@ -99,6 +102,10 @@ class Merge:
                 self.has_kept |= label in old
                 merged.append(table)
         return merged
+
+
+def _are_twins(first: Json, second: Json) -> bool:
+    return first == second or bool(first.get("id") and first.get("id") == second.get("id"))
 
 
 def _labelled(base: list[Json], tables: list[Json], side: str) -> dict[tuple[str, int], Json]:

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from grader.classroom.quizzes.findings import Finding
 from grader.classroom.quizzes.kinds import moves
 from grader.classroom.quizzes.lines import KeyPath
-from grader.classroom.quizzes.quiz import Quiz
+from grader.classroom.quizzes.quiz import Problem, Quiz, QuizQuestion
 from grader.classroom.quizzes.schema import kind_of
 from grader.classroom.regrade.differences import differences
 from grader.classroom.regrade.edits import Edit, edit_of, key_digest
@@ -65,6 +65,8 @@ class Outlook(NamedTuple):
     # Attempts that have typing, and those that are submitted.
     under_way: int = 0
     submitted: int = 0
+    has_clues: bool = False
+    has_solutions: bool = False
 
     @property
     def is_blocked(self) -> bool:
@@ -86,9 +88,17 @@ def outlook(database: Database, activity: int, new_names: Collection[str]) -> Ou
         findings += _with_fields(prepared.findings, current)
     else:
         findings = [Listed(each.severity, each.message) for each in prepared.findings]
-    if not (prepared.content and draft.published):
+    if not prepared.content:
         return Outlook(draft.revision, prepared, findings)
-    old, new = parsed(draft.published), parsed(prepared.content.source)
+    new = parsed(prepared.content.source)
+    owners: list[Problem | QuizQuestion] = [*new.problems, *new.questions]
+    has_clues, has_solutions = any(o.clues for o in owners), any(o.solution for o in owners)
+    first = Outlook(
+        draft.revision, prepared, findings, has_clues=has_clues, has_solutions=has_solutions
+    )
+    if not draft.published:
+        return first
+    old = parsed(draft.published)
     attempts = select(func.count(Attempt.id)).filter_by(activity_id=activity)
     with database.reading() as db:
         under_way = db.scalars(
@@ -96,8 +106,9 @@ def outlook(database: Database, activity: int, new_names: Collection[str]) -> Ou
         ).one()
         submitted = db.scalars(attempts.where(Attempt.state.in_(SPENT))).one()
     effects = _effects(old, new) if under_way or submitted else Effects()
-    changes = differences(old, new)
-    return Outlook(draft.revision, prepared, findings, changes, effects, under_way, submitted)
+    return first._replace(
+        changes=differences(old, new), effects=effects, under_way=under_way, submitted=submitted
+    )
 
 
 def _effects(old: Quiz, new: Quiz) -> Effects:

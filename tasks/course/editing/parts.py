@@ -20,6 +20,7 @@ LARGEST_GRID = 12
 # For a parameter that is to be off here, though it is set further out.
 NONE = "none"
 _BRIEF = 20
+_MOST_ADDED = 200
 
 
 class Place(NamedTuple):
@@ -138,7 +139,8 @@ class Field(Part):
             put(table, self.keys, value)
 
     def keep_typing(self, typed: Typed) -> None:
-        if self.place.name in typed and self.typed_value(typed) == self.value:
+        is_typed = self.place.name in typed and not self.is_fixed
+        if is_typed and self.typed_value(typed) == self.value:
             self.echo = typed[self.place.name]
 
 
@@ -207,10 +209,23 @@ class Rows(Part):
     row_kind: RowKind
     rows: list[Row] = field(default_factory=list)
 
+    def _sent_rows(self, typed: Typed) -> list[Row]:
+        """A script adds another empty row as soon as the last is typed in."""
+        rows = list(self.rows)
+        while len(rows) < len(self.rows) + _MOST_ADDED:
+            prefix = f"{self.place.at(len(rows)).name}."
+            if not any(name.startswith(prefix) for name in typed):
+                break
+            rows.append(copy := deepcopy(self.rows[-1]))
+            for part in copy.walk():
+                name = f"{part.place.name}.".replace(f"{self.rows[-1].place.name}.", prefix, 1)
+                part.place = part.place._replace(name=name.removesuffix("."))
+        return rows
+
     def take(self, table: Json, typed: Typed) -> None:
         kind, old = self.row_kind, self.row_kind.entries_of(self.value)
-        entries = {}
-        for k, row in enumerate(self.rows):
+        entries, rows = {}, self._sent_rows(typed)
+        for k, row in enumerate(rows):
             before = {} if row.is_spare else kind.as_table(old[k])
             row.take(after := deepcopy(before), typed)
             if row.place.button("remove") in typed or (row.is_spare and not after):
@@ -218,7 +233,7 @@ class Rows(Part):
             entries[k] = old[k] if after == before else kind.from_table(after)
         order = list(entries)
         for k in list(order):
-            if self.rows[k].place.button("up") in typed:
+            if rows[k].place.button("up") in typed:
                 move(order, order.index(k), -1)
         if repr(new := [entries[k] for k in order]) != repr(old):
             put(table, self.keys, kind.value_of(new) or None)

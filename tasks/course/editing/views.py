@@ -28,6 +28,7 @@ _DRAWS_ACROSS = 2
 class Tab(NamedTuple):
     address: str
     title: str
+    pool: str
     has_clash: bool
 
 
@@ -101,7 +102,12 @@ def _form_view(data: Json, draft: Draft, address: str, typed: Typed) -> FormView
             part = part_at(form, path)
             clashes[part.place.name].append(_shown_clash(clash, value_in(data, path), path, part))
     tabs = [
-        Tab(address_of(each), str(each.get("title") or ""), ("problems", k) in in_problems)
+        Tab(
+            address_of(each),
+            str(each.get("title") or ""),
+            str(each.get("pool") or ""),
+            ("problems", k) in in_problems,
+        )
         for k, each in enumerate(problems_in(data))
     ]
     figures = data["figures"] if isinstance(data.get("figures"), dict) else {}

@@ -112,8 +112,9 @@ def _after(request: Request, visit: Visit, change: Change, typed: Typed | None) 
 
 @router.get("/edit")
 @in_turn(Lane.TEACHING)
-def edit(visit: Teacher, problem: str = "", draws: str = "") -> Response:
-    return editor_page(visit, {"problem": problem, "draws": draws}, {})
+def edit(visit: Teacher, problem: str = "", draws: str = "", version: int = 0) -> Response:
+    notes = [f"The draft now starts from version {version}."] if version else []
+    return editor_page(visit, {"problem": problem, "draws": draws}, {}, notes)
 
 
 @router.post("/edit")

@@ -49,6 +49,7 @@ def _asking(visit: Visit, found: Outlook, has_changed: bool = False) -> Response
         activity=activity,
         outlook=found,
         rule_changes=rules.changes(activity.rules, new_rules),
+        rules=new_rules,
         warnings=warnings,
         has_changed=has_changed,
     )

@@ -48,7 +48,7 @@ def bring_back(visit: Teacher) -> Response:
     number = visit.whole("version")
     source = visit.maths(preparing.as_draft, _version(visit, visit.activity.id, number))
     _replace(visit, source, f"going back to version {number}")
-    return go_to("edit")
+    return go_to(f"edit?version={number}")
 
 
 @router.post("/discard")

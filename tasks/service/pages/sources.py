@@ -55,13 +55,15 @@ class Upload(NamedTuple):
 def uploaded(data: bytes) -> Upload:
     """A quiz file, a zip with its figures, or another system's questions."""
     limits = load_settings().limits
+    if re.match(rb"(?s).{0,500}<svg\b", data) and b"<quiz" not in data and b"answer" not in data:
+        raise CourseError("That is a picture. Add it to a problem, under Figures.", 400)
     try:
         files = importing.files_in("upload", data)
         if not importing.are_questions(files):
             return Upload(_as_source(bundles.source_in(data, limits.request_bytes)))
         found = importing.import_files("Imported questions", files, limits)
     except FileError as error:
-        raise CourseError(f"That file cannot be used: {error}", 400) from None
+        raise CourseError(f"That file cannot be used: {error}".replace("`", ""), 400) from None
     if found.quiz_file is None:
         raise CourseError(f"Nothing could be imported. {' '.join(found.report())}"[:2000], 400)
     return Upload(storable(found.quiz_file), [found.summary(), *found.report()])

@@ -221,29 +221,35 @@ answer = "2*a"
 Q1 = "problem.questions.0"
 
 
+Q2, CASE, TEST = "problem.questions.1", f"{Q1}.params.cases.0", f"{Q1}.tests.0"
+OLD, NEW = "problem.variables.0", "problem.variables.1"
+USES_B = {"problem.text": "{@b@}", f"{Q1}.answer.0.0": "b", f"{NEW}.name": "b"}
+
+
 @pytest.mark.parametrize(
     ("edits", "field", "words"),
     [
         ({"problem.params.rtol": "1%"}, None, None),
         ({"quiz.params.rtol": "few"}, "quiz.params.rtol", "“Relative tolerance” must be a number"),
         ({f"{Q1}.params.atol": "1%"}, f"{Q1}.params.atol", "goes in “Relative tolerance”"),
-        ({"problem.variables.1.name": "a", "problem.variables.1.value": "5"}, "problem.variables.1", "Another variable is called `a`"),
-        ({"problem.variables.1.value": "5"}, "problem.variables.1", "Give this variable a name"),
-        ({"problem.variables.0.value": "9 to 2"}, "problem.variables.0", "smaller number first"),
-        ({"problem.variables.0.value": "a + 1"}, "problem.variables.0", "cycle"),
-        ({"problem.variables.1.name": "b", "problem.variables.1.value": "2*(a", f"{Q1}.answer.0.0": "b", "problem.text": "{@b@}"}, "problem.variables.1", "never closed"),
-        ({"problem.require": "a > 20"}, "problem.require", "No draw"),
+        ({f"{NEW}.name": "a", f"{NEW}.value": "5"}, NEW, "Another variable is called `a`"),
+        ({f"{NEW}.value": "5"}, NEW, "Give this variable a name"),
+        ({f"{OLD}.value": "9 to 2"}, OLD, "smaller number first"),
+        ({f"{OLD}.value": "a + 1"}, OLD, "cycle"),
+        (USES_B | {f"{NEW}.value": "2*(a"}, NEW, "never closed"),
+        ({"problem.require": "a >"}, "problem.require", "unreadable"),
         ({f"{Q1}.answer.0.0": ""}, f"{Q1}.answer", "Give the answer"),
         ({f"{Q1}.answer.0.0": "(a"}, f"{Q1}.answer", "never closed"),
         ({f"{Q1}.points": "lots"}, f"{Q1}.points", "“Points” must be"),
         ({f"{Q1}.text": "{@a +@}"}, f"{Q1}.text", "unreadable"),
-        ({f"{Q1}.params.cases.0.answer": "a", f"{Q1}.params.cases.0.feedback": "No"}, f"{Q1}.params.cases.0", "It can never match"),
+        ({f"{CASE}.answer": "a", f"{CASE}.feedback": "No"}, CASE, "It can never match"),
         ({f"{Q1}.params.properties.0.holds": "response = 10"}, f"{Q1}.answer", "lacks"),
-        ({f"{Q1}.tests.0.response": "0", f"{Q1}.tests.0.is_correct": "yes"}, f"{Q1}.tests.0", "is marked wrong"),
-        ({"problem.questions.1.follow_through": "2*Z"}, "problem.questions.1.follow_through", "earlier question"),
-        ({"problem.questions.1.name": "Q1"}, "problem.questions.1.name", "its own"),
+        ({f"{TEST}.response": "0", f"{TEST}.is_correct": "yes"}, TEST, "is marked wrong"),
+        ({f"{Q2}.follow_through": "2*Z"}, f"{Q2}.follow_through", "Before it: `Q1`"),
+        ({f"{Q2}.follow_through": "2*Q1", f"do.up.{Q2}": ""}, f"{Q1}.follow_through", "later"),
+        ({f"{Q2}.name": "Q1"}, f"{Q2}.name", "its own"),
     ],
-)  # fmt: skip
+)
 def test_a_finding_stands_once_beside_its_field(edits, field, words):
     data = opened(saved(PAIR, **edits)).data
     found, form = checked(data, 0, 8), form_of(data, 0, {})
@@ -251,7 +257,7 @@ def test_a_finding_stands_once_beside_its_field(edits, field, words):
     places = [part_at(form, each.path).place.name for each in errors]
     assert places == ([field] if field else []), errors
     assert all(words in each.words for each in errors), errors
-    assert "Two" in preview(found, 1, "1", {}).paper.questions[1].text
+    assert "Two" in "".join(each.text for each in preview(found, 1, "1", {}).paper.questions)
 
 
 def test_moving_a_question_keeps_the_name_that_others_follow():
@@ -273,6 +279,12 @@ def test_an_edit_follows_its_case_when_a_colleague_removes_another():
     marked = second | {"mark": 0.5}
     sides = (with_cases(first, second), with_cases(first, marked), with_cases(second))
     assert merged(*sides) == (with_cases(marked), [])
+
+
+def test_what_both_brought_back_is_there_once():
+    first, old, edited = {"id": "p"}, {"id": "q", "text": "Old"}, {"id": "q", "text": "New"}
+    sides = [{"questions": each} for each in ([first], [first, old], [first, edited])]
+    assert merged(*sides) == (sides[2], [])
 
 
 def test_a_variable_is_one_field():

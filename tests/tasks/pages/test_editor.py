@@ -91,17 +91,17 @@ def test_a_new_teacher_writes_a_problem_with_follow_through(campus, edit):
     editor.field("Title of the problem").fill(MARKUP)
     tool.get_by_label("Text: Markdown").first.fill("A square has side {@a@}.")
     editor.field("Name").click()
-    editor.type("a", "2 to 900")
-    tool.get_by_role("group", name="variable 2").get_by_label("Name").click()
-    editor.type("a", "5")
+    editor.type("a", "2 to 900", "a", "5")
     expect(tool.locator(".variable-rows .finding")).to_contain_text("Another variable is called a")
     editor.click("Remove variable 2")
     editor.field("What it asks").fill("Find its area.")
     editor.field("Answer").fill("a^2")
     editor.control("Add a question to this problem").dblclick()
-    expect(editor.field("What it asks", 1)).to_be_focused()
     editor.type("Find the diagonal.")
+    expect(editor.field("What it asks", 1)).to_have_value("Find the diagonal.")
     editor.field("Answer", 1).fill("a*sqrt(2)")
+    editor.field("Follow-through").fill("sqrt(Q1)")
+    expect(tool.get_by_text("does not give this answer")).to_be_visible()
     editor.field("Follow-through").fill("sqrt(2*Q1)")
     expect(tool.locator(".solution").nth(1)).to_contain_text("≈")
     editor.unfold("Marking: tolerance", 1)
@@ -251,7 +251,7 @@ def test_problems_figures_and_files_come_and_go(campus, edit, tmp_path):
     expect(tool.locator("#problems .button")).to_have_text(
         ["Problem 1", "2. Second", "3. A pulley"]
     )
-    expect(tool.locator(".solution").first).to_contain_text("m/s^2")
+    expect(tool.locator(".solution").first).to_contain_text("T=")
 
     editor.unfold("File")
     with editor.page.expect_download() as download:
