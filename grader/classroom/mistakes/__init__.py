@@ -1,0 +1,1 @@
+"""From a class's wrong responses to the formulas behind them."""
