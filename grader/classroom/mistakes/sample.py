@@ -1,0 +1,176 @@
+"""Some wrong responses, and how well a formula explains them."""
+
+import cmath
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from grader.classroom.mistakes.building import UnsuitedError
+from grader.classroom.mistakes.cells import Cells
+from grader.classroom.mistakes.students import Comparing, Student, expressions_in, surprise
+from grader.classroom.mistakes.values import (
+    NO_VALUE,
+    Column,
+    combined,
+    is_numeric,
+    value_at,
+)
+from grader.language.values import Value
+from grader.syntax import tree
+from grader.syntax.tree import Node
+
+_MOST_REMEMBERED = 4000
+# For another student who has the same numbers and gives the same response.
+_FOR_A_REPEAT = 1.5
+# For each further cell that is wrong.
+_FOR_A_CELL = 2.5
+
+
+class Candidate(NamedTuple):
+    formula: Node
+    # The logarithm of how many formulas as likely as this one were tried.
+    cost: float
+    # They complete "They ...". Empty if it was only fitted to the responses.
+    words: str = ""
+
+
+def within(values: Column, responses: Column, tolerances: Sequence[float]) -> list[int]:
+    rows = enumerate(zip(values, responses, tolerances, strict=True))
+    try:
+        return [k for k, (value, response, most) in rows if abs(value - response) <= most]
+    except OverflowError:
+        return []
+
+
+def ways_to_choose(k: int, n: int) -> float:
+    """As a logarithm."""
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+class Sample:
+    def __init__(self, students: Sequence[Student], cells: Cells) -> None:
+        self.students, self.cells = students, cells
+        self.comparing = Comparing.of(cells.working.first.answer)
+        self.responses = [list(c) for c in zip(*(s.response for s in students), strict=True)]
+        self.keys = [list(c) for c in zip(*(s.key for s in students), strict=True)]
+        self.tolerances = [list(c) for c in zip(*(s.tolerances for s in students), strict=True)]
+        self.surprises = list(map(_surprise, students))
+        self._columns: dict[tuple[Node, int], Column] = {}
+        self._wholes: dict[Node, list[Value | None]] = {}
+
+    def of(self, positions: Collection[int]) -> "Sample":
+        kept = sorted(positions)
+        sample = Sample([self.students[k] for k in kept], self.cells)
+        sample._wholes = {node: [own[k] for k in kept] for node, own in self._wholes.items()}
+        return sample
+
+    def column(self, cell: Node, point: int = 0) -> Column:
+        if (found := self._columns.get((cell, point))) is None:
+            if len(self._columns) > _MOST_REMEMBERED:
+                self._columns = {
+                    k: c for k, c in self._columns.items() if k[0] in self.cells.wholes
+                }
+            found = self._columns[cell, point] = self._column(cell, point)
+        return found
+
+    def _column(self, cell: Node, point: int) -> Column:
+        if cell in self.cells.wholes:
+            values = self._values(cell)
+            return [value_at(v, point) if isinstance(v, tuple) else NO_VALUE for v in values]
+        if cell[0] in tree.LEAVES:
+            return [value_at(cell, point)] * len(self.students)
+        if not is_numeric(cell):
+            raise UnsuitedError
+        return combined(cell, [self.column(child, point) for child in cell[2:]])
+
+    def _values(self, whole: Node) -> list[Value | None]:
+        if whole[0] == "index" and all(each[0] == "num" for each in whole[3:]):
+            return [_entry(value, whole[3:]) for value in self._values(whole[2])]
+        if whole not in self._wholes:
+            self._wholes[whole] = [self._value(student, whole) for student in self.students]
+        return self._wholes[whole]
+
+    def _value(self, student: Student, whole: Node) -> Value | None:
+        try:
+            return self.cells.working.value_for(student, whole)
+        except UnsuitedError:
+            return None
+
+    def as_compared(self, cell: Node) -> Column:
+        if not self.comparing.is_up_to_constant:
+            return self.column(cell)
+        return [
+            here - there
+            for here, there in zip(self.column(cell), self.column(cell, 1), strict=True)
+        ]
+
+    def explained_by(self, formula: Node, fewest: int = 1) -> list[int]:
+        """The positions of the students who gave it, or none if they are too few.
+
+        Raises UnsuitedError.
+        """
+        cells = expressions_in(self.cells.of(formula))
+        if len(cells) != len(self.responses):
+            return []
+        columns = map(self.as_compared, cells)
+        if not self.comparing.is_by_cell:
+            rows = map(self.comparing.in_order, zip(*columns, strict=True))
+            columns = map(list, zip(*rows, strict=True))
+        found = set(range(len(self.students)))
+        for column, responses, tolerances in zip(
+            columns, self.responses, self.tolerances, strict=True
+        ):
+            found.intersection_update(within(column, responses, tolerances))
+            if len(found) < fewest:
+                return []
+        return sorted(found)
+
+    def evidence(
+        self, explained: Collection[int], among: int, surprises: Sequence[float] = ()
+    ) -> float:
+        """The logarithm of how much likelier a shared mistake makes these than slips do."""
+        surprises, times = surprises or self.surprises, Counter[bytes]()
+        most: dict[bytes, float] = {}
+        for k in explained:
+            times[self.students[k].numbers] += self.students[k].wrong.times
+            most[self.students[k].numbers] = surprises[k]
+        repeats = sum(min(count - 1, 4) for count in times.values())
+        return sum(most.values()) + _FOR_A_REPEAT * repeats - ways_to_choose(len(explained), among)
+
+    def is_a_special_case(self, formula: Node, explained: Sequence[int]) -> bool:
+        """Whether it fits only those with one value of a variable, as 2*a fits a*b where b is 2."""
+        cells = expressions_in(self.cells.of(formula))
+        if not self.comparing.is_by_cell:
+            return False
+        could_differ = set(range(len(self.students)))
+        triples = zip(map(self.as_compared, cells), self.keys, self.tolerances, strict=True)
+        could_differ -= set.intersection(*(set(within(*each)) for each in triples))
+        pairs = {self.students[k].numbers for k in explained}
+        for part in (each for each in self.cells.wholes if each[0] == "sym" or each[2][0] == "sym"):
+            column = self.column(part)
+            [(value, count)] = Counter(column[k] for k in explained).most_common(1)
+            share = (1 + sum(column[k] == value for k in could_differ)) / (1 + len(could_differ))
+            if count >= 0.85 * len(explained) and share ** (len(pairs) - 1) < 0.002:
+                return True
+        return False
+
+
+def _entry(value: Value | None, path: Sequence[Node]) -> Value | None:
+    """None if this student's value has another shape."""
+    for _, position, _ in path:
+        entries = list(value[2:]) if isinstance(value, tuple) and value[0] == "set" else value
+        is_there = isinstance(entries, list) and position <= len(entries)
+        value = entries[position - 1] if entries and is_there else None
+    return value
+
+
+def _surprise(student: Student) -> float:
+    """A slip is in one cell, which may be any."""
+    cells = student.wrong_cells
+    each = [surprise(student.response[k], student.key[k], student.tolerances[k]) for k in cells]
+    return max(each) + min(math.log(len(student.key)) + _FOR_A_CELL * (len(cells) - 1), 6)
+
+
+def has_values(column: Column) -> bool:
+    return 2 * sum(map(cmath.isfinite, column[:20])) > len(column[:20])
