@@ -1,0 +1,489 @@
+"""The ways in which students change a teacher's working.
+
+Each is a function from one part of the formula to what they might have put in its place, with the
+words that say so. In the words, `{}` stands for a part that follows them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from grader.classroom.mistakes import steps
+from grader.classroom.mistakes.building import (
+    applied,
+    as_node,
+    factors_of,
+    less,
+    minus,
+    over,
+    plus,
+    raised,
+    reciprocal,
+    replaced,
+    root,
+    squared,
+    times,
+    whole,
+)
+from grader.classroom.mistakes.calculus import Differentiating, Integrating
+from grader.classroom.mistakes.cells import Cells
+from grader.language.values import Value, each_cell
+from grader.syntax import tree
+from grader.syntax.tree import EULER, IMAGINARY, ONE, PI, TWO, ZERO, Node, call, number
+
+
+class Change(NamedTuple):
+    new: Node
+    words: str
+    parts: tuple[Node, ...] = ()
+
+
+class Spot(NamedTuple):
+    """A part of the working."""
+
+    node: Node
+    # Its cells, if it is an array.
+    array: Value | None
+    cells: Cells
+    # The numbers that students were given.
+    givens: Sequence[Node]
+
+
+def said(new: Node, words: str, *parts: Node) -> Change:
+    return Change(new, words, parts)
+
+
+def in_place_of(old: Node, new: Node) -> Change:
+    return Change(new, "used {} in place of {}", (new, old))
+
+
+def sign(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[0] != "inv":
+        yield said(minus(node), "had the wrong sign for {}", node[2] if node[0] == "neg" else node)
+
+
+def size(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[0] not in ("neg", "inv"):
+        yield said(times(TWO, node), "doubled {}", node)
+        yield said(over(node, TWO), "halved {}", node)
+        yield said(squared(node), "squared {}", node)
+    if node[0] not in ("neg", "inv") and spot.array is None:
+        yield said(root(node), "took the square root of {}", node)
+        yield said(over(ONE, node), "turned {} upside down", node)
+
+
+def out_by_one(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[0] not in ("neg", "inv") and spot.array is None:
+        yield in_place_of(node, plus(node, ONE))
+        yield in_place_of(node, less(node, ONE))
+        yield said(less(ONE, node), "took the complement of {}", node)
+
+
+def without_sign(spot: Spot) -> Iterator[Change]:
+    if spot.node[0] in ("sym", "index", "add", "mul") and spot.array is None:
+        yield said(call("Abs", spot.node), "ignored the sign of {}", spot.node)
+
+
+def units(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node in spot.givens and spot.cells.working.is_measured:
+        for factor in map(number, (10, 100, 1000, 10**6, 60, 3600)):
+            yield said(times(node, factor), "converted {} wrongly, by a factor of {}", node, factor)
+            yield said(over(node, factor), "converted {} wrongly, by a factor of {}", node, factor)
+
+
+def other_number(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node in spot.givens or node[0] == "num":
+        for other in (each for each in spot.givens if each != node):
+            yield in_place_of(node, other)
+        yield said(ONE, "left out {}", node)
+        yield said(ZERO, "took {} to be 0", node)
+    if node[0] == "num" and 9.7 < node[1] / node[2] < 9.9:
+        yield said(number(10), "took {} to be 10", node)
+
+
+def terms(spot: Spot) -> Iterator[Change]:
+    if spot.node[0] != "add":
+        return
+    own = spot.node[2:]
+    for k, term in enumerate(own):
+        rest, bare = tree.add(*own[:k], *own[k + 1 :]), term[2] if term[0] == "neg" else term
+        is_a_number = bare[0] == "num"
+        yield (
+            in_place_of(spot.node, rest)
+            if is_a_number
+            else said(rest, "left out the term {}", bare)
+        )
+        if own[2:]:
+            yield said(term, "kept only the term {}", term)
+    unsigned = [term[2] if term[0] == "neg" else term for term in own]
+    yield in_place_of(spot.node, plus(*unsigned))
+    yield in_place_of(spot.node, plus(own[0], *map(minus, own[1:])))
+
+
+def other_operation(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[0] == "add":
+        unsigned = [term[2] if term[0] == "neg" else term for term in node[2:]]
+        yield in_place_of(node, times(*unsigned))
+        yield in_place_of(node, over(unsigned[0], times(*unsigned[1:])))
+        yield in_place_of(node, root(plus(*map(squared, unsigned))))
+    for k, factor in enumerate(node[2:] if node[0] == "mul" else ()):
+        rest = times(*node[2 : k + 2], *node[k + 3 :])
+        for join in (plus, less):
+            yield in_place_of(node, join(rest, factor[2] if factor[0] == "inv" else factor))
+
+
+def factors(spot: Spot) -> Iterator[Change]:
+    if spot.node[0] != "mul":
+        return
+    own = spot.node[2:]
+    for k, factor in enumerate(own):
+        before, after, bare = own[:k], own[k + 1 :], factor[2] if factor[0] == "inv" else factor
+        is_divisor = factor[0] == "inv"
+        words = "did not divide by {}" if is_divisor else "left out the factor {}"
+        yield said(times(*before, *after), words, bare)
+        words = (
+            "multiplied by {}, in place of dividing"
+            if is_divisor
+            else "divided by {}, in place of multiplying"
+        )
+        yield said(times(*before, reciprocal(factor), *after), words, bare)
+        if own[2:] and not is_divisor:
+            yield in_place_of(spot.node, factor)
+
+
+def brackets(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[0] == "neg" and node[2][0] == "add":
+        yield said(
+            plus(minus(node[2][2]), *node[2][3:]), "negated only the first term of {}", node[2]
+        )
+    for k, factor in enumerate(node[2:] if node[0] == "mul" else ()):
+        rest = times(*node[2 : k + 2], *node[k + 3 :])
+        if factor[0] == "add":
+            for j, term in enumerate(factor[2:]):
+                others = (*factor[2 : j + 2], *factor[j + 3 :])
+                yield said(
+                    plus(times(rest, term), *others),
+                    "multiplied only the term {} by {}",
+                    term,
+                    rest,
+                )
+                for outer in node[2:] if node[4:] else ():
+                    kept = times(*(each for each in node[2:] if each not in (factor, outer)))
+                    if outer != factor:
+                        yield said(
+                            times(kept, plus(times(outer, term), *others)),
+                            "multiplied only the term {} by {}",
+                            term,
+                            outer,
+                        )
+        if factor[0] == "inv" and factor[2][0] == "add":
+            first, *others_below = factor[2][2:]
+            yield said(plus(over(rest, first), *others_below), "lost the brackets of {}", factor[2])
+            yield said(
+                plus(*(over(rest, each) for each in factor[2][2:])),
+                "divided by each term of {} separately",
+                factor[2],
+            )
+        if factor[0] == "inv" and factor[2][0] == "mul":
+            yield said(
+                times(over(rest, factor[2][2]), *factor[2][3:]),
+                "lost the brackets of {}",
+                factor[2],
+            )
+
+
+def order_of_operations(spot: Spot) -> Iterator[Change]:
+    if spot.node[0] == "add" and len(spot.node) == 4:
+        for term, other in (spot.node[2:], spot.node[:1:-1]):
+            is_negated, own = factors_of(term)
+            for k, factor in enumerate(own if own[1:] else ()):
+                inner = times(*own[:k], *own[k + 1 :])
+                new = times(factor, plus(minus(inner) if is_negated else inner, other))
+                yield in_place_of(spot.node, new)
+
+
+def _as_fraction(node: Node) -> tuple[Node, Node]:
+    is_negated, own = factors_of(node)
+    top = times(*(each for each in own if each[0] != "inv"))
+    return minus(top) if is_negated else top, times(*(each[2] for each in own if each[0] == "inv"))
+
+
+def fractions(spot: Spot) -> Iterator[Change]:
+    if spot.node[0] == "add":
+        tops, bottoms = zip(*map(_as_fraction, spot.node[2:]), strict=True)
+        if ONE not in bottoms:
+            yield said(
+                over(plus(*tops), plus(*bottoms)), "added the tops and the bottoms of {}", spot.node
+            )
+        if set(bottoms) != {ONE}:
+            yield said(
+                over(plus(*tops), times(*bottoms)),
+                "added the tops of {} without scaling them",
+                spot.node,
+            )
+
+
+def powers(spot: Spot) -> Iterator[Change]:
+    if spot.node[0] != "pow":
+        return
+    base, exponent = spot.node[2:]
+    yield said(base, "left out the power in {}", spot.node)
+    yield said(exponent, "gave only the exponent of {}", spot.node)
+    yield said(times(exponent, base), "multiplied by the exponent in {}", spot.node)
+    yield said(raised(exponent, base), "swapped the base and the exponent of {}", spot.node)
+    if base == EULER:
+        yield said(raised(number(10), exponent), "used 10 in place of e")
+    if base[0] == "add":
+        each = [raised(term, exponent) for term in base[2:]]
+        yield said(plus(*each), "raised each term of {} by itself", base)
+        signed = (
+            minus(raised(t[2], exponent)) if t[0] == "neg" else raised(t, exponent)
+            for t in base[2:]
+        )
+        yield said(plus(*signed), "raised each term of {} by itself", base)
+    for k, factor in enumerate(base[2:] if base[0] == "mul" else ()):
+        rest = times(*base[2 : k + 2], *base[k + 3 :])
+        yield said(times(factor, raised(rest, exponent)), "did not raise {} to the power", factor)
+
+
+def power_of_too_much(spot: Spot) -> Iterator[Change]:
+    own = spot.node[2:] if spot.node[0] == "mul" else ()
+    for k, (left, right) in enumerate(pairwise(own)):
+        if right[0] == "pow":
+            new = times(*own[:k], raised(times(left, right[2]), right[3]), *own[k + 2 :])
+            yield said(new, "raised {} to the power too", left)
+
+
+_CONFUSED = (
+    ("sin", "cos", "tan"), ("asin", "acos", "atan"), ("sin", "sinh"), ("cos", "cosh"),
+    ("sinh", "cosh"), ("tan", "atan"), ("sin", "asin"), ("cos", "acos"), ("sec", "cos", "csc"),
+    ("log", "log10", "exp"), ("sqrt", "cbrt"), ("re", "im", "Abs"), ("floor", "ceiling"),
+    ("real_part", "imaginary_part"), ("gcd", "lcm"), ("min", "max"), ("det", "trace"),
+    ("inverse", "transpose"), ("dot", "cross"), ("mean", "median", "sum"),
+    ("stdev", "population_stdev", "variance"), ("binomial_pmf", "binomial_cdf"),
+    ("poisson_pmf", "poisson_cdf"), ("normal_pdf", "normal_cdf"), ("diff", "integrate"),
+)  # fmt: skip
+
+
+def functions(spot: Spot) -> Iterator[Change]:
+    kind, name, *arguments = spot.node
+    if kind not in ("call", "apply") or not arguments:
+        return
+    yield said(arguments[0], f"left out `{name}` in {{}}", spot.node)
+    for other in sorted({each for group in _CONFUSED if name in group for each in group} - {name}):
+        yield said((kind, other, *arguments), f"used `{other}` in place of `{name}`")
+    for k in range(len(arguments) - 1 if name not in ("diff", "integrate", "subs") else 0):
+        swapped = (*arguments[:k], arguments[k + 1], arguments[k], *arguments[k + 2 :])
+        yield said((kind, name, *swapped), "swapped {} and {}", *arguments[k : k + 2])
+    inside = arguments[0]
+    if kind == "call" and len(arguments) == 1 and inside[0] in ("add", "mul"):
+        for join in (plus, times):
+            each = (_through_sign(name, part, join) for part in inside[2:])
+            yield said(join(*each), f"took `{name}` of each part of {{}}", inside)
+    for k, factor in enumerate(inside[2:] if kind == "call" and inside[0] == "mul" else ()):
+        rest = times(*inside[2 : k + 2], *inside[k + 3 :])
+        yield said(times(factor, call(name, rest)), f"took {{}} outside `{name}`", factor)
+    if name == "binomial":
+        n, k_chosen = arguments
+        yield said(times(spot.node, call("factorial", k_chosen)), "counted ordered choices")
+        yield said(raised(n, k_chosen), "counted choices with repetition")
+
+
+def _through_sign(name: str, part: Node, join: Callable[..., Node]) -> Node:
+    if part[0] not in ("neg", "inv"):
+        return call(name, part)
+    return (minus if join is plus else reciprocal)(call(name, part[2]))
+
+
+def angles(spot: Spot) -> Iterator[Change]:
+    kind, name = spot.node[:2]
+    to_radians = over(PI, number(180))
+    if kind == "call" and name in ("sin", "cos", "tan"):
+        angle = spot.node[2]
+        own, conversion = factors_of(angle)[1], factors_of(to_radians)[1]
+        is_converted = all(each in own for each in conversion) and not factors_of(angle)[0]
+        in_degrees = (
+            times(*(each for each in own if each not in conversion))
+            if is_converted
+            else over(angle, to_radians)
+        )
+        yield said(call(name, in_degrees), "took an angle in degrees to be in radians")
+        yield said(
+            call(name, times(angle, to_radians)), "took an angle in radians to be in degrees"
+        )
+    if kind == "call" and name in ("asin", "acos", "atan", "atan2", "arg"):
+        yield said(over(spot.node, to_radians), "gave an angle in degrees, in place of radians")
+        yield said(times(spot.node, to_radians), "gave an angle in radians, in place of degrees")
+        yield said(less(PI, spot.node), "gave the supplementary angle")
+        yield said(less(over(PI, TWO), spot.node), "gave the complementary angle")
+    if kind == "call" and name == "atan2":
+        yield said(call("atan", over(*spot.node[2:])), "ignored the angle's quadrant")
+    if kind == "call" and name == "arg":
+        parts = (call(part, spot.node[2]) for part in ("im", "re"))
+        yield said(call("atan", over(*parts)), "ignored the angle's quadrant")
+
+
+def complex_numbers(spot: Spot) -> Iterator[Change]:
+    own = factors_of(spot.node)[1]
+    if spot.node[0] == "mul" and own.count(IMAGINARY) == 2:
+        yield said(minus(spot.node), "took i² to be 1")
+    if spot.node[0] == "add" and IMAGINARY in tree.walk(spot.node):
+        yield said(
+            replaced(spot.node, IMAGINARY, minus(IMAGINARY)), "took the conjugate of {}", spot.node
+        )
+        for part in ("re", "im"):
+            yield said(call(part, spot.node), f"kept only `{part}` of {{}}", spot.node)
+
+
+def inequalities(spot: Spot) -> Iterator[Change]:
+    kind, signs = spot.node[:2]
+    if kind == "chain":
+        turned = tuple(each.translate(str.maketrans("<>", "><")) for each in signs)
+        yield said((kind, turned, *spot.node[2:]), "had the inequality the wrong way round")
+    if kind in ("chain", "interval"):
+        other = tuple(each[0] if each[1:] else f"{each}=" for each in signs)
+        yield said((kind, other, *spot.node[2:]), "mixed up strict and weak inequalities")
+
+
+def derivatives(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[:2] != ("apply", "diff"):
+        return
+    calculus, order = spot.cells.calculus(node), whole(node[4]) if node[4:] else 1
+    for how in list(Differentiating)[1:]:
+        value = spot.cells.of(node[2])
+        for _ in range(min(order or 1, 3)):
+            value = each_cell(partial(calculus.derivative, how=how), value)
+        yield said(as_node(value), how.value)
+    yield said(applied("diff", node, node[3]), "differentiated once too often")
+    for name in sorted(spot.cells.symbols(as_node(spot.cells.of(node[2]))) - {node[3][1]}):
+        yield said(
+            (*node[:3], ("sym", name), *node[4:]), f"differentiated with respect to `{name}`"
+        )
+
+
+def integrals(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[:2] != ("apply", "integrate") or spot.array is not None:
+        return
+    calculus, integrand = spot.cells.calculus(node), spot.cells.of(node[2])
+    ends = list(map(spot.cells.of, node[4:6]))
+
+    def finished(antiderivative: Node) -> Node:
+        return calculus.between(antiderivative, *ends) if ends else antiderivative
+
+    yield said(finished(integrand), "did not integrate")
+    yield said(finished(calculus.derivative(integrand)), "differentiated, in place of integrating")
+    right = calculus.integral(integrand)
+    if ends:
+        yield said(
+            replaced(right, calculus.x, less(ends[1], ends[0])), "put in the limits' difference"
+        )
+    for how in list(Integrating)[1:]:
+        yield said(finished(calculus.integral(integrand, how)), how.value)
+
+
+def matrices(spot: Spot) -> Iterator[Change]:
+    node, rows = spot.node, spot.array
+    if rows is None:
+        return
+    yield said(as_node(each_cell(lambda c: call("Abs", c), rows)), "dropped the signs in {}", node)
+    yield said(as_node(each_cell(lambda c: over(ONE, c), rows)), "inverted each entry of {}", node)
+    for i, j in combinations(range(len(rows) if len(rows) <= 4 else 0), 2):
+        swapped = list(rows)
+        swapped[i], swapped[j] = rows[j], rows[i]
+        kind = "rows" if isinstance(rows[0], list) else "entries"
+        yield said(as_node(swapped), f"swapped {kind} {i + 1} and {j + 1} of {{}}", node)
+    square = steps.as_matrix(rows)
+    yield said(applied("transpose", node), "transposed {}", node)
+    yield said(as_node([row[::-1] for row in square]), "swapped the columns of {}", node)
+    places = range(len(square))
+    if len(square) == len(square[0]):
+        yield said(applied("inverse", node), "inverted {}", node)
+        for words, entry in _REARRANGED.items():
+            new = [[entry(square, i, j) for j in places] for i in places]
+            yield said(as_node(new), words, node)
+
+
+_REARRANGED: dict[str, Callable[[steps.Matrix, int, int], Node]] = {
+    "swapped the diagonal entries of {}": lambda a, i, j: a[-1 - i][-1 - j] if i == j else a[i][j],
+    "had the wrong signs on the diagonal of {}": lambda a, i, j: (
+        minus(a[i][j]) if i == j else a[i][j]
+    ),
+    "had the wrong signs off the diagonal of {}": lambda a, i, j: (
+        a[i][j] if i == j else minus(a[i][j])
+    ),
+    "left out the alternating signs in {}": lambda a, i, j: (
+        minus(a[i][j]) if (i + j) % 2 else a[i][j]
+    ),
+    "kept only the diagonal of {}": lambda a, i, j: a[i][j] if i == j else ZERO,
+}
+
+
+def matrix_products(spot: Spot) -> Iterator[Change]:
+    node, cells = spot.node, spot.cells
+    if node[0] == "pow" and spot.array is not None:
+        each = each_cell(lambda cell: raised(cell, node[3]), cells.of(node[2]))
+        yield said(as_node(each), "raised each entry of {} to the power", node[2])
+    if node[:2] == ("apply", "inverse"):
+        each = each_cell(lambda cell: over(ONE, cell), cells.of(node[2]))
+        yield said(as_node(each), "inverted each entry of {}", node[2])
+    if node[:2] in (("apply", "cross"), ("apply", "dot")):
+        each = each_cell(times, *map(cells.of, node[2:]))
+        yield said(as_node(each), "multiplied {} and {} entry by entry", *node[2:])
+    if node[:2] == ("apply", "det"):
+        rows = steps.as_matrix(cells.of(node[2]), is_square=True)
+        yield said(times(*(row[k] for k, row in enumerate(rows))), "multiplied only the diagonal")
+    if node[:2] == ("apply", "norm"):
+        entries = steps.as_vector(cells.of(node[2]))
+        yield said(plus(*entries), "added the entries of {}", node[2])
+        yield said(
+            plus(*(call("Abs", each) for each in entries)),
+            "added the entries' sizes in {}",
+            node[2],
+        )
+    own = node[2:] if node[0] == "mul" else ()
+    arrays = [k for k, factor in enumerate(own) if isinstance(cells.of(factor), list)]
+    for i, j in combinations(arrays, 2):
+        swapped = list(own)
+        swapped[i], swapped[j] = own[j], own[i]
+        yield said(tree.mul(*swapped), "multiplied {} and {} in the wrong order", own[i], own[j])
+    for i, j in pairwise(arrays):
+        each = as_node(each_cell(times, cells.of(own[i]), cells.of(own[j])))
+        new = tree.mul(*own[:i], each, *own[i + 1 : j], *own[j + 1 :])
+        yield said(new, "multiplied {} and {} entry by entry", own[i], own[j])
+
+
+# Each with how much less likely it is than the first, as a logarithm.
+CHANGES: dict[Callable[[Spot], Iterator[Change]], float] = {
+    derivatives: 0,
+    integrals: 0,
+    matrix_products: 0,
+    angles: 0,
+    complex_numbers: 0,
+    sign: 0.2,
+    terms: 0.3,
+    factors: 0.3,
+    matrices: 0.3,
+    powers: 0.4,
+    functions: 0.4,
+    fractions: 0.5,
+    brackets: 0.6,
+    power_of_too_much: 0.8,
+    other_operation: 1,
+    order_of_operations: 1,
+    size: 1,
+    other_number: 1.2,
+    without_sign: 1.3,
+    out_by_one: 1.4,
+    units: 1.5,
+}
+OF_STATEMENTS: dict[Callable[[Spot], Iterator[Change]], float] = {inequalities: 0}
