@@ -1,0 +1,1 @@
+"""Classes with planted mistakes, and how many of those are found."""
