@@ -7,6 +7,7 @@ from tasks.settings import celery_url
 
 EVALUATE = "grader.evaluate"
 PREVIEW = "grader.preview"
+SEARCH = "grader.find_mistakes"
 DELIVER = "grader.deliver"
 
 # No fix-ups: they would load the Django project of whoever runs the command.

@@ -13,7 +13,7 @@ from grader.errors import internal_error
 from grader.marking.rounds import Reply
 from tasks.queue import app as names
 from tasks.settings import Settings
-from tasks.store.jobs import PREVIEW, JobStore, Ticket
+from tasks.store.jobs import PREVIEW, SEARCH, JobStore, Ticket
 from tasks.store.queues import BULK, DELIVERY
 from tasks.store.status import Store
 
@@ -58,7 +58,8 @@ class Dispatcher:
         return ticket
 
     def start(self, ticket: Ticket, queue: str, kind: str = "") -> None:
-        self._send(names.PREVIEW if kind == PREVIEW else names.EVALUATE, queue, list(ticket))
+        task = {PREVIEW: names.PREVIEW, SEARCH: names.SEARCH}.get(kind, names.EVALUATE)
+        self._send(task, queue, list(ticket))
 
     def deliver(self, job: str, channel: str) -> None:
         self._send(names.DELIVER, DELIVERY, [job, channel])

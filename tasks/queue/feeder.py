@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
@@ -11,7 +11,7 @@ from grader.classroom.exports.rows import Row
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
 from tasks.store.connection import OUTAGES
-from tasks.store.jobs import SLICE, SUBMISSION, new_id
+from tasks.store.jobs import SEARCH, SLICE, SUBMISSION, new_id
 from tasks.store.queues import BULK
 
 T = TypeVar("T")
@@ -28,6 +28,8 @@ class _Slice:
     rows: list[tuple[Row, int]] = field(default_factory=list)
     requests: list[bytes] = field(default_factory=list)
     size: int = 0
+    # Empty for marking.
+    kind: str = ""
 
 
 class Feeder:
@@ -52,6 +54,18 @@ class Feeder:
             return self._collect(piece)[0]
         finally:
             self._abandon([piece])
+
+    def search(self, payloads: Sequence[bytes]) -> Iterator[bytes | None]:
+        """The result of each search for mistakes, or None if it failed."""
+        pieces = [_Slice(requests=[payload], kind=SEARCH) for payload in payloads]
+        try:
+            for position, piece in enumerate(pieces):
+                for later in pieces[position : position + self._patiently(self.dispatcher.window)]:
+                    self._submit(later)
+                [result] = self._collect(piece)
+                yield None if result.startswith(b'{"error"') else result
+        finally:
+            self._abandon(pieces)
 
     def mark(self, rows: Iterable[Row]) -> Generator[list[tuple[Row, list[bytes]]], None, None]:
         """The rows in order, a slice at a time, each with the replies to its requests."""
@@ -93,7 +107,7 @@ class Feeder:
 
     def _submit(self, piece: _Slice) -> None:
         if piece.requests:
-            kind = SLICE if self.queue == BULK else SUBMISSION
+            kind = piece.kind or (SLICE if self.queue == BULK else SUBMISSION)
             fields = {"kind": kind, "payload": b"\n".join(piece.requests)}
             self._patiently(lambda: self.dispatcher.submit(piece.job, self.queue, fields))
 

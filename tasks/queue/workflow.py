@@ -9,9 +9,13 @@ repeat: the first value stored is the one that counts.
 from celery import Task
 
 from grader.marking import rounds
-from tasks.queue.app import EVALUATE, PREVIEW, app
+from tasks.queue.app import EVALUATE, PREVIEW, SEARCH, app
 from tasks.queue.packs import work_through
 from tasks.queue.steps import CASES, CELLS, PLANS, JobTask, Step
+from tasks.queue.watchdog import Watchdog
+
+# Of CPU. A step stops itself well before this, unless one calculation never ends.
+_SEARCH_STEP_SECONDS = 6
 
 
 @app.task(name=EVALUATE, base=JobTask, bind=True)
@@ -54,3 +58,22 @@ def merge(self: Task, job: str, sent: float) -> None:
 def preview(self: Task, job: str, sent: float) -> None:
     step = Step(self, job, "preview")
     step.finish([rounds.preview_line(step.payload(), step.compiler.limits)])
+
+
+@app.task(name=SEARCH, base=JobTask, bind=True)
+def find_mistakes(self: Task, job: str, sent: float, number: int = 0) -> None:
+    """One short step. The next goes to the back of the queue, behind any marking."""
+    from grader.classroom.mistakes import search
+
+    name = f"search {number}"
+    step = Step(self, job, name, name)
+    before = search.Search.of(stored) if (stored := step.fetched[name]) else search.Search()
+    arguments = (step.payload(), before, step.compiler.limits)
+    with (watchdog := Watchdog(_SEARCH_STEP_SECONDS)).watching():
+        watchdog.start_comparison(0, _SEARCH_STEP_SECONDS)
+        after = watchdog.run(search.skipped(before), search.advanced, *arguments)
+    if after.is_done:
+        step.finish([rounds.Reply(after.as_bytes(), "")])
+        return
+    ticket = step.save({f"search {number + 1}": after.as_bytes()})
+    self.replace(self.si(*ticket, number + 1).set(queue=step.input.queue, ignore_result=True))

@@ -20,7 +20,7 @@ from tasks.store.queues import BULK, QUEUES
 from tasks.store.scripts import FORMAT
 
 # A job's kind: one submission, a slice of a batch with one submission a line, or a preview.
-SUBMISSION, SLICE, PREVIEW = "submission", "slice", "preview"
+SUBMISSION, SLICE, PREVIEW, SEARCH = "submission", "slice", "preview", "search"
 # A slice of a course's responses, whose replies are markings.
 ATTEMPTS = "attempts"
 OF_MANY = (SLICE, ATTEMPTS)
@@ -274,7 +274,7 @@ class JobStore:
 
     def finish(self, job: str, kind: str, replies: Sequence[Reply]) -> Finished | None:
         """Store the final replies, unless the job already has some."""
-        counts = Counter(reply.outcome for reply in replies if kind != PREVIEW)
+        counts = Counter(reply.outcome for reply in replies if kind not in (PREVIEW, SEARCH))
         status = "failed" if kind not in OF_MANY and replies[0].outcome == "error" else "done"
         result = b"\n".join(reply.json for reply in replies)
         tallies = [counts[name] for name in OUTCOMES]
