@@ -146,6 +146,9 @@ def batch(
     review: Annotated[
         Path | None, Option(help="A CSV of doubtful responses and your decisions.")
     ] = None,
+    suggest: Annotated[
+        Path | None, Option(help="Write the quiz again here, with a case for each mistake found.")
+    ] = None,
 ) -> None:
     """Mark a file of submissions. Run it again to carry on after an interruption.
 
@@ -172,6 +175,7 @@ def batch(
         out_of=out_of,
         grades=grades,
         review=review,
+        suggest=suggest,
     )
     raise typer.Exit(regrade(order))
 

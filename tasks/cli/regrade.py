@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from grader.classroom.decoding import read_file
 from grader.classroom.exports.lms_marks import LmsMarks
 from grader.classroom.exports.rows import Columns, Row, Source
 from grader.classroom.exports.submissions import read_submissions
@@ -36,6 +37,7 @@ from tasks.version import VERSION
 from tasks.workers.private import redis_for
 
 if TYPE_CHECKING:
+    from grader.classroom.reports.report import Report
     from tasks.queue.feeder import Feeder
 
 
@@ -58,12 +60,16 @@ class Order:
     out_of: float | None
     grades: Path | None
     review: Path | None
+    suggest: Path | None
 
 
 def regrade(order: Order) -> int:
     if order.never_lower and not order.before:
         raise CannotRunError("--never-lower needs --before, to know the earlier marks.")
-    outputs = [path for path in (order.output, order.report, order.gradebook, order.review) if path]
+    if order.suggest and not order.question:
+        raise CannotRunError("--suggest needs --question, whose file it writes again with cases.")
+    written = (order.output, order.report, order.gradebook, order.review, order.suggest)
+    outputs = [path for path in written if path]
     inputs = (order.file, order.question, order.before, order.grades)
     files.check_outputs(outputs, [path for path in inputs if path])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -101,7 +107,7 @@ class _Run:
         regrade = Regrade(source, never_lower=order.never_lower)
         title = self.quiz.title if self.quiz else order.file.stem
         report = None
-        if order.report:
+        if order.report or order.suggest:
             from grader.classroom.reports.report import Report
 
             report = Report(title, source.quiz, self.limits)
@@ -122,6 +128,8 @@ class _Run:
             draft.open("wb") as results,
         ):
             results.writelines(starmap(regrade.add, marked))
+        if report:
+            self._find_mistakes(report)
         self.queue.close()
         notes = list(dict.fromkeys([*self.notes, *regrade.notes(self.quiz is None)]))
         named = len(regrade.points) > 1
@@ -133,9 +141,42 @@ class _Run:
             with files.replacing_text(order.report, self.scratch) as file:
                 report.write(file, regrade.summary, regrade.compares, notes)
             say(f"Report: {order.report}")
+        if report and order.suggest:
+            self._suggest(report, order.suggest)
         for journal in self.journals:
             journal.path.unlink()
         return 1 if regrade.summary.counts["error"] else 0
+
+    def _find_mistakes(self, report: "Report") -> None:
+        from grader.classroom.mistakes.search import Search
+
+        payloads = report.search_payloads()
+        results = self._feeder.search(list(payloads.values())) if payloads else ()
+        for name, result in zip(payloads, results, strict=True):
+            search = Search.of(result) if result else Search(is_cut_short=True)
+            report.found[name] = search.found
+            if search.is_cut_short:
+                self.notes.append(
+                    f"Question {name}: the search for mistakes left some responses out."
+                )
+
+    def _suggest(self, report: "Report", path: Path) -> None:
+        from grader.classroom.reports.suggesting import suggested_cases, with_cases
+
+        quiz, original = cast(Quiz, self.quiz), cast(Path, self.order.question)
+        tallies = report.tallies.values()
+        cases = {each.name: suggested_cases(each, report.findings(each)) for each in tallies}
+        for name, own in cases.items():
+            for case in own:
+                say(("" if quiz.is_single else f"Question {name}: ") + case["note"])
+        # Figures that lie beside the file stay there.
+        is_plain = original.suffix.lower() in (".toml", ".json")
+        source = (
+            read_file(original, 4 * self.limits.request_bytes).text if is_plain else quiz.source
+        )
+        with files.replacing_text(path, self.scratch) as file:
+            file.write(with_cases(source, quiz, cases, self.limits.cases))
+        say(f"Suggested: {path}, with {sum(map(len, cases.values())):,} new cases")
 
     def _add_earlier_marks(self, regrade: Regrade) -> None:
         order, source = self.order, regrade.source

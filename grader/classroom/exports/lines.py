@@ -74,7 +74,7 @@ def parts_of(
     for each in dealt.questions:
         request = jsonio.dumps(quiz.request(each, values, responses))
         numbers = repr([values.get(name) for name in each.uses]) if each.uses else ""
-        parts[each.name] = Part(request, numbers=numbers)
+        parts[each.name] = Part(request, numbers=numbers, draw=values)
     return parts
 
 

@@ -35,6 +35,8 @@ class Part(NamedTuple):
     sources: tuple[str, ...] = ()
     # Tells one student's version of the question from another's.
     numbers: str = ""
+    # By full name. It may have more than this question uses.
+    draw: Mapping[str, Any] | None = None
 
 
 class LmsMark(NamedTuple):

@@ -146,7 +146,7 @@ def _with_responses(
             request = error
         typed = " | ".join(cells[place.response].strip() for place in places)
         sources = tuple(place.name for place in places)
-        parts[question.name] = Part(request, typed, sources, reader.version(cells))
+        parts[question.name] = Part(request, typed, sources, reader.version(cells), values)
     shared = frozenset(name for name, left_out in unmarked.items() if left_out)
     return row._replace(parts=parts, lms_marks=marks, shared_sources=shared)
 

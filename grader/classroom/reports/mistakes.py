@@ -6,7 +6,7 @@ but its cost is only that of reading them.
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from flint import acb
@@ -46,7 +46,12 @@ class Mistake:
     wrong: Sequence[bool]
     matched_case: int | None
     count: int = 0
-    spellings: int = 0
+    # As they were typed.
+    responses: list[Any] = field(default_factory=list)
+
+    @property
+    def spellings(self) -> int:
+        return len(self.responses)
 
     @property
     def answer(self) -> Any:
@@ -97,7 +102,7 @@ def commonest(responses: Iterable[WrongResponse], most: int) -> list[Mistake]:
         key = (question.source, likeness)
         group = groups.setdefault(key, Mistake(cells, shape, wrong, mark.matched_case))
         group.count += times
-        group.spellings += 1
+        group.responses.append(response)
     return sorted(groups.values(), key=lambda mistake: -mistake.count)[:most]
 
 

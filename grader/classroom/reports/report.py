@@ -1,8 +1,10 @@
 """One self-contained HTML page about a run."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from math import lcm
 from typing import IO, Any
 
@@ -10,11 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.classroom.exports.rows import Row
+from grader.classroom.mistakes.search import Found, as_text, with_numbers
 from grader.classroom.quizzes.marks import Mark, Marks, total
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.review import typed
 from grader.classroom.regrade.summary import MOST_LISTED, Listed, Summary
-from grader.classroom.reports.tally import Tally
+from grader.classroom.reports.tally import Findings, Tally
 from grader.classroom.reports.unworked import left_undone
 from grader.classroom.text.html import feedback_as_html
 from grader.limits import Limits
@@ -25,12 +28,21 @@ _QUESTIONS_SHOWN = 20
 _QUESTIONS_TRACKED = 2000
 _RESPONSES_TRACKED = 60_000
 
+
+def _with_code(words: str) -> Markup:
+    pieces = enumerate(words.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(p) if k % 2 else p for k, p in pieces)
+
+
 LOADER = PackageLoader("grader.classroom.reports", ".")
 FILTERS: dict[str, Any] = {
     "number": "{:,}".format,
     "mark": lambda value: f"{value:.2f}".rstrip("0").rstrip("."),
     "percent": lambda share: f"{share:.0%}" if share >= 0.01 or not share else "<1%",
     "plain": as_plain_text,
+    "code": _with_code,
+    "array": as_text,
+    "json": partial(json.dumps, ensure_ascii=False),
     "feedback": lambda words: Markup(feedback_as_html(words)),
 }
 
@@ -57,6 +69,7 @@ class Report:
             self.tallies[question.name] = Tally(question.name, bool(quiz and quiz.varies(question)))
         self.untracked = self._tracked = 0
         self.unworked: list[Listed] = []
+        self.found: dict[str, Sequence[Found]] = {}
         environment = Environment(
             loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True
         )
@@ -78,9 +91,29 @@ class Report:
                     Listed(row.id, student, name, response[:300], ", ".join(words))
                 )
             if self.quiz:
-                self.tallies[name].add(request, mark)
+                self.tallies[name].add(self._with_numbers(name, request, row, mark), mark)
             else:
                 self._add_own_question(jsonio.loads(request), mark)
+
+    def _with_numbers(self, name: str, request: bytes, row: Row, mark: Mark) -> bytes:
+        draw = row.parts[name].draw
+        if not (self.quiz and draw and self.tallies[name].varies) or mark.is_correct:
+            return request
+        problem = self.quiz.problem_of(self.quiz.question(name))
+        numbers = {
+            problem.short(each.name): draw[each.name] for each in problem.drawn if each.name in draw
+        }
+        return jsonio.dumps(with_numbers(jsonio.loads(request), numbers))
+
+    def search_payloads(self) -> dict[str, bytes]:
+        """By question name. What their searches find belongs in `found`."""
+        payloads = {
+            str(name): each.search_payload() for name, each in self.tallies.items() if self.quiz
+        }
+        return {name: payload for name, payload in payloads.items() if payload}
+
+    def findings(self, tally: Tally) -> Findings:
+        return tally.findings(self.limits, self.found.get(tally.name, ()))
 
     def _add_own_question(self, request: Any, mark: Mark) -> None:
         question = {"answer": request["answer"], "params": request.get("params")}
@@ -115,7 +148,7 @@ class Report:
             / (self.totals.total() or 1),
             out_of=out_of,
             spread=spread(self.totals, out_of),
-            questions=[(tally, tally.findings(self.limits)) for tally in shown],
+            questions=[(tally, self.findings(tally)) for tally in shown],
             unshown=self.untracked,
             unworked=self.unworked,
         )

@@ -1,6 +1,5 @@
 """What a class's responses to one question show. The report and the teacher's pages both use it."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +7,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from grader.classroom.mistakes.search import Found, as_payload
+from grader.classroom.mistakes.students import Wrong
 from grader.classroom.quizzes.answers import approximately, compiled
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.reports.mistakes import Mistake, WrongResponse, commonest
@@ -25,7 +26,6 @@ _MISTAKES_SHOWN = 8
 _CELLS_SHOWN = 400
 # This share of a class giving one wrong answer suggests that the key is wrong.
 _AGREEMENT = 0.2
-_ADVICE = "Say what went wrong here."
 
 
 class GridCell(NamedTuple):
@@ -41,15 +41,8 @@ Grid = list[list[GridCell]]
 class ShownMistake(NamedTuple):
     mistake: Mistake
     grid: Grid
-
-    @property
-    def toml(self) -> str:
-        answer = json.dumps(self.mistake.answer, ensure_ascii=False)
-        return f'[[params.cases]]\nanswer = {answer}\nfeedback = "{_ADVICE}"'
-
-    @property
-    def json(self) -> str:
-        return json.dumps({"answer": self.mistake.answer, "feedback": _ADVICE}, ensure_ascii=False)
+    # What may be behind it.
+    found: Found | None = None
 
 
 class Findings(NamedTuple):
@@ -59,6 +52,8 @@ class Findings(NamedTuple):
     cases: list[tuple[int, str, int]]
     # How many agree on one wrong answer, if that casts doubt on the key.
     agreed: int
+    # With numbers of their own, these stand in place of `mistakes`.
+    formulas: Sequence[Found] = ()
 
 
 @dataclass
@@ -99,23 +94,31 @@ class Tally:
             self.wrong[request] += times
             self.wrong_marks.setdefault(request, self._distinct_marks.setdefault(mark, mark))
 
-    def findings(self, limits: Limits) -> Findings:
+    def search_payload(self) -> bytes | None:
+        """None if there is nothing to look into."""
+        wrongs = [Wrong(jsonio.loads(request), times) for request, times in self.wrong.items()]
+        return as_payload(wrongs, self.marked, self.varies) if wrongs else None
+
+    def findings(self, limits: Limits, found: Sequence[Found] = ()) -> Findings:
         if not self.example:
             return Findings([], [], [], 0)
         example: Json = jsonio.loads(self.example)
         answer = compiled(example, limits).answer()
         rates = [self.errors[path] / (self.seen[path] or 1) for path in paths(answer.shape)]
         heat = _answer_grid(answer, rates)
-        # With numbers of their own, only those who agree with somebody are worth showing.
-        counted = [pair for pair in self.wrong.most_common() if pair[1] > 1 or not self.varies]
-        mistakes = commonest((self._wrong(*pair, limits) for pair in counted), _MISTAKES_SHOWN)
-        top = mistakes[0].count if mistakes else 0
         written = (example.get("params") or {}).get("cases") or ()
+        cases = [(k, _feedback_of(case), self.cases[k]) for k, case in enumerate(written)]
+        if self.varies:
+            top = found[0].students if found else 0
+            return Findings(heat, [], cases, top if top > self.correct else 0, found)
+        wrong = (self._wrong(*pair, limits) for pair in self.wrong.most_common())
+        mistakes = [
+            ShownMistake(each, grid(each.shape, each.cells, each.wrong), _behind(each, found))
+            for each in commonest(wrong, _MISTAKES_SHOWN)
+        ]
+        top = mistakes[0].mistake.count if mistakes else 0
         return Findings(
-            heat,
-            [ShownMistake(each, grid(each.shape, each.cells, each.wrong)) for each in mistakes],
-            [(k, _feedback_of(case), self.cases[k]) for k, case in enumerate(written)],
-            top if top >= max(3, _AGREEMENT * self.marked) else 0,
+            heat, mistakes, cases, top if top >= max(3, _AGREEMENT * self.marked) else 0
         )
 
     def _wrong(self, source: bytes, times: int, limits: Limits) -> WrongResponse:
@@ -123,6 +126,12 @@ class Tally:
         newer = compiled(jsonio.loads(self.newer[source]), limits) if source in self.newer else None
         mark = self.wrong_marks[source]
         return WrongResponse(compiled(request, limits), request["response"], mark, times, newer)
+
+
+def _behind(mistake: Mistake, found: Sequence[Found]) -> Found | None:
+    described = (each for each in found if each.words)
+    fitting = (f for f in described if any(e.response in mistake.responses for e in f.examples))
+    return next(fitting, None)
 
 
 def _feedback_of(case: Any) -> str:

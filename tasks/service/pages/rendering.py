@@ -42,11 +42,6 @@ def _moment(value: object) -> str:
     return element.format(value.astimezone(UTC), in_words(value))
 
 
-def _with_code(words: str) -> Markup:
-    pieces = enumerate(words.split("`"))
-    return Markup().join(Markup("<code>{}</code>").format(p) if k % 2 else p for k, p in pieces)
-
-
 def _counted(count: float, noun: str) -> str:
     number = f"{count:,.2f}".rstrip("0").rstrip(".")
     return f"{number} {noun}" + ("" if number == "1" else "s")
@@ -60,7 +55,7 @@ _PAGES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted, "code": _with_code}
+_PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted}
 _PAGES.globals["static"] = f"../static/{EDITION}"
 # Its script says so with this header. Without it, the browser itself sent the request.
 _FROM_SCRIPT = "x-requested-with"
