@@ -128,6 +128,7 @@ class NewCase(NamedTuple):
     is_accepted: bool
     # The case that these responses match now.
     matched: int | None
+    note: str = ""
 
 
 def with_case(published: str, draft: str | None, new: NewCase) -> tuple[Content, str | None]:
@@ -155,6 +156,8 @@ def _with_case(source: str, new: NewCase) -> str:
     if points is None and not new.feedback.strip():
         raise CourseError("Give some feedback, or points, or both.", 400)
     case = {"answer": new.answer, "feedback": new.feedback}
+    if new.note:
+        case["note"] = new.note
     if points is not None:
         case["mark"] = points / question.points if question.points else int(new.is_accepted)
     cases = document.cases(document.questions[quiz.questions.index(question)])

@@ -344,6 +344,22 @@ class Score(Table):
         return Told(*(getattr(self, name) for name in Told._fields))
 
 
+class MistakeSearch(Table):
+    """What was found in one question's wrong responses."""
+
+    __tablename__ = "mistake_search"
+    __table_args__ = (UniqueConstraint("activity_id", "question"),)
+    id: Mapped[Id]
+    activity_id: Mapped[int] = owner("activity", index=False)
+    question: Mapped[str]
+    # Digests of the responses. While they differ, a search is to be made.
+    wanted: Mapped[str]
+    searched: Mapped[Blank]
+    # A `Search`, whose formulas are in the variables of this version.
+    version: Mapped[Zero]
+    result: Mapped[Blank]
+
+
 class Event(Table):
     """Who changed what, and when."""
 

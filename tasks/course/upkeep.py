@@ -18,6 +18,7 @@ from tasks.course.tables import (
     Decision,
     Event,
     Member,
+    MistakeSearch,
     Response,
     Score,
     Work,
@@ -93,6 +94,7 @@ def erase_members(database: Database, members: list[int], now: datetime) -> None
         touch(db, now, Score.work_id.in_(others), Score.share.is_not(None), must_send=True)
         db.execute(update(Decision).where(*theirs).values(comment=""))
         db.execute(delete(Member).where(Member.id.in_(members)))
+        db.execute(delete(MistakeSearch).where(MistakeSearch.activity_id.in_(activities)))
         for table in (Decision, Event):
             given = select(Response.id).join(Attempt).where(Response.likeness == table.likeness)
             is_still_given = given.where(Attempt.activity_id == table.activity_id).exists()

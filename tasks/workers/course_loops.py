@@ -18,6 +18,7 @@ from tasks.delivery.retries import THREADS_PER_HOST
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
 from tasks.workers.course_marking import AttemptMarker, Regrader
+from tasks.workers.course_searches import Searcher
 from tasks.workers.helpers import Helpers
 from tasks.workers.news import MarkingNews
 
@@ -40,6 +41,7 @@ class CourseLoops:
         self._for_marking, self._for_regrades = Helpers(1), Helpers(1, niceness=10)
         self._marker = AttemptMarker(database, dispatcher, self._for_marking.within(_ORDER_SECONDS))
         self._regrader = Regrader(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
+        self._searcher = Searcher(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
         steps = (self._close, self._mark, self._regrade, self._send_scores)
         self._alarms: dict[Callable[[], bool], threading.Event]
         self._alarms = {step: threading.Event() for step in steps}
@@ -89,7 +91,9 @@ class CourseLoops:
         return more
 
     def _regrade(self) -> bool:
-        return self._regrader.step() or regrades.clear_dropped(self.database)
+        # A regrade is what a teacher is waiting for, so it comes first.
+        is_busy = self._regrader.step() or regrades.clear_dropped(self.database)
+        return is_busy or self._searcher.step()
 
     def _send_scores(self) -> bool:
         busy = set(self._sending.copy().values())

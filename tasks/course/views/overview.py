@@ -15,7 +15,7 @@ from tasks.course.policy.gradebook import Delivery
 from tasks.course.tables import Activity, Event, Version
 from tasks.course.versions import Versions
 from tasks.course.views.listing import LOW_SHARE, Listed, Listing, listed
-from tasks.course.views.question_figures import QuestionFigures, figures
+from tasks.course.views.question_figures import QuestionFigures, figures, search_payload
 from tasks.course.views.regrading import Backlog, Standing
 from tasks.course.views.roll import roll
 
@@ -43,7 +43,10 @@ class Overview(NamedTuple):
     faults: Sequence[str]
 
 
-def overview(database: Database, activity_id: int, now: datetime, listing: Listing) -> Overview:
+def overview(
+    database: Database, activity_id: int, now: datetime, listing: Listing, asks: bool = False
+) -> Overview:
+    """`asks` says that searches for mistakes will be asked for, where they are out of date."""
     with database.reading() as db:
         activity = db.get_one(Activity, activity_id)
         version, entries = published(db, activity), roll(db, activity, now)
@@ -64,7 +67,7 @@ def overview(database: Database, activity_id: int, now: datetime, listing: Listi
         shares=shares,
         out_of=out_of,
         spread=spread(Counter(share * scale for share in shares), scale) if shares else [],
-        questions=figures(versions, lineage, counted, standing.seen, activity.practice),
+        questions=figures(versions, lineage, counted, standing.seen, activity.practice, asks),
         waiting=sum(any(q.needs_review for q in mark.questions.values()) for mark in every_mark),
         struggling=sum(share < LOW_SHARE for share in shares),
         unfinished=sum(not entry.score.attempts for entry in entries),
@@ -73,6 +76,19 @@ def overview(database: Database, activity_id: int, now: datetime, listing: Listi
         deliveries=Counter(entry.delivery for entry in entries),
         faults=faults,
     )
+
+
+def search_order(
+    database: Database, activity_id: int, question: str, now: datetime
+) -> tuple[int, bytes]:
+    """The published version's number, and the payload of a search for this question's mistakes."""
+    with database.reading() as db:
+        activity = db.get_one(Activity, activity_id)
+        counted = [entry.score.counted for entry in roll(db, activity, now) if entry.score.counted]
+        standing = Standing.of(db, activity)
+    versions = Versions(database, activity_id)
+    lineage = versions.lineage(activity.version, standing.rulings)
+    return activity.version, search_payload(versions, lineage, counted, standing.seen, question)
 
 
 def _faults(db: Session, version: Version) -> Sequence[str]:

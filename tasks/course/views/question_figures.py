@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from grader.classroom.mistakes.search import Found, Search, as_payload, with_numbers
+from grader.classroom.mistakes.students import Wrong
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.papers import Paper
 from grader.classroom.quizzes.quiz import QuizQuestion
+from grader.classroom.quizzes.wording import digest
+from grader.classroom.regrade.edits import with_id
 from grader.classroom.reports.tally import Findings, GridCell, Tally
 from grader.classroom.text.figures import with_figures
 from grader.errors import GraderError
@@ -20,6 +24,7 @@ from tasks.course.attempts import stored_typing
 from tasks.course.orders import with_responses
 from tasks.course.policy.lineage import Lineage
 from tasks.course.policy.scores import AttemptMark, QuestionMark
+from tasks.course.searches import searches_of
 from tasks.course.tables import Attempt
 from tasks.course.versions import Versions
 
@@ -37,6 +42,11 @@ class QuestionFigures(NamedTuple):
     text: Markup
     tally: Tally
     findings: Findings
+    # Stands for its wrong responses, if those have not been searched for mistakes.
+    unsearched: str = ""
+    # Whether a search has been asked for, or is about to be.
+    is_searching: bool = False
+    is_cut_short: bool = False
 
     @property
     def share_correct(self) -> float:
@@ -58,20 +68,86 @@ def figures(
     counted: Sequence[AttemptMark],
     seen: Mapping[int, int],
     is_practice: bool,
+    asks: bool,
 ) -> list[QuestionFigures]:
     """For the questions that anyone has a mark for. `seen` has each attempt's version."""
     quiz, groups = versions.quiz(lineage.newest), _grouped(lineage, counted, seen)
     with versions.database.reading() as db:
         marks = records.Marks(db, (each.record for alike in groups.values() for each in alike))
+        searches = searches_of(db, versions.activity)
     found = []
     # One that is worth nothing is only an input to another.
     for question in (each for each in quiz.questions if each.points):
-        marked = [(each, marks.of(each.record)) for each in groups.get(question.id, ())]
-        # A student who practises one problem has not got the others wrong.
-        marked = [pair for pair in marked if not (is_practice and _is_blank(pair[1]))]
-        if (each := _figures(versions, lineage, question, marked)).tally.marked:
-            found.append(each)
+        marked = _marked(groups.get(question.id, ()), marks, is_practice)
+        stored = searches.get(question.id)
+        is_usable = stored and stored.result and stored.version == lineage.newest
+        search = Search.of(stored.result.encode()) if stored and is_usable else Search()
+        each = _figures(versions, lineage, question, marked, search.found)
+        now = _digest(lineage.newest, marked)
+        unsearched = "" if stored and stored.searched == now else now
+        is_searching = bool(unsearched and asks) or bool(
+            stored and stored.wanted != stored.searched
+        )
+        if each.tally.marked:
+            found.append(
+                each._replace(
+                    unsearched=unsearched,
+                    is_searching=is_searching,
+                    is_cut_short=search.is_cut_short,
+                )
+            )
     return found
+
+
+def _marked(
+    groups: Sequence[_Alike], marks: records.Marks, is_practice: bool
+) -> list[tuple[_Alike, Mark]]:
+    marked = [(each, marks.of(each.record)) for each in groups]
+    # A student who practises one problem has not got the others wrong.
+    return [pair for pair in marked if not (is_practice and _is_blank(pair[1]))]
+
+
+def _wrong(marked: Sequence[tuple[_Alike, Mark]]) -> list[_Alike]:
+    decided = (pair for pair in marked if pair[1].cells and pair[1].share is not None)
+    return [each for each, mark in decided if not mark.is_correct and not _is_blank(mark)]
+
+
+def _digest(version: int, marked: Sequence[tuple[_Alike, Mark]]) -> str:
+    """Empty if nothing is wrong."""
+    wrong = sorted([each.attempt, each.times] for each in _wrong(marked))
+    return digest([version, wrong]) if wrong else ""
+
+
+def search_payload(
+    versions: Versions,
+    lineage: Lineage,
+    counted: Sequence[AttemptMark],
+    seen: Mapping[int, int],
+    question_id: str,
+) -> bytes:
+    """Empty if there is nothing to look into."""
+    quiz, groups = (
+        versions.quiz(lineage.newest),
+        _grouped(lineage, counted, seen).get(question_id, []),
+    )
+    if (question := with_id(quiz, question_id)) is None:
+        return b""
+    with versions.database.reading() as db:
+        marked = _marked(groups, records.Marks(db, (each.record for each in groups)), True)
+        wrong = _wrong(marked)
+        attempts = {each.id: each for each in with_responses(db, {each.attempt for each in wrong})}
+    wrongs, short = [], quiz.problem_of(question).short
+    for each in wrong:
+        attempt = attempts[each.attempt]
+        given = (question_id, lineage.newest, attempt.version, attempt.numbers)
+        numbers = {short(name): value for name, value in versions.draw(*given).items()}
+        if request := versions.request(*given, stored_typing(attempt)):
+            wrongs.append(Wrong(with_numbers(request, numbers), each.times))
+    return (
+        as_payload(wrongs, sum(each.times for each, _ in marked), quiz.varies(question))
+        if wrongs
+        else b""
+    )
 
 
 def _grouped(
@@ -98,7 +174,11 @@ def _is_blank(mark: Mark) -> bool:
 
 
 def _figures(
-    versions: Versions, lineage: Lineage, question: QuizQuestion, marked: list[tuple[_Alike, Mark]]
+    versions: Versions,
+    lineage: Lineage,
+    question: QuizQuestion,
+    marked: list[tuple[_Alike, Mark]],
+    found: Sequence[Found],
 ) -> QuestionFigures:
     quiz = versions.quiz(lineage.newest)
     tally = Tally(question.name, quiz.varies(question))
@@ -106,7 +186,7 @@ def _figures(
     # The answer shown is the latest that has marked anyone.
     example = max(usable, key=lambda each: each.record.marking.version, default=None)
     wrong = (each for each, mark in marked if mark.cells and not mark.is_correct)
-    read = [each for each in wrong if each.times > 1 or not tally.varies][:_MOST_READ]
+    read = [] if tally.varies else list(wrong)[:_MOST_READ]
     wanted = {each.attempt for each in (example, *read) if each}
     with versions.database.reading() as db:
         attempts = {attempt.id: attempt for attempt in with_responses(db, wanted)}
@@ -128,7 +208,7 @@ def _figures(
             tally.newer[source] = request(each, lineage.marker(question.id, seen))
     findings = Findings([], [], [], 0)
     with suppress(GraderError):
-        findings = tally.findings(versions.limits)
+        findings = tally.findings(versions.limits, found)
     # The page needs only the counts, and these would be slow to send.
     tally.wrong_marks.clear()
     text = ""

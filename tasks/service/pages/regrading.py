@@ -40,10 +40,11 @@ def _new_case(visit: Visit) -> preparing.NewCase:
     form = visit.form
     return preparing.NewCase(
         question=form.get("question", ""),
-        answer=form.get("expression") or jsonio.loads(form.get("answer", "").encode()),
+        answer=jsonio.loads(form.get("answer", "").encode()),
         feedback=form.get("feedback", ""),
         points=points_in(form["points"]) if form.get("points", "").strip() else None,
         is_accepted=form.get("action") == "accept",
+        note=form.get("note", ""),
         matched=visit.whole("matched") if form.get("matched") else None,
     )
 

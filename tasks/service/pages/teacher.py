@@ -2,17 +2,17 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from grader.classroom.text.html import feedback_as_html
-from tasks.course import gradebook
+from tasks.course import gradebook, searches
 from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError
 from tasks.course.decisions import LONGEST_COMMENT, Deciding
 from tasks.course.editing.spellings import as_number
 from tasks.course.views import export, history, one_student, overview, review
 from tasks.course.views.listing import LOW_SHARE, Listing, Order
-from tasks.service.pages.rendering import PageRoute, download, go_to, page
+from tasks.service.pages.rendering import PageRoute, download, go_to, is_from_script, page
 from tasks.service.pages.site import Teacher, as_reading, in_turn
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
@@ -23,6 +23,7 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 @router.get("/class")
 @in_turn(Lane.TEACHING)
 def class_page(
+    request: Request,
     visit: Teacher,
     search: str = "",
     order: Order = Order.NAME,
@@ -30,7 +31,13 @@ def class_page(
     number: Annotated[int, Query(alias="page")] = 1,
 ) -> Response:
     listing = Listing(storable(search.strip()[:200]), order, reverse, number)
-    view = visit.maths(overview.overview, visit.database, visit.activity.id, right_now(), listing)
+    # The page's script, while it waits for a search, must not start the next.
+    asks = not is_from_script(request)
+    arguments = (visit.database, visit.activity.id, right_now(), listing, asks)
+    view = visit.maths(overview.overview, *arguments)
+    if asks and (digests := {q.id: q.unsearched for q in view.questions if q.unsearched}):
+        searches.ask_for(visit.database, visit.activity.id, digests)
+        visit.site.loops.wake()
     return page("class", activity=visit.activity, view=view, listing=listing, low=LOW_SHARE)
 
 

@@ -9,6 +9,7 @@ import { enableKeys } from "./keys.js";
 import { unfold } from "./morph.js";
 import { enableReadings } from "./readings.js";
 import { ask, isPassing, pause } from "./requests.js";
+import { followSearches } from "./searches.js";
 import { showTimes } from "./times.js";
 
 async function refresh(address) {
@@ -37,6 +38,7 @@ function focusWhatTheAddressNames() {
 function prepare() {
   showTimes();
   prepareEditor();
+  followSearches(showTimes);
   // So that a keyboard can scroll whatever is too wide.
   for (const box of document.querySelectorAll(".text, .scroll, .blocks, .reading")) {
     if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
