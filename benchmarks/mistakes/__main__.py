@@ -1,6 +1,6 @@
 """How many planted mistakes are found, and how many suggestions are invented.
 
-    python -m benchmarks.mistakes {samples,practice,held_out} [--students 300] [--verbose]
+    python -m benchmarks.mistakes SET [--students 300] [--verbose]
 
 Mistakes are found in one class, and the suggested cases then mark a class with another seed.
 """
@@ -81,7 +81,7 @@ def scored(module: str, count: int, seed: int, position: int) -> Score:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["samples", "practice", "held_out"])
+    parser.add_argument("set", choices=["samples", "practice", "more_practice", "held_out"])
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="names, with commas between them")
