@@ -53,6 +53,7 @@ class Differentiating(Enum):
     FUNCTION_KEPT = "did not change the outer function"
     EXPONENTIAL_AS_POWER = "used the power rule on an exponential"
     CONSTANT_KEPT = "kept a constant term"
+    LINEAR_KEPT = "left a linear term as it was"
     CONSTANT_FACTOR_DROPPED = "dropped the constant factors"
 
 
@@ -62,6 +63,7 @@ class Integrating(Enum):
     MULTIPLIED = "multiplied by the derivative of the inside"
     POWER_KEPT = "did not raise the power"
     NO_EXPONENT_DIVISION = "did not divide by the new exponent"
+    LOGARITHM = "integrated a reciprocal to the logarithm of its denominator"
     OLD_EXPONENT = "divided by the old exponent"
     TIMES_EXPONENT = "multiplied by the new exponent"
     SINE_SIGN = "integrated sin to cos"
@@ -110,7 +112,7 @@ class Calculus:
         if not self.varies(node):
             return node if how is D.CONSTANT_KEPT else ZERO
         if node == self.x:
-            return ONE
+            return node if how is D.LINEAR_KEPT else ONE
         if node[0] == "add":
             return plus(*(self.derivative(term, how) for term in node[2:]))
         if node[0] in ("mul", "neg", "inv"):
@@ -263,6 +265,8 @@ def _as_power(factor: Node) -> tuple[Node, Node]:
 def _integral_of_power(base: Node, exponent: Node, how: Integrating) -> Node:
     if whole(exponent) == -1:
         return call("log", base)
+    if how is S.LOGARITHM and exponent[0] == "neg":
+        return call("log", raised(base, exponent[2]))
     higher = plus(exponent, ONE)
     divisors = {
         S.NO_EXPONENT_DIVISION: ONE,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from grader.classroom.mistakes.building import (
     UnsuitedError,
+    applied,
     as_node,
     parts_of,
     plus,
@@ -103,9 +104,12 @@ def _changes_to(node: Node, cells: Cells, givens: Sequence[Node]) -> list[tuple[
     found: list[tuple[Change, float]] = []
     with suppress(UnsuitedError):
         value = cells.of(node)
-        spot = Spot(node, value if isinstance(value, list) else None, cells, givens)
+        spot = Spot(
+            node, value if isinstance(value, list) else None, cells, givens, cells.answers_symbols
+        )
         for way, unlikeliness in (OF_STATEMENTS if node[0] in tree.STATEMENTS else CHANGES).items():
-            with suppress(UnsuitedError, AlgebraError, ValueError):
+            # Every change is tried on every part, whether or not its arguments suit it.
+            with suppress(UnsuitedError, AlgebraError, ValueError, TypeError, LookupError):
                 for change in way(spot):
                     found.append((change, unlikeliness))
     return [each for each in found if each[0].new != node]
@@ -144,6 +148,9 @@ def _of_the_whole(
 ) -> Iterator[Variant]:
     for part in parts_of(formula):
         yield Variant(part, 1, said(part, "gave only {}", part))
+        if part[0] in ("array", "apply"):
+            size = applied("norm", part)
+            yield Variant(size, 2, said(size, "gave the length of {}", part))
     used = [each for each in parts if each in givens]
     for first, second in combinations(used, 2):
         swapped = _all_replaced(formula, {first: second, second: first})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import cached_property, reduce
 
 from grader.classroom.mistakes import steps
 from grader.classroom.mistakes.building import UnsuitedError, applied, as_node, minus, whole
@@ -10,7 +10,7 @@ from grader.classroom.mistakes.calculus import Calculus
 from grader.classroom.mistakes.students import Student
 from grader.classroom.mistakes.values import is_numeric
 from grader.classroom.mistakes.working import Working
-from grader.language.values import AlgebraError, Value, cells_of, each_cell, is_expression
+from grader.language.values import AlgebraError, Value, cells_of, each_cell, is_expression, shape_of
 from grader.syntax import tree
 from grader.syntax.tree import Node
 
@@ -49,6 +49,8 @@ class Cells:
         kind = node[0]
         if kind == "sym" and node[1] in self.working.given:
             return self._whole(node)
+        if node in self._shapes:
+            return self._shapes[node]
         if kind in tree.LEAVES or node in self.wholes:
             return node
         if kind == "apply":
@@ -140,6 +142,16 @@ class Cells:
             return {cell[1]}
         return set().union(*map(self.symbols, tree.children(cell)))
 
+    @cached_property
+    def answers_symbols(self) -> list[Node]:
+        names = self.symbols(as_node(self.of(self.working.formula)))
+        return [("sym", name) for name in sorted(names)[:3]]
+
+    def keep_whole(self, node: Node) -> None:
+        """For a function that does not come out right by hand."""
+        self._whole(node)
+        self._known.clear()
+
     def _whole(self, node: Node) -> Value:
         if node in self._shapes:
             return self._shapes[node]
@@ -150,7 +162,8 @@ class Cells:
             with suppress(UnsuitedError):
                 values.append(self.working.value_for(student, node))
         expressions = [cell for cell in cells_of(values) if isinstance(cell, tuple)]
-        if not expressions:
+        # A list whose length varies can only be handed whole to a function.
+        if not expressions or len(set(map(shape_of, values))) > 1:
             raise UnsuitedError
         symbols = set().union(*map(tree.symbols, expressions))
         self._shapes[node] = self._parts(node, values[0], (), symbols)

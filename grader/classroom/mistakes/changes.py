@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from grader.classroom.mistakes import steps
 from grader.classroom.mistakes.building import (
+    UnsuitedError,
     applied,
     as_node,
     factors_of,
@@ -28,7 +29,7 @@ from grader.classroom.mistakes.building import (
 )
 from grader.classroom.mistakes.calculus import Differentiating, Integrating
 from grader.classroom.mistakes.cells import Cells
-from grader.language.values import Value, each_cell
+from grader.language.values import Value, each_cell, shape_of
 from grader.syntax import tree
 from grader.syntax.tree import EULER, IMAGINARY, ONE, PI, TWO, ZERO, Node, call, number
 
@@ -48,6 +49,8 @@ class Spot(NamedTuple):
     cells: Cells
     # The numbers that students were given.
     givens: Sequence[Node]
+    # Those that stay in the answer, such as x.
+    symbols: Sequence[Node]
 
 
 def said(new: Node, words: str, *parts: Node) -> Change:
@@ -105,6 +108,22 @@ def other_number(spot: Spot) -> Iterator[Change]:
         yield said(ZERO, "took {} to be 0", node)
     if node[0] == "num" and 9.7 < node[1] / node[2] < 9.9:
         yield said(number(10), "took {} to be 10", node)
+
+
+def symbols(spot: Spot) -> Iterator[Change]:
+    node = spot.node
+    if node[0] in ("neg", "inv") or spot.array is not None:
+        return
+    for x in spot.symbols:
+        yield in_place_of(node, times(node, x))
+        if node in spot.symbols:
+            yield in_place_of(node, ONE if x == node else x)
+
+
+def series(spot: Spot) -> Iterator[Change]:
+    if spot.node[:2] == ("apply", "sum") and len(spot.node) == 6:
+        term, index, _, last = spot.node[2:]
+        yield said(replaced(term, index, last), "gave only the last term")
 
 
 def terms(spot: Spot) -> Iterator[Change]:
@@ -428,6 +447,12 @@ _REARRANGED: dict[str, Callable[[steps.Matrix, int, int], Node]] = {
 }
 
 
+def _entry_by_entry(left: Value, right: Value) -> Value:
+    if shape_of(left) != shape_of(right):
+        raise UnsuitedError
+    return each_cell(times, left, right)
+
+
 def matrix_products(spot: Spot) -> Iterator[Change]:
     node, cells = spot.node, spot.cells
     if node[0] == "pow" and spot.array is not None:
@@ -437,7 +462,7 @@ def matrix_products(spot: Spot) -> Iterator[Change]:
         each = each_cell(lambda cell: over(ONE, cell), cells.of(node[2]))
         yield said(as_node(each), "inverted each entry of {}", node[2])
     if node[:2] in (("apply", "cross"), ("apply", "dot")):
-        each = each_cell(times, *map(cells.of, node[2:]))
+        each = _entry_by_entry(*map(cells.of, node[2:]))
         yield said(as_node(each), "multiplied {} and {} entry by entry", *node[2:])
     if node[:2] == ("apply", "det"):
         rows = steps.as_matrix(cells.of(node[2]), is_square=True)
@@ -457,18 +482,19 @@ def matrix_products(spot: Spot) -> Iterator[Change]:
         swapped[i], swapped[j] = own[j], own[i]
         yield said(tree.mul(*swapped), "multiplied {} and {} in the wrong order", own[i], own[j])
     for i, j in pairwise(arrays):
-        each = as_node(each_cell(times, cells.of(own[i]), cells.of(own[j])))
+        each = as_node(_entry_by_entry(cells.of(own[i]), cells.of(own[j])))
         new = tree.mul(*own[:i], each, *own[i + 1 : j], *own[j + 1 :])
         yield said(new, "multiplied {} and {} entry by entry", own[i], own[j])
 
 
-# Each with how much less likely it is than the first, as a logarithm.
+# Each with how unlikely it is, as a logarithm. Of two that give one formula, the likelier says why.
 CHANGES: dict[Callable[[Spot], Iterator[Change]], float] = {
-    derivatives: 0,
-    integrals: 0,
-    matrix_products: 0,
-    angles: 0,
-    complex_numbers: 0,
+    derivatives: -1.5,
+    integrals: -1.5,
+    matrix_products: -1,
+    angles: -1,
+    complex_numbers: -1,
+    series: 0,
     sign: 0.2,
     terms: 0.3,
     factors: 0.3,
@@ -483,6 +509,7 @@ CHANGES: dict[Callable[[Spot], Iterator[Change]], float] = {
     size: 1,
     other_number: 1.2,
     without_sign: 1.3,
+    symbols: 1.3,
     out_by_one: 1.4,
     units: 1.5,
 }

@@ -18,6 +18,7 @@ from grader.classroom.mistakes.building import (
 from grader.classroom.mistakes.candidates import Variant, givens_of, stages_of, variants
 from grader.classroom.mistakes.cells import Cells, CostlyError
 from grader.classroom.mistakes.changes import Change, in_place_of
+from grader.classroom.mistakes.piecing import Piecing
 from grader.classroom.mistakes.sample import Candidate, Sample, has_values
 from grader.classroom.mistakes.students import Student, expressions_in
 from grader.classroom.mistakes.working import Working
@@ -29,6 +30,7 @@ from grader.syntax.tree import Node
 _MARGIN = 4.0
 _MOST_MISTAKES = 8
 _MOST_FITTED = 110
+_CHECKED = 4
 _LONGEST_QUOTED = 40
 # So that the simpler of two equal formulas wins.
 _FOR_A_CHARACTER = 0.03
@@ -52,13 +54,26 @@ class Finder:
         self.givens = givens_of(self.cells)
         self.have_own_numbers = have_own_numbers
         self.fewest = fewest if have_own_numbers else 1
+        self._keep_whole_what_goes_wrong()
         self.key = self.cells.of(self.working.formula)
         self.stages = stages_of(self.working.formula, self.cells)
         if worked := self.working.worked_out:
             self.stages = list(dict.fromkeys([*self.stages, *stages_of(worked, self.cells)]))
         self.cells.takes_new_wholes = False
-        self._piecing: pieces.Piecing | None = None
+        self._piecing: Piecing | None = None
         self._fitted_to: list[int] = []
+
+    def _keep_whole_what_goes_wrong(self) -> None:
+        """By hand, a limit can come to 0/0, and an integral to another constant."""
+        few = self.sample.of(range(min(len(self.sample.students), _CHECKED)))
+        functions = [part for part in parts_of(self.working.formula) if part[0] == "apply"]
+        for part in [*sorted(functions, key=tree.size), self.working.formula]:
+            with suppress(UnsuitedError):
+                if few.gives_the_key(self.working.formula):
+                    return
+            with suppress(UnsuitedError):
+                if not few.is_right_by_hand(part):
+                    self.cells.keep_whole(part)
 
     def chosen(self, candidates: Iterable[Candidate]) -> list[Chosen]:
         """The best, then the best for the students who are left, and so on."""
@@ -72,7 +87,7 @@ class Finder:
             own = explained[candidate] & left
             # With shared numbers, it is one response that is to be described.
             among = len(left) if self.have_own_numbers else len(own)
-            is_enough = self._are_enough(own)
+            is_enough = self._are_enough(candidate, own)
             return self.sample.evidence(own, among) - candidate.cost if is_enough else -math.inf
 
         while explained and len(found) < _MOST_MISTAKES:
@@ -80,17 +95,18 @@ class Finder:
             if value_of(best) < (_MARGIN if self.have_own_numbers else -_MARGIN):
                 break
             own = sorted(explained.pop(best) & left)
-            if not (self.have_own_numbers and self.sample.is_a_special_case(best.formula, own)):
+            if not (self.have_own_numbers and self.sample.is_a_special_case(best, own)):
                 found.append(Chosen(best, own))
                 left.difference_update(own)
         return found
 
-    def _are_enough(self, explained: set[int]) -> bool:
+    def _are_enough(self, candidate: Candidate, explained: set[int]) -> bool:
         students = [self.sample.students[k] for k in explained]
         if not self.have_own_numbers:
             return bool(students)
         draws = len({each.numbers for each in students})
-        return sum(each.wrong.times for each in students) >= self.fewest and draws >= 2
+        fewest = 2 * self.fewest - 2 if candidate.is_far_fetched else self.fewest
+        return sum(each.wrong.times for each in students) >= fewest and draws >= 2
 
     def left_by(self, known: Sequence[Candidate]) -> set[int]:
         explained = (k for each in self.chosen(known) for k in each.explained)
@@ -165,18 +181,16 @@ class Finder:
         self.cells.takes_new_wholes = False
 
     def with_two_changes(
-        self, known: Sequence[Candidate], has_time: HasTime
+        self, known: Sequence[Candidate], has_time: HasTime, half: int = 0
     ) -> Iterator[Candidate]:
         """First on top of the mistakes that are known, one of which may be the true answer."""
         if len(left := self.left_by(known)) < self.fewest:
             return
         sample, seen = self.sample.of(left), set()
-        firsts = [
-            (each.candidate.formula, 2.0, each.candidate.words) for each in self.chosen(known)
-        ]
+        firsts = [(each.formula, 2.0, each.words) for each in known if not half]
         firsts += [
             (v.formula, v.unlikeliness, self._words(v.change))
-            for v in self._variants(self.stages)[:400]
+            for v in self._variants(self.stages)[half:400:2]
         ]
         for formula, cost, words in firsts:
             with suppress(UnsuitedError):
@@ -201,12 +215,11 @@ class Finder:
                 return
 
     def by_cells(self, known: Sequence[Candidate], has_time: HasTime) -> Iterator[Candidate]:
-        return self._fitted(known, has_time, pieces.whole_cells)
+        return self._fitted(known, has_time, pieces.cells)
 
     def by_coefficients(self, known: Sequence[Candidate], has_time: HasTime) -> Iterator[Candidate]:
-        has_symbols = any(map(self.cells.symbols, expressions_in(self.key)))
-        for has_more_terms in (False, True) if has_symbols else ():
-            split = partial(pieces.coefficients, has_more_terms=has_more_terms)
+        with_more_terms = partial(pieces.coefficients, has_more_terms=True)
+        for split in (pieces.coefficients, pieces.exponents, with_more_terms):
             found = list(self._fitted(known, has_time, split))
             known = [*known, *found]
             yield from found
@@ -215,14 +228,14 @@ class Finder:
         self,
         known: Sequence[Candidate],
         has_time: HasTime,
-        split: Callable[[Sample, Sequence[Node]], list[pieces.Piece]],
+        split: Callable[[Sample, Sequence[Node]], pieces.Split],
     ) -> Iterator[Candidate]:
         unexplained = self.left_by(known)
         if len(unexplained) < self.fewest or not pieces.can_be_pieced(self.sample, self.key):
             return
         if self._piecing is None:
             self._fitted_to = sorted(unexplained)[:_MOST_FITTED]
-            self._piecing = pieces.Piecing(self.sample.of(self._fitted_to), self.key, self.fewest)
+            self._piecing = Piecing(self.sample.of(self._fitted_to), self.key, self.fewest)
         piecing, sample = self._piecing, self._piecing.sample
         piecing.has_time = has_time
         left = {k for k, own in enumerate(self._fitted_to) if own in unexplained}
@@ -242,11 +255,11 @@ class Finder:
         sample = self.sample.of(sorted(left)[:_MOST_FITTED])
         parts = [
             (stage, part)
-            for stage in self.stages[:2]
+            for stage in (*self.stages[:2], *(each.formula for each in known))
             for part in parts_of(stage)
             if part[0] not in ("neg", "inv") and part != stage and self._is_a_number(part)
         ]
-        fitter = (self._piecing or pieces.Piecing(sample, self.key, self.fewest)).fitter
+        fitter = (self._piecing or Piecing(sample, self.key, self.fewest)).fitter
         changed = (
             Variant(
                 replaced(stage, part, new),

@@ -27,10 +27,11 @@ from grader.classroom.mistakes.building import (
 )
 from grader.classroom.mistakes.sample import Sample, has_values, within
 from grader.classroom.mistakes.values import Column, combined, size_of
-from grader.syntax.tree import ONE, PI, TWO, ZERO, Node, number
+from grader.syntax.tree import ONE, PI, TWO, ZERO, Node, call, number
 
 _TABLE_SIZE = 2500
 _HITS_CHECKED = 12
+_COUNTS = frozenset(map(complex, range(21)))
 # What a further step in a formula costs, as a logarithm.
 _STEP = 1.3
 _WEIGHTS = [math.sqrt(n + 0.3) for n in range(24)]
@@ -78,8 +79,10 @@ def short_formulas(sample: Sample, givens: Sequence[Node], parts: Sequence[Node]
     for formula, cost in atoms:
         with suppress(UnsuitedError):
             add(formula, cost, sample.column(formula))
+    for formula, cost in _with_whole_numbers(sample, givens, one_given):
+        add(formula, cost, sample.column(formula))
     # Three rounds of joining what there is, each of the cheapest pairs only.
-    for room in (_TABLE_SIZE // 8, _TABLE_SIZE // 2, _TABLE_SIZE):
+    for room in (len(table) + _TABLE_SIZE // 8, _TABLE_SIZE // 2, _TABLE_SIZE):
         entries = sorted(table.values(), key=_cost)
         for cost, way, i, j in sorted(_joinings(entries, room)):
             if len(table) >= room:
@@ -87,6 +90,21 @@ def short_formulas(sample: Sample, givens: Sequence[Node], parts: Sequence[Node]
             f, g, (_, build, work) = entries[i], entries[j], _WAYS[way]
             add(build(f.formula, g.formula), cost, work(f.column, g.column))
     return sorted(table.values(), key=_cost)
+
+
+def _with_whole_numbers(
+    sample: Sample, givens: Sequence[Node], one_given: float
+) -> Iterator[tuple[Node, float]]:
+    """Powers, factorials and binomial coefficients, where a variable is a small whole number."""
+    counts = [each for each in givens if all(z in _COUNTS for z in sample.column(each))]
+    for count in counts:
+        for step, n in enumerate((count, less(count, ONE), plus(count, ONE))):
+            cost = one_given + 2 * _STEP + bool(step) * _STEP
+            yield call("factorial", n), cost
+            for other in (each for each in (TWO, *givens) if each != count):
+                yield raised(other, n), cost + one_given - _STEP
+                if other in counts and not step:
+                    yield call("binomial", other, n), cost + one_given
 
 
 def _cost(entry: Entry) -> float:

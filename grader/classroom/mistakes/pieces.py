@@ -1,88 +1,147 @@
-"""Mistakes that are fitted piece by piece: an array's cells, or the coefficients of terms."""
+"""Ways to split responses into numbers that can each be fitted with a formula."""
 
 import cmath
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from grader.classroom.mistakes.building import (
     UnsuitedError,
-    as_node,
     factors_of,
     minus,
     neatened,
     over,
-    parts_of,
     plus,
+    raised,
+    replaced,
     terms_of,
     times,
 )
-from grader.classroom.mistakes.candidates import givens_of, stages_of, variants
 from grader.classroom.mistakes.fitting import (
-    Entry,
-    Fit,
-    Fitter,
-    Target,
     fingerprint,
-    scaled,
-    short_formulas,
 )
-from grader.classroom.mistakes.sample import Candidate, Sample, has_values, within
-from grader.classroom.mistakes.students import surprise
+from grader.classroom.mistakes.sample import Sample
 from grader.classroom.mistakes.values import NO_VALUE, Column, size_of, value_at
-from grader.language.values import Value, cells_of, each_cell
+from grader.language.values import Value, cells_of
 from grader.syntax import tree
 from grader.syntax.tree import ONE, ZERO, Node
 
-_MOST_PIECES = 16
 _MOST_TERMS = 6
+_LARGEST_LOGARITHM = 300
 _MOST_WITH_NEIGHBOURS = 7
-_MOST_PARTS = 30
-_MOST_STARTS = 450
-_SHORT_STARTS = 250
 
 
 class Piece(NamedTuple):
-    cell: int
-    # What it is the coefficient of. For a whole cell, 1.
-    term: Node
     key: Node
+    # The key's values, and those in the responses.
+    keys: Column
     responses: Column
     tolerances: Sequence[float]
+    is_a_cell: bool = False
 
 
-def whole_cells(sample: Sample, keys: Sequence[Node]) -> list[Piece]:
-    return [
-        Piece(k, ONE, key, sample.responses[k], sample.tolerances[k]) for k, key in enumerate(keys)
-    ]
+class Split(NamedTuple):
+    pieces: Sequence[Piece]
+    # From a formula for each piece to one for each cell.
+    joined: Callable[[Sequence[Node]], Sequence[Node]] = list
 
 
-def coefficients(sample: Sample, keys: Sequence[Node], has_more_terms: bool = False) -> list[Piece]:
+def cells(sample: Sample, keys: Sequence[Node]) -> Split:
+    columns = zip(keys, sample.keys, sample.responses, sample.tolerances, strict=True)
+    return Split([Piece(*each, is_a_cell=True) for each in columns])
+
+
+def _solved_for(key: Node, keys: Column, values: Column) -> Piece:
+    return Piece(key, keys, values, [1e-6 * size_of(value) + 1e-7 for value in values])
+
+
+def coefficients(sample: Sample, keys: Sequence[Node], has_more_terms: bool = False) -> Split:
     """A response that has other terms than the answer has no value for any."""
-    pieces = []
-    for cell, key in enumerate(keys):
+    symbols = [("sym", name) for name in sorted(sample.cells.symbols(tree.add(*keys)))]
+    pieces: list[Piece] = []
+    places: list[tuple[int, Node]] = []
+    for cell, key in enumerate(keys if symbols else ()):
         by_term = _by_term(sample, key)
-        if not sample.cells.symbols(key) or len(by_term) > _MOST_TERMS:
-            pieces.append(whole_cells(sample, keys)[cell])
+        if len(by_term) > _MOST_TERMS:
+            pieces.append(cells(sample, keys).pieces[cell])
+            places.append((cell, ONE))
             continue
-        if has_more_terms:
-            by_term |= {term: [] for term in _neighbours(sample, list(by_term))}
+        if has_more_terms and not keys[1:]:
+            by_term |= {term: [] for term in _neighbours(sample, list(by_term), symbols)}
         points = range(len(by_term) + 1)
         columns = [[sample.column(term, point) for term in by_term] for point in points]
         solved = [
-            _solved(
-                [[*(c[k] for c in columns[p]), value_at(student.typed[cell], p)] for p in points]
-            )
-            for k, student in enumerate(sample.students)
+            _solved([[*(c[k] for c in columns[p]), value_at(each.typed[cell], p)] for p in points])
+            for k, each in enumerate(sample.students)
         ]
         for position, (term, own) in enumerate(by_term.items()):
-            values = [row[position] for row in solved]
-            tolerances = [1e-6 * size_of(value) + 1e-7 for value in values]
             if term != ONE or not sample.comparing.is_up_to_constant:
-                pieces.append(Piece(cell, term, plus(*own), values, tolerances))
-    return pieces
+                values = [row[position] for row in solved]
+                pieces.append(_solved_for(plus(*own), sample.column(plus(*own)), values))
+                places.append((cell, term))
+
+    def joined(formulas: Sequence[Node]) -> list[Node]:
+        terms = list(zip(formulas, places, strict=True))
+        return [
+            plus(*(times(formula, term) for formula, (own, term) in terms if own == cell))
+            for cell in range(len(keys))
+        ]
+
+    return Split(pieces, joined)
+
+
+def exponents(sample: Sample, keys: Sequence[Node]) -> Split:
+    """The c, p and q of a response that is c*x^p*exp(q*x)."""
+    names = sample.cells.symbols(tree.add(*keys))
+    if len(names) != 1 or keys[1:]:
+        return Split([])
+    x, points = ("sym", min(names)), range(4)
+    xs = [value_at(x, point).real for point in points]
+
+    def solved(values: Sequence[complex]) -> list[complex]:
+        if not all(0 < size_of(z) < math.inf for z in values):
+            return [NO_VALUE] * 3
+        pairs = zip(xs, values, strict=True)
+        size, p, q = _solved([[1, math.log(at), at, math.log(abs(z))] for at, z in pairs])
+        is_usable = abs(size) < _LARGEST_LOGARITHM
+        return [math.copysign(math.exp(size.real), values[0].real) if is_usable else NO_VALUE, p, q]
+
+    typed = [solved([value_at(s.typed[0], point) for point in points]) for s in sample.students]
+    columns = [sample.column(keys[0], point) for point in points]
+    right = list(map(solved, zip(*columns, strict=True)))
+    formulas = (ZERO, ZERO, ZERO)
+    with suppress(UnsuitedError):
+        formulas = _exponents_of(keys[0], x, sample)
+    pieces = [
+        _solved_for(formula, [row[k] for row in right], [row[k] for row in typed])
+        for k, formula in enumerate(formulas)
+    ]
+
+    def joined(own: Sequence[Node]) -> list[Node]:
+        growth = ONE if own[2] == ZERO else tree.call("exp", times(own[2], x))
+        return [times(own[0], raised(x, own[1]), growth)]
+
+    return Split(pieces, joined)
+
+
+def _exponents_of(node: Node, x: Node, sample: Sample) -> tuple[Node, Node, Node]:
+    if not sample.cells.symbols(node):
+        return node, ZERO, ZERO
+    if node == x:
+        return ONE, ONE, ZERO
+    if node[:2] == ("call", "exp") or (node[0] == "pow" and node[2] == tree.EULER):
+        return ONE, ZERO, neatened(replaced(node[-1], x, ONE))
+    if node[0] not in ("mul", "neg", "inv", "pow"):
+        raise UnsuitedError
+    sizes, powers, rates = zip(*(_exponents_of(each, x, sample) for each in node[2:]), strict=True)
+    if node[0] == "mul":
+        return times(*sizes), plus(*powers), plus(*rates)
+    if node[0] == "neg":
+        return minus(sizes[0]), powers[0], rates[0]
+    if node[0] == "inv":
+        return over(ONE, sizes[0]), minus(powers[0]), minus(rates[0])
+    return raised(sizes[0], node[3]), times(powers[0], node[3]), times(rates[0], node[3])
 
 
 def _by_term(sample: Sample, key: Node) -> dict[Node, list[Node]]:
@@ -99,9 +158,8 @@ def _by_term(sample: Sample, key: Node) -> dict[Node, list[Node]]:
     return found
 
 
-def _neighbours(sample: Sample, terms: list[Node]) -> list[Node]:
+def _neighbours(sample: Sample, terms: list[Node], symbols: list[Node]) -> list[Node]:
     """The terms times or over a symbol, where no sum of the others gives that."""
-    symbols = [("sym", name) for name in sorted(sample.cells.symbols(tree.add(*terms)))]
     known = list(terms)
     for term in (join(each, x) for join in (times, over) for x in symbols for each in terms):
         points = range(len(known) + 1)
@@ -130,187 +188,13 @@ def _solved(rows: list[list[complex]]) -> list[complex]:
         rows[k] = [z / pivot for z in rows[k]]
         for j in (j for j in range(len(rows)) if j != k):
             rows[j] = [z - rows[j][k] * top for z, top in zip(rows[j], rows[k], strict=True)]
-    holds = size_of(rows[-1][-1]) <= 1e-8 * largest + 1e-12
+    holds = size_of(rows[-1][-1]) <= 1e-8 * largest + 1e-10
     return [row[-1] if holds else NO_VALUE for row in rows[:-1]]
-
-
-class Piecing:
-    """Finds a formula for one piece, and then for each other piece among the same students."""
-
-    def __init__(self, sample: Sample, key: Value, fewest: int) -> None:
-        self.sample, self.key, self.fewest = sample, key, fewest
-        self.has_time: Callable[[], bool] = lambda: True
-        self.givens = givens_of(sample.cells)
-        self._pools: dict[Node, list[Entry]] = {}
-
-    @cached_property
-    def fitter(self) -> Fitter:
-        cells, stages = self.sample.cells, [as_node(self.key)]
-        with suppress(UnsuitedError):
-            if worked := cells.working.worked_out:
-                stages.append(as_node(cells.of(worked)))
-        parts = (
-            part
-            for stage in stages
-            for part in parts_of(stage)
-            if part[0] not in ("neg", "inv", "array")
-        )
-        constant = [
-            p for p in dict.fromkeys(parts) if p not in self.givens and not cells.symbols(p)
-        ]
-        return Fitter(
-            short_formulas(self.sample, self.givens, sorted(constant, key=tree.size)[:_MOST_PARTS])
-        )
-
-    def _column(self, piece: Piece, formula: Node) -> Column:
-        cell = self.sample.cells.of(formula)
-        if isinstance(cell, list):
-            raise UnsuitedError
-        is_whole = piece.term == ONE and piece.responses is self.sample.responses[piece.cell]
-        return self.sample.as_compared(cell) if is_whole else self.sample.column(cell)
-
-    def _pool(self, piece: Piece, pieces: Sequence[Piece]) -> list[Entry]:
-        """Its key, the other pieces', and its key with one thing changed."""
-        if piece.key not in self._pools:
-            cells = self.sample.cells
-            changed = [
-                v
-                for stage in stages_of(piece.key, cells)
-                for v in variants(stage, cells, self.givens)
-            ]
-            usual = math.log(len(changed) + 1) - 1
-            changed.sort(key=lambda each: each.unlikeliness)
-            formulas = [(piece.key, 0.0)]
-            formulas += [(each.key, math.log(len(pieces)) + 1) for each in pieces]
-            formulas += [(each.formula, usual + each.unlikeliness) for each in changed]
-            pool: dict[str, Entry] = {}
-            for formula, cost in formulas[: 4 * _MOST_STARTS]:
-                with suppress(UnsuitedError):
-                    if has_values(column := self._column(piece, formula)):
-                        pool.setdefault(fingerprint(column), Entry(formula, cost, column))
-            self._pools[piece.key] = list(pool.values())
-        return self._pools[piece.key]
-
-    def _best(
-        self,
-        piece: Piece,
-        pieces: Sequence[Piece],
-        target: Target,
-        value_of: Callable[[Fit], float],
-        fewest: int,
-        enough: float,
-    ) -> Fit:
-        """Pairs are tried only if no single formula explains `enough`."""
-        pool, table = self._pool(piece, pieces), self.fitter.table
-        has_symbols = bool(self.sample.cells.symbols(piece.key))
-        singles = [
-            *pool,
-            *(e._replace(cost=e.cost + 1) for e in table[: 0 if has_symbols else 1000]),
-        ]
-        fits = [fit for entry in singles for fit in _with_either_sign(entry, target)]
-        best = max(
-            (fit for fit in fits if len(fit.explained) >= fewest or fit is fits[0]), key=value_of
-        )
-        if len(best.explained) >= enough:
-            return best
-        starts = [*pool[:_MOST_STARTS], *table[: 0 if has_symbols else _SHORT_STARTS]]
-        starts.sort(key=lambda entry: entry.cost)
-        fits = [best, *self.fitter.fits(target, starts, fewest, self.has_time)]
-        fits += [fit for start in starts for fit in scaled(target, start, fewest)]
-        return max(fits, key=value_of)
-
-    def candidates(self, pieces: Sequence[Piece], left: set[int]) -> Iterator[Candidate]:
-        """Among the students who are `left`, whom the caller may take out meanwhile."""
-        if len(pieces) > _MOST_PIECES:
-            return
-        wrong = {}
-        for position, piece in enumerate(pieces):
-            keys = self._column(piece, piece.key)
-            right = set(within(keys, piece.responses, piece.tolerances))
-            wrong[position] = {
-                k: surprise(piece.responses[k], keys[k], piece.tolerances[k])
-                for k in left - right
-                if math.isfinite(size_of(piece.responses[k] - keys[k]))
-            }
-        for position in sorted(wrong, key=lambda position: -len(wrong[position])):
-            worth = wrong[position]
-            while self.has_time():
-                worth = {k: value for k, value in worth.items() if k in left}
-                if len(worth) < self.fewest or not (first := self._first(pieces, position, worth)):
-                    break
-                yield from self._completed(pieces, position, first)
-                worth = {k: value for k, value in worth.items() if k not in first.explained}
-
-    def _first(self, pieces: Sequence[Piece], position: int, worth: dict[int, float]) -> Fit | None:
-        piece, surprises = (
-            pieces[position],
-            [worth.get(k, 0.0) for k in range(len(self.sample.students))],
-        )
-
-        def value_of(fit: Fit) -> float:
-            return self.sample.evidence(fit.explained, len(worth), surprises) - fit.entry.cost
-
-        target = Target(piece.responses, piece.tolerances, worth)
-        first = self._best(
-            piece, pieces, target, value_of, self.fewest, max(2 * self.fewest, len(worth) // 3)
-        )
-        return first if len(first.explained) >= self.fewest and value_of(first) > -1 else None
-
-    def _completed(self, pieces: Sequence[Piece], position: int, first: Fit) -> Iterator[Candidate]:
-        fits, students = {position: first}, first.explained
-        for other in (k for k in range(len(pieces)) if k != position):
-            own = Target(
-                pieces[other].responses, pieces[other].tolerances, dict.fromkeys(students, 4.0)
-            )
-            fewest = max(self.fewest, len(students) // 3)
-            fits[other] = self._best(
-                pieces[other],
-                pieces,
-                own,
-                lambda fit: 3 * len(fit.explained) - fit.entry.cost,
-                fewest,
-                0.75 * len(students),
-            )
-            if len(students := fits[other].explained) < self.fewest:
-                return
-        cells: list[list[Node]] = [[] for _ in self.sample.responses]
-        for k, each in enumerate(pieces):
-            cells[each.cell].append(times(fits[k].entry.formula, each.term))
-        new = (plus(*terms) for terms in cells)
-        formula = as_node(each_cell(lambda old: _in_place_of(old, next(new)), self.key))
-        # Its other pieces are fitted to the same students, but each is also evidence of its own.
-        others = sum(fit.entry.cost for fit in fits.values()) - first.entry.cost
-        yield Candidate(
-            formula,
-            first.entry.cost + math.log(len(pieces)) + others / 2 + 1,
-            self._words(pieces, fits),
-        )
-
-    def _words(self, pieces: Sequence[Piece], fits: dict[int, Fit]) -> str:
-        [fit, *others] = fits.values()
-        if others or fit.start is None or fit.start.formula != pieces[0].key:
-            return ""
-        words, part = fit.step
-        if words == "added {}" and part[0] == "neg":
-            words, part = "subtracted {}", part[2]
-        return f"took the answer and {words.format(f'`{self.sample.cells.working.text(part)}`')}"
 
 
 def can_be_pieced(sample: Sample, key: Value) -> bool:
     """Each cell must be an expression, or one like `y = ...`."""
-    cells = cells_of(key)
-    statements = (cell for cell in cells if cell[0] in tree.STATEMENTS)
+    own = cells_of(key)
+    statements = (cell for cell in own if cell[0] in tree.STATEMENTS)
     is_plain = all(cell[0] == "eq" and cell[2][0] == "sym" for cell in statements)
-    return sample.comparing.is_by_cell and is_plain and len(cells) == len(sample.responses)
-
-
-def _in_place_of(old: Node, new: Node) -> Node:
-    return (*old[:3], new) if old[0] == "eq" else new
-
-
-def _with_either_sign(entry: Entry, target: Target) -> Iterator[Fit]:
-    rows = [(k, entry.column[k], target.responses[k], target.tolerances[k]) for k in target.worth]
-    with suppress(OverflowError):
-        yield Fit(entry, [k for k, value, response, most in rows if abs(value - response) <= most])
-        if negated := [k for k, value, response, most in rows if abs(value + response) <= most]:
-            yield Fit(Entry(minus(entry.formula), entry.cost + 1, []), negated)
+    return sample.comparing.is_by_cell and is_plain and len(own) == len(sample.responses)

@@ -2,8 +2,10 @@
 
 import cmath
 import math
+import operator
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from grader.classroom.mistakes.building import UnsuitedError
@@ -21,6 +23,8 @@ from grader.syntax import tree
 from grader.syntax.tree import Node
 
 _MOST_REMEMBERED = 4000
+_MOST_COMPARED = 10
+_FAR_FETCHED = 8.5
 # For another student who has the same numbers and gives the same response.
 _FOR_A_REPEAT = 1.5
 # For each further cell that is wrong.
@@ -33,6 +37,11 @@ class Candidate(NamedTuple):
     cost: float
     # They complete "They ...". Empty if it was only fitted to the responses.
     words: str = ""
+
+    @property
+    def is_far_fetched(self) -> bool:
+        """Such a formula can fit a few who made some other mistake, by chance."""
+        return self.cost > _FAR_FETCHED
 
 
 def within(values: Column, responses: Column, tolerances: Sequence[float]) -> list[int]:
@@ -126,6 +135,20 @@ class Sample:
                 return []
         return sorted(found)
 
+    def gives_the_key(self, formula: Node) -> bool:
+        columns = map(self.as_compared, expressions_in(self.cells.of(formula)))
+        rows = map(self.comparing.in_order, zip(*columns, strict=True))
+        return all(_are_close(row, each.key) for row, each in zip(rows, self.students, strict=True))
+
+    def is_right_by_hand(self, part: Node) -> bool:
+        """Raises UnsuitedError."""
+        columns = map(self.column, expressions_in(self.cells.of(part)))
+        for row, student in zip(zip(*columns, strict=True), self.students, strict=True):
+            right = expressions_in(self.cells.working.value_for(student, part))
+            if not _are_close(row, [value_at(cell, 0) for cell in right]):
+                return False
+        return True
+
     def evidence(
         self, explained: Collection[int], among: int, surprises: Sequence[float] = ()
     ) -> float:
@@ -138,22 +161,44 @@ class Sample:
         repeats = sum(min(count - 1, 4) for count in times.values())
         return sum(most.values()) + _FOR_A_REPEAT * repeats - ways_to_choose(len(explained), among)
 
-    def is_a_special_case(self, formula: Node, explained: Sequence[int]) -> bool:
-        """Whether it fits only those with one value of a variable, as 2*a fits a*b where b is 2."""
-        cells = expressions_in(self.cells.of(formula))
+    def is_a_special_case(self, candidate: Candidate, explained: Sequence[int]) -> bool:
+        """Whether it fits only those with certain numbers, as 2*a fits a*b where b is 2."""
         if not self.comparing.is_by_cell:
             return False
-        could_differ = set(range(len(self.students)))
+        cells = expressions_in(self.cells.of(candidate.formula))
         triples = zip(map(self.as_compared, cells), self.keys, self.tolerances, strict=True)
-        could_differ -= set.intersection(*(set(within(*each)) for each in triples))
-        pairs = {self.students[k].numbers for k in explained}
-        for part in (each for each in self.cells.wholes if each[0] == "sym" or each[2][0] == "sym"):
-            column = self.column(part)
-            [(value, count)] = Counter(column[k] for k in explained).most_common(1)
-            share = (1 + sum(column[k] == value for k in could_differ)) / (1 + len(could_differ))
-            if count >= 0.85 * len(explained) and share ** (len(pairs) - 1) < 0.002:
-                return True
-        return False
+        right = set.intersection(*(set(within(*each)) for each in triples))
+        # Those in whom the mistake would show.
+        others = [k for k in range(len(self.students)) if k not in right or k in explained]
+        distinct = list({self.students[k].numbers: k for k in explained}.values())
+        names = (each for each in self.cells.wholes if each[0] == "sym" or each[2][0] == "sym")
+        columns = list(map(self.column, names))[:_MOST_COMPARED]
+        pairs = (list(map(operator.eq, *pair)) for pair in combinations(columns, 2))
+        least = 0.03 if candidate.is_far_fetched else 0.001
+        return any(_is_uneven(each, distinct, others, least) for each in (*columns, *pairs))
+
+
+def _is_uneven(
+    values: Sequence[complex], some: Sequence[int], everyone: Sequence[int], least: float
+) -> bool:
+    """Whether `some` have values that are too alike for a random few of `everyone`."""
+    own, usual = (Counter(values[k] for k in each) for each in (some, everyone))
+    shares = {value: usual[value] / len(everyone) for value in own}
+    [(commonest, count)] = own.most_common(1)
+    is_nearly_all = count >= 0.85 * len(some) and shares[commonest] < 0.65
+    if is_nearly_all and shares[commonest] ** (count - 1) < least:
+        return True
+    # A G-test, at about one in a thousand.
+    g = 2 * sum(n * math.log(n / len(some) / shares[value]) for value, n in own.items())
+    return g > len(usual) + 5 * math.sqrt(2 * len(usual)) + 3
+
+
+def _are_close(first: Sequence[complex], second: Sequence[complex]) -> bool:
+    close = (
+        cmath.isclose(*pair, rel_tol=1e-8, abs_tol=1e-12)
+        for pair in zip(first, second, strict=False)
+    )
+    return len(first) == len(second) and all(close)
 
 
 def _entry(value: Value | None, path: Sequence[Node]) -> Value | None:

@@ -3,8 +3,8 @@
 import json
 import time
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from grader.classroom.mistakes.building import UnsuitedError
@@ -21,20 +21,21 @@ _MOST_RESPONSES = 3000
 # These are CPU seconds.
 _READING_SECONDS = 2.0
 _STEP_SECONDS = 1.2
-_SEARCHING_SECONDS = 6.0
+_SEARCHING_SECONDS = 4.5
 _COUNTING_SECONDS = 18.0
 _SAMPLE_SIZE = 220
 _EXAMPLES = 3
 _MOST_SPELLINGS = 20
 _FEWEST_STUDENTS = 3
 _SMALLEST_SHARE = 0.012
-_WAYS = (
+_WAYS: Sequence[Callable[..., Iterator[Candidate]]] = (
     Finder.with_one_change,
     Finder.by_coefficients,
     Finder.by_cells,
     Finder.with_two_changes,
     Finder.with_a_part_fitted,
     Finder.by_cells,
+    partial(Finder.with_two_changes, half=1),
 )
 
 
@@ -205,7 +206,7 @@ def _counted(payload: bytes, search: Search, limits: Limits) -> Search:
         examples = [*old.examples, example][: _EXAMPLES if have_own_numbers else _MOST_SPELLINGS]
         found[position] = old._replace(students=old.students + wrong.times, examples=examples)
     most_seconds = (
-        _SEARCHING_SECONDS + _STEP_SECONDS + _COUNTING_SECONDS * min(len(wrongs) / 1500, 1)
+        _SEARCHING_SECONDS + 2 * _STEP_SECONDS + _COUNTING_SECONDS * min(len(wrongs) / 1500, 1)
     )
     if counted < len(wrongs) and search.seconds < most_seconds:
         return search._replace(step=search.step + 1, found=found, counted=counted)

@@ -9,8 +9,10 @@ from grader.classroom.mistakes.building import (
     UnsuitedError,
     applied,
     as_node,
+    factors_of,
     less,
     minus,
+    neatened,
     over,
     plus,
     raised,
@@ -97,6 +99,19 @@ def count_of(node: Node) -> int:
     return n
 
 
+def _sum(terms: Value, *index_and_ends: Node) -> Node:
+    """Of a list, or of a geometric series."""
+    if not index_and_ends:
+        return plus(*as_vector(terms))
+    index, first, last = index_and_ends
+    [power] = (each for each in factors_of(terms)[1] if index in tree.walk(each))
+    if power[0] != "pow" or index in tree.walk(power[2]):
+        raise UnsuitedError
+    ratio, count = power[2], plus(less(last, first), ONE)
+    first_term = neatened(replaced(terms, index, first))
+    return over(times(first_term, less(raised(ratio, count), ONE)), less(ratio, ONE))
+
+
 def _mean(values: Value) -> Node:
     return over(plus(*as_vector(values)), tree.number(len(values)))
 
@@ -154,7 +169,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "div": lambda fs, xs: plus(*map(_by, as_vector(xs), as_vector(fs))),
     "curl": lambda fs, xs: _cross(xs, fs, _by),
     "laplacian": lambda f, xs: plus(*(_by(x, _by(x, f)) for x in as_vector(xs))),
-    "sum": lambda values: plus(*as_vector(values)),
+    "sum": _sum,
     "product": lambda values: times(*as_vector(values)),
     "length": lambda values: tree.number(len(as_vector(values))),
     "mean": _mean,

@@ -140,6 +140,9 @@ def _student(wrong: Wrong, limits: Limits) -> Student | None:
     right, comparing = _expressions([cell.reading for cell in answer.cells]), Comparing.of(answer)
     if len(typed) != len(right):
         return None
+    if comparing.is_up_to_constant:
+        constants = tree.symbols(tree.add(*typed)) - tree.symbols(tree.add(*right))
+        typed = [tree.substitute(each, dict.fromkeys(constants, tree.ZERO)) for each in typed]
     own = answer.cells if len(right) == len(answer.cells) else [answer.cells[0]] * len(right)
     units = [_size_of_unit(cell.reading) for cell in own]
     response, key = (

@@ -5,7 +5,7 @@ import math
 import operator
 import zlib
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from statistics import NormalDist
 from typing import Any
 
@@ -125,9 +125,19 @@ def value_at(node: Node, point: int) -> complex:
         return complex(_CONSTANTS[name])
     if kind == "unit":
         return 1
+    if kind == "sum":
+        return _safely(partial(_sum, node, point))
     if not is_numeric(node):
         return NO_VALUE
     return combined(node, [[value_at(child, point)] for child in tree.children(node)])[0]
+
+
+def _sum(node: Node, point: int) -> complex:
+    first, last = (_whole(value_at(end, point)) for end in node[3:])
+    indices = range(first, first + _count(max(last - first + 1, 0)))
+    return sum(
+        value_at(tree.substitute(node[2], {node[1]: tree.number(k)}), point) for k in indices
+    )
 
 
 def size_of(z: complex) -> float:
