@@ -10,7 +10,7 @@ demo: .venv/installed
 	@mkdir -p demo-output
 	$(BIN)/grader batch examples/quiz-export.csv --question examples/jacobian-quiz.toml \
 		--before examples/quiz-export.csv -o demo-output/results.jsonl \
-		--review demo-output/review.csv \
+		--review demo-output/review.csv --suggest demo-output/quiz.toml \
 		--report demo-output/report.html --gradebook demo-output/marks.csv
 
 # The tests start hundreds of processes, and each would otherwise compile the source again

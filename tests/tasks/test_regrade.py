@@ -1,5 +1,6 @@
 import csv
 import shutil
+import tomllib
 
 import pytest
 
@@ -205,3 +206,15 @@ def test_the_quiz_says_which_attempt_counts_unless_the_command_does(regrade, tmp
     (quiz := tmp_path / "quiz.toml").write_text('counts = "last"\nanswer = "2"\n')
     _, marks = regrade("class.csv", *more, question=quiz)
     assert marks[1][1] == mark
+
+
+def test_suggest_adds_a_case_for_each_mistake_and_changes_nothing_else(regrade, tmp_path):
+    quiz = ROOT / "examples/jacobian-quiz.toml"
+    said, _ = regrade(ROOT / "examples/quiz-export.csv", "--suggest", "new.toml", question=quiz)
+    assert "Question J: 34 students differentiated cos to sin." in said
+    assert "34 students differentiated cos to sin" in (tmp_path / "report.html").read_text()
+    written = (tmp_path / "new.toml").read_text()
+    lines = iter(written.splitlines())
+    assert all(line in lines for line in quiz.read_text().splitlines())
+    _, first, *_ = tomllib.loads(written)["questions"][0]["params"]["cases"]
+    assert first.keys() == {"answer", "feedback", "note"} and "cos" not in first["feedback"]

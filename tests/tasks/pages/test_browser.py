@@ -1,6 +1,7 @@
 """From registration to the gradebook, in Chromium, inside an LMS's frame."""
 
 import json
+import re
 import subprocess
 
 import psutil
@@ -281,3 +282,30 @@ def test_a_missing_unit_is_pointed_out_before_the_attempt_is_spent(campus, enter
     expect(student.locator(".advice:visible, #slips")).to_have_count(0)
     click(student, "Submit attempt 1")
     until(lambda: campus.school.grade("unitless") == 1)
+
+
+@on_sqlite
+def test_from_a_found_mistake_to_a_case_and_its_regrade(campus, enter):
+    quiz = 'text = "{@a@}, {@b@}"\nanswer = "a*b + a"\n[variables]\n'
+    quiz += "a = { from = 100, to = 999 }\nb = { from = 100, to = 999 }\n"
+    link, author = campus.activity(quiz)
+    for k in range(6):
+        student = campus.enter(f"own{k}", link=link)
+        a, b = map(int, re.findall(r"<mn>(\d+)", student.ask("quiz").text)[:2])
+        student.submit(str(a * b - a if k else a * b + a))
+    until(lambda: all(campus.school.grade(f"own{k}") is not None for k in range(6)))
+    author.edit('title = "Not yet"\n' + quiz)
+    teacher = enter("teacher", role="Instructor", link=link)
+    mistake = teacher.locator(".mistake")
+    expect(mistake).to_contain_text("5 students used a*b - a in place of a*b + a")
+    expect(mistake.locator("li")).to_have_count(3)
+    expect(teacher.get_by_text("Check the answer key")).to_be_visible()
+    mistake.get_by_label("Feedback").fill("Mind the sign.")
+    mistake.get_by_label("Points").fill("0.5")
+    mistake.get_by_text("Add as a case").dblclick()
+    expect(teacher.locator(".tile").first).to_have_text("5 gain")
+    click(teacher, "Apply, and send the changed scores")
+    until(lambda: campus.school.grade("own1") == 0.5)
+    assert "Not yet" in author.draft() and author.draft().count("Mind the sign.") == 1
+    seen = campus.enter("own1", link=link).ask("attempt-1").text
+    assert "Mind the sign." in seen and "in place of" not in seen and "Not yet" not in seen
