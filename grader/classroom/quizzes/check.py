@@ -44,6 +44,7 @@ class _Weight(Enum):
     # It is chance in some draws. In all of them, it is what the teacher meant.
     ADVICE = auto()
     WARNING = auto()
+    WARNING_IF_ALWAYS = auto()
     # In some draws it is only chance, and the case is then passed over.
     ERROR_IF_ALWAYS = auto()
     ERROR = auto()
@@ -169,8 +170,9 @@ def _in_draws(
         if weight is _Weight.ADVICE:
             if times_seen[kind] < len(tried) or key != "answer":
                 findings.append(Finding("advice", message + in_words(numbers), question.name, key))
-        elif weight is _Weight.WARNING:
-            findings.append(Finding("warning", message, question.name, key))
+        elif weight in (_Weight.WARNING, _Weight.WARNING_IF_ALWAYS):
+            if weight is _Weight.WARNING or times_seen[kind] == len(tried):
+                findings.append(Finding("warning", message, question.name, key))
         elif weight is not _Weight.ERROR_IF_ALWAYS or times_seen[kind] == len(tried):
             is_fatal = weight is _Weight.FATAL and not numbers
             message += in_words(numbers)
@@ -279,7 +281,7 @@ def _case_faults(question: Question, is_first: bool) -> Iterator[tuple[int, _Wei
                 is_alike = other.scheme is case.question.scheme
                 if is_alike and covers(other, case.question, exactly=True):
                     # In some draws that is only chance.
-                    weight = _Weight.WARNING if question.has_variables else _Weight.ERROR
+                    weight = _Weight.WARNING_IF_ALWAYS if question.has_variables else _Weight.ERROR
                     yield index, weight, f"it duplicates case {number}, which comes first."
             earlier.append((index, case.question))
         except NotGivenError:

@@ -95,9 +95,18 @@ class _Writer:
         path = (*was, key)
         if not (isinstance(value, dict) or are_tables(value)) or path in self.dotted:
             return False
+        if key == "params" and "cases" in value and "cases" not in (old.get(key) or ()):
+            self._unfold(path)
         if path in self.written:
             return self.written[path].is_heading
         return key in old or (key in _HEADED and parent not in ("tests", "cases", "variables"))
+
+    def _unfold(self, path: KeyPath) -> None:
+        """A table on one line gets a heading, unless that would cost it a comment."""
+        written = self.written.get(path)
+        lines = (*written.above, *written.lines, *written.below) if written else ()
+        if written and not written.is_heading and not comments_in("\n".join(lines)):
+            del self.written[path]
 
     def _pairs(
         self, prefix: tuple[str, ...], old: Json, new: Json, was: KeyPath, names: tuple[str, ...]

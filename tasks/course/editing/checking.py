@@ -48,6 +48,7 @@ _FOR_A_FILE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^.*?The parameter (?=`variables`)": "",
     r"`variables` has an unreadable `[^`]*`": "It is unreadable",
     r"`variables` has ": "There is ",
+    r"^it can never match, as it equals the answer": "This case equals the answer, so remove it",
     r"^The case has no `feedback`": "Type what to say to the student",
     r"^`is_correct` is (\w+), but should be \w+\.": _wrongly_marked,
     r"^there is no `answer`": "Give the answer",

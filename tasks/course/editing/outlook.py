@@ -19,7 +19,7 @@ from tasks.course.editing import drafts
 from tasks.course.editing.checking import Found, across_problems, checked, in_field_words
 from tasks.course.editing.form import form_of, problems_in
 from tasks.course.editing.opening import Opened, address_of, opened
-from tasks.course.editing.parts import Field
+from tasks.course.editing.parts import Field, Row
 from tasks.course.editing.rows import typed_name
 from tasks.course.editing.views import part_at
 from tasks.course.policy.saving import SPENT, State
@@ -30,6 +30,7 @@ from tasks.settings import load_settings
 
 _CLASH = "Two of you changed this. Choose which to keep."
 _FEW_DRAWS = 3
+_ROWS: dict[str | int, str] = {"cases": "Case", "tests": "Test", "properties": "Property"}
 
 
 class Listed(NamedTuple):
@@ -151,6 +152,8 @@ def _listed(found: Found, data: Json) -> Listed:
     where += [q.heading for q in form.questions if path[: len(q.place.path)] == q.place.path]
     if "variables" in path[:-1]:
         where.append(f"Variable {typed_name(str(path[path.index('variables') + 1]))}")
+    elif isinstance(part, Row) and len(part.place.path) > 1:
+        where.append(f"{_ROWS.get(part.place.path[-2], 'Row')} {part.number}")
     elif isinstance(part, Field):
         where.append(part.label.partition(":")[0])
     address = address_of(problems_in(data)[position])
