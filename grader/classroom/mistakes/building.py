@@ -128,6 +128,8 @@ def neatened(node: Node) -> Node:
     def neat(part: Node) -> Node:
         if part[0] == "add":
             return plus(*part[2:])
+        if part[0] == "pow" and part[2] in (ZERO, ONE):
+            return ZERO if part[2] == ZERO else ONE
         if part[0] not in ("mul", "neg"):
             return part
         is_negated, factors = factors_of(part)

@@ -447,6 +447,27 @@ _REARRANGED: dict[str, Callable[[steps.Matrix, int, int], Node]] = {
 }
 
 
+def inverses(spot: Spot) -> Iterator[Change]:
+    if spot.node[:2] != ("apply", "inverse"):
+        return
+    matrix = spot.node[2]
+    rows, det = steps.as_matrix(spot.cells.of(matrix), is_square=True), applied("det", matrix)
+    yield said(as_node(each_cell(partial(over, ONE), rows)), "inverted each entry of {}", matrix)
+    yield said(times(det, spot.node), "did not divide by the determinant")
+    yield said(
+        times(squared(det), spot.node), "multiplied by the determinant, in place of dividing"
+    )
+    yield said(over(matrix, det), "only divided {} by its determinant", matrix)
+    yield said(applied("transpose", spot.node), "transposed {}", spot.node)
+    if len(rows) == 2:
+        (a, b), (c, d) = rows
+        unswapped, unsigned = [[a, minus(b)], [minus(c), d]], [[d, b], [c, a]]
+        yield said(over(as_node(unswapped), det), "did not swap the diagonal entries")
+        yield said(over(as_node(unsigned), det), "did not change the signs off the diagonal")
+        added = plus(times(a, d), times(b, c))
+        yield said(over(times(det, spot.node), added), "added the determinant's two products")
+
+
 def _entry_by_entry(left: Value, right: Value) -> Value:
     if shape_of(left) != shape_of(right):
         raise UnsuitedError
@@ -458,9 +479,6 @@ def matrix_products(spot: Spot) -> Iterator[Change]:
     if node[0] == "pow" and spot.array is not None:
         each = each_cell(lambda cell: raised(cell, node[3]), cells.of(node[2]))
         yield said(as_node(each), "raised each entry of {} to the power", node[2])
-    if node[:2] == ("apply", "inverse"):
-        each = each_cell(lambda cell: over(ONE, cell), cells.of(node[2]))
-        yield said(as_node(each), "inverted each entry of {}", node[2])
     if node[:2] in (("apply", "cross"), ("apply", "dot")):
         each = _entry_by_entry(*map(cells.of, node[2:]))
         yield said(as_node(each), "multiplied {} and {} entry by entry", *node[2:])
@@ -491,6 +509,7 @@ def matrix_products(spot: Spot) -> Iterator[Change]:
 CHANGES: dict[Callable[[Spot], Iterator[Change]], float] = {
     derivatives: -1.5,
     integrals: -1.5,
+    inverses: -1.5,
     matrix_products: -1,
     angles: -1,
     complex_numbers: -1,

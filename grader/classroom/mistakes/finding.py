@@ -103,7 +103,7 @@ class Finder:
     def _are_enough(self, candidate: Candidate, explained: set[int]) -> bool:
         students = [self.sample.students[k] for k in explained]
         if not self.have_own_numbers:
-            return bool(students)
+            return sum(each.wrong.times for each in students) > 1 and not candidate.is_far_fetched
         draws = len({each.numbers for each in students})
         fewest = 2 * self.fewest - 2 if candidate.is_far_fetched else self.fewest
         return sum(each.wrong.times for each in students) >= fewest and draws >= 2

@@ -16,6 +16,7 @@ from grader.classroom.mistakes.values import (
     Column,
     combined,
     is_numeric,
+    size_of,
     value_at,
 )
 from grader.language.values import Value
@@ -24,6 +25,7 @@ from grader.syntax.tree import Node
 
 _MOST_REMEMBERED = 4000
 _MOST_COMPARED = 10
+_SMALL = (1, 2, 3)
 _FAR_FETCHED = 8.5
 # For another student who has the same numbers and gives the same response.
 _FOR_A_REPEAT = 1.5
@@ -64,13 +66,15 @@ class Sample:
         self.responses = [list(c) for c in zip(*(s.response for s in students), strict=True)]
         self.keys = [list(c) for c in zip(*(s.key for s in students), strict=True)]
         self.tolerances = [list(c) for c in zip(*(s.tolerances for s in students), strict=True)]
-        self.surprises = list(map(_surprise, students))
+        small = Counter(error for student in students for error in _small_errors(student).values())
+        self.surprises = [_surprise(student, small, len(students)) for student in students]
         self._columns: dict[tuple[Node, int], Column] = {}
         self._wholes: dict[Node, list[Value | None]] = {}
 
     def of(self, positions: Collection[int]) -> "Sample":
         kept = sorted(positions)
         sample = Sample([self.students[k] for k in kept], self.cells)
+        sample.surprises = [self.surprises[k] for k in kept]
         sample._wholes = {node: [own[k] for k in kept] for node, own in self._wholes.items()}
         return sample
 
@@ -163,8 +167,6 @@ class Sample:
 
     def is_a_special_case(self, candidate: Candidate, explained: Sequence[int]) -> bool:
         """Whether it fits only those with certain numbers, as 2*a fits a*b where b is 2."""
-        if not self.comparing.is_by_cell:
-            return False
         cells = expressions_in(self.cells.of(candidate.formula))
         triples = zip(map(self.as_compared, cells), self.keys, self.tolerances, strict=True)
         right = set.intersection(*(set(within(*each)) for each in triples))
@@ -210,11 +212,24 @@ def _entry(value: Value | None, path: Sequence[Node]) -> Value | None:
     return value
 
 
-def _surprise(student: Student) -> float:
-    """A slip is in one cell, which may be any."""
-    cells = student.wrong_cells
-    each = [surprise(student.response[k], student.key[k], student.tolerances[k]) for k in cells]
-    return max(each) + min(math.log(len(student.key)) + _FOR_A_CELL * (len(cells) - 1), 6)
+def _small_errors(student: Student) -> dict[int, int]:
+    """By cell, those that are out by 1, 2 or 3."""
+    errors = {k: size_of(student.response[k] - student.key[k]) for k in student.wrong_cells}
+    return {k: n for k, error in errors.items() for n in _SMALL if abs(error - n) < 1e-7}
+
+
+def _surprise(student: Student, small: Counter[int], among: int) -> float:
+    """A slip is in one cell, which may be any. `small` counts the whole sample's small errors."""
+    own, each = _small_errors(student), []
+    for k in student.wrong_cells:
+        found = surprise(student.response[k], student.key[k], student.tolerances[k])
+        # Where many are out by 2 or 3, it is no wonder if some are out by 1.
+        if k in own and (others := small.total() - small[own[k]]):
+            found = min(found, max(-math.log(others / (4 * among)), 1))
+        each.append(found)
+    *others_wrong, most = sorted(each)
+    further = sum(min(found / 2, _FOR_A_CELL) for found in others_wrong)
+    return most + min(math.log(len(student.key)) + further, 6)
 
 
 def has_values(column: Column) -> bool:

@@ -45,6 +45,8 @@ class Mistake:
     shape: Shape
     wrong: Sequence[bool]
     matched_case: int | None
+    # Such as the letters of "idk".
+    has_stray_symbols: bool = False
     count: int = 0
     # As they were typed.
     responses: list[Any] = field(default_factory=list)
@@ -100,7 +102,9 @@ def commonest(responses: Iterable[WrongResponse], most: int) -> list[Mistake]:
         if _is_the_key(cells, answer) or (newer and likeness == _likeness_of_key(newer)):
             continue
         key = (question.source, likeness)
-        group = groups.setdefault(key, Mistake(cells, shape, wrong, mark.matched_case))
+        own = tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
+        has_strays = not own.issuperset(tree.symbols(tree.add(*cells)))
+        group = groups.setdefault(key, Mistake(cells, shape, wrong, mark.matched_case, has_strays))
         group.count += times
         group.responses.append(response)
     return sorted(groups.values(), key=lambda mistake: -mistake.count)[:most]

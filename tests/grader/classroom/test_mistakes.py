@@ -95,3 +95,13 @@ def test_what_a_case_already_covers_is_not_suggested():
 def test_responses_that_are_no_numbers_find_nothing(answer):
     typed = ["", "(((", "north", "1/0", "10^10^10", "[1, 2]", "x = = 2", "{1, {2}}"]
     assert found(answer, [lambda a, b, c, text=text: text for text in typed]) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_small_slips_in_a_set_are_no_mistake(seed):
+    chance = random.Random(seed)
+
+    def slip(a, b, c):
+        return f"{{{a + chance.choice([-2, -1, 1, 2, 3])}, {chance.randint(-2, 2) - b}}}"
+
+    assert found("{a, -b}", [slip] * 30) == []
