@@ -31,7 +31,7 @@ class Searcher:
         self._last = 0
 
     def step(self) -> bool:
-        """Whether one is under way."""
+        """Whether one has just ended, so that the next can begin at once."""
         if self._current is None:
             if (search := searches.next_wanted(self.database, self._last)) is None:
                 return False
@@ -41,7 +41,7 @@ class Searcher:
             searches.keep(self.database, search, version, result)
             self.dispatcher.jobs.forget(job)
             self._current = None
-        return True
+        return self._current is None
 
     def _begun(self, search: MistakeSearch) -> _UnderWay:
         version, payload = 0, b""

@@ -242,7 +242,7 @@ USES_B = {"problem.text": "{@b@}", f"{Q1}.answer.0.0": "b", f"{NEW}.name": "b"}
         ({f"{Q1}.answer.0.0": "(a"}, f"{Q1}.answer", "never closed"),
         ({f"{Q1}.points": "lots"}, f"{Q1}.points", "“Points” must be"),
         ({f"{Q1}.text": "{@a +@}"}, f"{Q1}.text", "unreadable"),
-        ({f"{CASE}.answer": "a", f"{CASE}.feedback": "No"}, CASE, "It can never match"),
+        ({f"{CASE}.answer": "a", f"{CASE}.feedback": "No"}, CASE, "equals the answer"),
         ({f"{Q1}.params.properties.0.holds": "response = 10"}, f"{Q1}.answer", "lacks"),
         ({f"{TEST}.response": "0", f"{TEST}.is_correct": "yes"}, TEST, "is marked wrong"),
         ({f"{Q2}.follow_through": "2*Z"}, f"{Q2}.follow_through", "Before it: `Q1`"),

@@ -302,6 +302,8 @@ def test_from_a_found_mistake_to_a_case_and_its_regrade(campus, enter):
     expect(teacher.get_by_text("Check the answer key")).to_be_visible()
     mistake.get_by_label("Feedback").fill("Mind the sign.")
     mistake.get_by_label("Points").fill("0.5")
+    click(teacher, "Class")
+    expect(mistake.get_by_label("Feedback")).to_have_value("Mind the sign.")
     mistake.get_by_text("Add as a case").dblclick()
     expect(teacher.locator(".tile").first).to_have_text("5 gain")
     click(teacher, "Apply, and send the changed scores")

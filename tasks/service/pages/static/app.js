@@ -9,7 +9,7 @@ import { enableKeys } from "./keys.js";
 import { unfold } from "./morph.js";
 import { enableReadings } from "./readings.js";
 import { ask, isPassing, pause } from "./requests.js";
-import { followSearches } from "./searches.js";
+import { enableRemembering, followSearches } from "./searches.js";
 import { showTimes } from "./times.js";
 
 async function refresh(address) {
@@ -51,6 +51,7 @@ function prepare() {
 enableForms(prepare);
 enableEditor();
 enableFeedbackPreviews();
+enableRemembering();
 enableGrids();
 enableKeys();
 enableReadings();

@@ -4,7 +4,7 @@ import { checkSoon, enableChecks } from "./checks.js";
 import { clearComplaint, complain, goTo } from "./forms.js";
 import { addEmptyRow, forgetCells, resize } from "./growing.js";
 import { morph, unfold } from "./morph.js";
-import { ask, askForPage, asPage, isPassing, whenIdle } from "./requests.js";
+import { ask, askForPage, asPage, isPassing, whenIdle, withStorage } from "./requests.js";
 import { type } from "./typing.js";
 
 const RETRY_MILLISECONDS = 3000;
@@ -31,14 +31,8 @@ function sending() {
   return { action: byId("draft").getAttribute("action"), body: String(body) };
 }
 
-// What the service may not have yet, for after a reload. A browser may allow no storage.
-function withStorage(work) {
-  try {
-    return work(sessionStorage, `unsent ${new URL("edit", location).pathname}`);
-  } catch {
-    return null;
-  }
-}
+// Under this is what the service may not have yet, for after a reload.
+const UNSENT = `unsent ${new URL("edit", location).pathname}`;
 
 function say(words, isTrouble = false) {
   byId("draft-state").textContent = words;
@@ -98,7 +92,7 @@ async function save() {
     const names = [...pressed];
     savedEdits = sent;
     pressed.clear();
-    withStorage((storage, key) => storage.removeItem(key));
+    withStorage((storage) => storage.removeItem(UNSENT));
     show(page, names.length > 0);
     focusWhatIsNew(names);
   }
@@ -109,7 +103,7 @@ const saveSoon = whenIdle(saveNow, 300);
 
 function edited() {
   edits += 1;
-  withStorage((storage, key) => storage.setItem(key, JSON.stringify(sending())));
+  withStorage((storage) => storage.setItem(UNSENT, JSON.stringify(sending())));
   byId("undo").disabled = false;
   if (!hasFailed) say("Saving…");
 }
@@ -184,7 +178,7 @@ function leave(event) {
 }
 
 async function sendWhatWasLeft() {
-  const unsent = withStorage((storage, key) => JSON.parse(storage.getItem(key)));
+  const unsent = withStorage((storage) => JSON.parse(storage.getItem(UNSENT)));
   if (!unsent) return;
   await ask(unsent.action, new URLSearchParams(unsent.body)).catch((error) =>
     complain(`What you typed last was not saved. ${error.message}`, byId("notes")),

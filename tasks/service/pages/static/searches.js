@@ -1,24 +1,53 @@
 // Class shows each question's mistakes as they are found.
 import { morph } from "./morph.js";
-import { askForPage, pause } from "./requests.js";
+import { askForPage, pause, withStorage } from "./requests.js";
 
 const WAIT_MILLISECONDS = 2000;
 
-const isInUse = (form) =>
-  form.contains(document.activeElement) ||
-  [...form.querySelectorAll("input, textarea")].some((each) => each.value !== each.defaultValue);
+const formsIn = (part) => [...part.querySelectorAll("[data-remembered]")];
+const fieldsOf = (form) => [...form.querySelectorAll("input:not([type=hidden]), textarea")];
+const keyOf = (field) => `${location.pathname} ${field.form.dataset.remembered} ${field.name}`;
+const mistakesIn = (part) => String(formsIn(part).map((form) => form.dataset.remembered));
+
+// Adding one case leaves the page, and must not lose what was typed for the others.
+function restoreTyping() {
+  for (const field of formsIn(document).flatMap(fieldsOf)) {
+    field.value = withStorage((storage) => storage.getItem(keyOf(field))) ?? field.value;
+    if (field.value) field.closest("details").open = true;
+  }
+}
+
+function update(part, next) {
+  const isInUse = formsIn(part).some((form) => form.contains(document.activeElement));
+  const status = part.querySelector("[data-searching]");
+  if (!isInUse) {
+    if (next.querySelector(".note") && !part.querySelector(".note")) part.open = true;
+    morph(part, next);
+  } else if (!next.querySelector("[data-searching]") && mistakesIn(part) === mistakesIn(next)) {
+    // Otherwise it waits, so that the form goes on standing for the mistake that it is typed for.
+    status?.remove();
+  }
+}
 
 export async function followSearches(onChange) {
+  restoreTyping();
   while (document.querySelector("[data-searching]")) {
     await pause(WAIT_MILLISECONDS);
     const page = document.hidden ? null : await askForPage(location.href).catch(() => null);
-    for (const part of page ? document.querySelectorAll(".figures, .glance") : []) {
-      const next = page.getElementById(part.id);
-      // A form must go on standing for the mistake that it was typed for.
-      if (!next || [...part.querySelectorAll("form")].some(isInUse)) continue;
-      if (next.querySelector(".note") && !part.querySelector(".note")) part.open = true;
-      morph(part, next);
-    }
+    for (const part of page ? document.querySelectorAll(".figures, .glance") : [])
+      if (page.getElementById(part.id)) update(part, page.getElementById(part.id));
+    restoreTyping();
     onChange();
   }
+}
+
+export function enableRemembering() {
+  document.addEventListener("input", ({ target: field }) => {
+    if (field.form?.dataset.remembered)
+      withStorage((storage) => storage.setItem(keyOf(field), field.value));
+  });
+  document.addEventListener("submit", ({ target: form }) => {
+    for (const field of form.dataset.remembered ? fieldsOf(form) : [])
+      withStorage((storage) => storage.removeItem(keyOf(field)));
+  });
 }
