@@ -37,6 +37,8 @@ def compare(
         return None
     turned: dict[bool, list[str]] = {True: [], False: []}
     for name, mark in after.items():
+        if mark.share == before[name].share == 1:
+            continue  # A case may have given what the key now does.
         earlier = {cell.path: cell.is_correct for cell in before[name].cells}
         label = titles.get(name, f"Question {name}") if len(points) > 1 else ""
         cells = [
