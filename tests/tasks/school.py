@@ -129,18 +129,18 @@ class Session:
         assert reply.status_code == 200, reply.text
         return fields_in(reply.text)
 
-    def edit(self, source):
+    def edit(self, source, shown=None):
         """Gives the draft's new revision."""
-        saved = self.ask("edit-file", source=source, shown=self.draft())
+        saved = self.ask("edit-file", source=source, shown=self.draft() if shown is None else shown)
         assert saved.ok, saved.text
         return fields_in(saved.text)["based_on"]
 
     def draft(self):
         return fields_in(self.ask("edit-file").text)["shown"]
 
-    def publish(self, source):
+    def publish(self, source, shown=None):
         """Agrees to whatever is asked."""
-        return self.followed(self.ask("publish", based_on=self.edit(source)))
+        return self.followed(self.ask("publish", based_on=self.edit(source, shown)))
 
     def followed(self, reply):
         return (self.ask(reply.headers["Go-To"]) if "Go-To" in reply.headers else reply).text
@@ -223,7 +223,7 @@ class Campus(Rig):
         """A new one, and its teacher."""
         link = secrets.token_hex(4)
         teacher = self.enter("teacher", role="Instructor", link=link, **hint)
-        assert "Published as version 1" in (said := teacher.publish(source)), said
+        assert "Published as version 1" in (said := teacher.publish(source, shown="")), said
         return link, teacher
 
     def __exit__(self, *_):

@@ -6,6 +6,7 @@ import signal
 import stat
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -141,7 +142,10 @@ def test_a_private_queue_is_private_and_is_removed(long_input, tmp_path, how):
         family = process.children(recursive=True)
         (socket,) = Path(temporary).glob("*/redis.sock")
         assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
-        assert not any(member.net_connections("inet") for member in family)
+        for member in family:
+            # One that only helped to start the others may have ended.
+            with suppress(psutil.NoSuchProcess):
+                assert not member.net_connections("inet")
         process.send_signal(how)
         assert "Traceback" not in process.communicate()[1]
         until(

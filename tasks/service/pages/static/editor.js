@@ -4,7 +4,7 @@ import { checkSoon, enableChecks } from "./checks.js";
 import { clearComplaint, complain, goTo } from "./forms.js";
 import { addEmptyRow, forgetCells, resize } from "./growing.js";
 import { morph, unfold } from "./morph.js";
-import { ask, askForPage, asPage, isPassing, whenIdle, withStorage } from "./requests.js";
+import { ask, askForPage, asPage, isPassing, whenIdle } from "./requests.js";
 import { type } from "./typing.js";
 
 const RETRY_MILLISECONDS = 3000;
@@ -30,9 +30,6 @@ function sending() {
   for (const name of pressed) body.set(name, "");
   return { action: byId("draft").getAttribute("action"), body: String(body) };
 }
-
-// Under this is what the service may not have yet, for after a reload.
-const UNSENT = `unsent ${new URL("edit", location).pathname}`;
 
 function say(words, isTrouble = false) {
   byId("draft-state").textContent = words;
@@ -92,7 +89,6 @@ async function save() {
     const names = [...pressed];
     savedEdits = sent;
     pressed.clear();
-    withStorage((storage) => storage.removeItem(UNSENT));
     show(page, names.length > 0);
     focusWhatIsNew(names);
   }
@@ -103,7 +99,6 @@ const saveSoon = whenIdle(saveNow, 300);
 
 function edited() {
   edits += 1;
-  withStorage((storage) => storage.setItem(UNSENT, JSON.stringify(sending())));
   byId("undo").disabled = false;
   if (!hasFailed) say("Saving…");
 }
@@ -172,13 +167,15 @@ function click(event) {
 function leave(event) {
   if (edits === savedEdits || !byId("draft")) return;
   const { action, body } = sending();
+  // For after a reload or Back. A page in another site's frame may be allowed no storage.
+  history.replaceState({ unsent: { action, body } }, "");
   const keepalive = body.length < MOST_KEPT_ALIVE;
   ask(action, new URLSearchParams(body), { keepalive }).catch(() => {});
   if ((hasFailed || !keepalive) && !mayLeave) event.preventDefault();
 }
 
 async function sendWhatWasLeft() {
-  const unsent = withStorage((storage) => JSON.parse(storage.getItem(UNSENT)));
+  const unsent = history.state?.unsent;
   if (!unsent) return;
   await ask(unsent.action, new URLSearchParams(unsent.body)).catch((error) =>
     complain(`What you typed last was not saved. ${error.message}`, byId("notes")),

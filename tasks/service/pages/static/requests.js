@@ -36,15 +36,6 @@ export function whenIdle(work, milliseconds) {
   };
 }
 
-// A browser may allow no storage.
-export function withStorage(work) {
-  try {
-    return work(sessionStorage);
-  } catch {
-    return null;
-  }
-}
-
 export async function asPage(reply) {
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   page.querySelectorAll("noscript").forEach((each) => each.remove());

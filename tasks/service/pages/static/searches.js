@@ -1,18 +1,19 @@
 // Class shows each question's mistakes as they are found.
 import { morph } from "./morph.js";
-import { askForPage, pause, withStorage } from "./requests.js";
+import { askForPage, pause } from "./requests.js";
 
 const WAIT_MILLISECONDS = 2000;
+const typed = history.state?.typed ?? {};
 
 const formsIn = (part) => [...part.querySelectorAll("[data-remembered]")];
 const fieldsOf = (form) => [...form.querySelectorAll("input:not([type=hidden]), textarea")];
-const keyOf = (field) => `${location.pathname} ${field.form.dataset.remembered} ${field.name}`;
+const keyOf = (field) => `${field.form.dataset.remembered} ${field.name}`;
 const mistakesIn = (part) => String(formsIn(part).map((form) => form.dataset.remembered));
 
 // Adding one case leaves the page, and must not lose what was typed for the others.
 function restoreTyping() {
   for (const field of formsIn(document).flatMap(fieldsOf)) {
-    field.value = withStorage((storage) => storage.getItem(keyOf(field))) ?? field.value;
+    field.value = typed[keyOf(field)] ?? field.value;
     if (field.value) field.closest("details").open = true;
   }
 }
@@ -41,13 +42,15 @@ export async function followSearches(onChange) {
   }
 }
 
+// It goes into the history, since a page in another site's frame may be allowed no storage.
 export function enableRemembering() {
+  let sent = null;
+  document.addEventListener("submit", ({ target: form }) => (sent = form));
   document.addEventListener("input", ({ target: field }) => {
-    if (field.form?.dataset.remembered)
-      withStorage((storage) => storage.setItem(keyOf(field), field.value));
+    if (field.form?.dataset.remembered) typed[keyOf(field)] = field.value;
   });
-  document.addEventListener("submit", ({ target: form }) => {
-    for (const field of form.dataset.remembered ? fieldsOf(form) : [])
-      withStorage((storage) => storage.removeItem(keyOf(field)));
+  addEventListener("beforeunload", () => {
+    for (const field of sent?.dataset.remembered ? fieldsOf(sent) : []) delete typed[keyOf(field)];
+    if (formsIn(document).length) history.replaceState({ typed }, "");
   });
 }
