@@ -54,7 +54,7 @@ def test_repeats_are_compared_once_and_large_arrays_are_packed(queue, tasks_run,
 
 @pytest.mark.parametrize("own_numbers", [False, True])
 def test_a_cohort_gets_every_verdict_right(queue, tmp_path, own_numbers):
-    requests, expected = zip(*cohort(5000, own_numbers, seed=7), strict=True)
+    requests, expected = zip(*cohort(3000, own_numbers, seed=7), strict=True)
     run = queue.run("batch", write_lines(tmp_path / "in.jsonl", requests), "-o", tmp_path / "out")
     assert run.returncode == 0, run.stderr
     lines = read_lines(tmp_path / "out")

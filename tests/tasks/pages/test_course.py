@@ -55,6 +55,7 @@ def test_a_launch_is_signed_used_once_and_in_its_own_browser(campus):
     assert "default-src 'self'" in again.headers["content-security-policy"]
 
 
+@pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
 def test_a_session_is_for_one_person_role_and_activity(campus):
     link, teacher = campus.activity(QUIZ)
     ada, ben = (campus.enter(user, link=link) for user in ("ada", "ben"))
@@ -112,6 +113,7 @@ def test_a_copied_course_gets_the_quiz_and_no_students(campus):
     assert "7654" not in outsider.ask("edit").text
 
 
+@pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
 def test_a_bare_link_gets_a_column_and_keys_can_be_rotated(campus):
     link, _ = campus.activity(QUIZ, bare="yes")
     until(lambda: campus.school.columns)

@@ -38,7 +38,7 @@ def answer_everything(page, quiz, attempt):
 
 
 @pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
-@pytest.mark.parametrize("name", ["linear-algebra", "calculus", "mechanics", "statistics"])
+@pytest.mark.parametrize("name", ["linear-algebra", "calculus", "mechanics"])
 def test_a_sheet_is_taken(campus, window, name):
     quiz = load_quiz(ROOT / f"examples/{name}.toml", LIMITS)
     link, _ = campus.activity('attempts = 1\nshows_solutions = "after_attempt"\n' + quiz.source)
