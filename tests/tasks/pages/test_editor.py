@@ -186,10 +186,11 @@ def test_no_typing_is_lost(campus, edit):
     editor.reload()
     expect(title).to_have_value("Typed during a save, a reload")
     editor.wait_until_saved()
-    # The service takes this one, but its reply is lost.
-    editor.page.route("**/edit", lambda route: (route.fetch(), route.abort()), times=1)
+    # The service takes these, but their replies are lost.
+    editor.page.route("**/edit", lambda route: (route.fetch(), route.abort()))
     title.fill("Unanswered")
     expect(editor.tool.locator("#draft-state")).to_contain_text("Not saved")
+    editor.page.unroute_all(behavior="ignoreErrors")
     title.fill("Then Back")
     with editor.tool.expect_navigation():
         editor.tool.evaluate("history.back()")
