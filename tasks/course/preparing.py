@@ -65,8 +65,7 @@ def prepare(database: Database, activity: int, source: str, new_names: Collectio
         newest = db.get_one(Activity, activity).version
         has_work = db.scalar(select(Attempt.id).filter_by(activity_id=activity).limit(1))
     versions, quiz, document = Versions(database, activity), parsed(source), Document(source)
-    history = [known_in(versions.quiz(number)) for number in range(newest, 0, -1)]
-    doubts = give_ids(document, quiz, history, new_names)
+    doubts = give_ids(document, quiz, versions.history(newest), new_names)
     document.set_rules({})
     content = _content(document.text(), quiz)
     is_unchanged = newest and content.source == as_draft(versions.source(newest))
@@ -112,8 +111,7 @@ def as_download(database: Database, activity: int, source: str, rule_keys: Json)
         quiz, document = parsed(source), Document(source)
     except FileError:
         return source
-    versions = Versions(database, activity)
-    give_ids(document, quiz, [known_in(versions.quiz(n)) for n in range(newest, 0, -1)])
+    give_ids(document, quiz, Versions(database, activity).history(newest))
     for key, value in rule_keys.items():
         document.data.setdefault(key, value)
     return document.text()

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from grader.classroom.quizzes.dealing import Deal, deal, draw_of, paper_again, with_new_numbers
 from grader.classroom.quizzes.files import read_quiz
+from grader.classroom.quizzes.identities import Known, known_in
 from grader.classroom.quizzes.papers import Numbers, Paper
 from grader.classroom.quizzes.quiz import Draw, Quiz
 from grader.classroom.regrade.edits import with_id
@@ -46,6 +47,10 @@ class Versions:
         if number not in self._quizzes:
             self._quizzes[number] = parsed(self.source(number))
         return self._quizzes[number]
+
+    def history(self, newest: int) -> list[list[Known]]:
+        """Each version's questions, the newest first, for `give_ids`."""
+        return [known_in(self.quiz(number)) for number in range(newest, 0, -1)]
 
     def lineage(self, newest: int, rulings: Iterable[Ruling]) -> Lineage:
         return Lineage(self.quiz, newest, frozenset(rulings), self.limits)

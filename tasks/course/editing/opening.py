@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from grader.classroom.quizzes.documents import Document
-from grader.classroom.quizzes.identities import give_ids, known_in
+from grader.classroom.quizzes.identities import give_ids
 from grader.classroom.quizzes.kinds import as_kind, as_question_file
 from grader.classroom.quizzes.schema import ProblemFile, QuestionFile, kind_of
 from grader.errors import FileError
@@ -53,10 +53,9 @@ def _identify(database: Database, activity: int, document: Document) -> None:
         return
     with database.reading() as db:
         newest = db.get_one(Activity, activity).version
-    versions = Versions(database, activity)
     with suppress(FileError):
         quiz = parsed(document.source)
-        history = [known_in(versions.quiz(number)) for number in range(newest, 0, -1)]
+        history = Versions(database, activity).history(newest)
         doubtful = {doubt.name for doubt in give_ids(document, quiz, history)}
         # The teacher is asked about these when they publish.
         for table, question in zip(document.questions, quiz.questions, strict=True):
