@@ -2,6 +2,7 @@
 
 import base64
 import re
+from copy import deepcopy
 from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
@@ -50,7 +51,7 @@ def with_figure(
         kind = as_address(file_name, encoded).removeprefix("data:image/").partition(";")[0]
     except FileError as error:
         raise CourseError(str(error).replace("`", ""), 400) from None
-    data = must_open(database, draft).data
+    data = deepcopy(current.data)
     words = re.findall(r"[^\W_]+", PurePosixPath(file_name).stem[:60]) or ["figure"]
     name = _add_figure(data, f"{'-'.join(words)}.{_ENDINGS[kind]}", encoded)
     problem = problems_in(data)[position_of(data, address)]
@@ -64,8 +65,8 @@ def with_figure(
 
 def with_problem(database: Database, other: str, position: int, token: str, draft: Draft) -> Change:
     """A copy of one problem of the `other` quiz file, which is marked as it was there."""
-    current, lender = must_open(database, draft), as_kind(Document(other).data, QuizFile)
-    data = as_kind(must_open(database, draft).data, QuizFile)
+    current, original = must_open(database, draft), Document(other).data
+    data, lender = as_kind(deepcopy(current.data), QuizFile), as_kind(original, QuizFile)
     problems = data["problems"]
     if not 0 <= position < len(lender["problems"]):
         raise CourseError("That problem is no longer in its quiz.", 404)
@@ -73,7 +74,7 @@ def with_problem(database: Database, other: str, position: int, token: str, draf
     if problem["id"] in map(address_of, problems):
         return Change(draft.source, "", draft.clashes, problem=problem["id"])
     problem.pop("pool", None)
-    if "problems" not in Document(other).data and lender.get("title"):
+    if "problems" not in original and lender.get("title"):
         problem["title"] = lender["title"]
     elif lender.get("text"):
         # It may give facts that the problem needs.

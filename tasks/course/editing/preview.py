@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -184,7 +185,8 @@ def _as_test(
 
 def with_test(database: Database, position: int, typed: Typed, draft: Draft) -> Change:
     """The response that was typed for this question of the page's problem."""
-    current, data = must_open(database, draft), must_open(database, draft).data
+    current = must_open(database, draft)
+    data = deepcopy(current.data)
     address = typed.get("problem", "")
     place = position_of(data, address)
     shown = preview(checked(data, place, 1), place + 1, typed.get("seed", "1"), typed)
