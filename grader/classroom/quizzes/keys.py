@@ -23,6 +23,7 @@ _ELSEWHERE = {
 }
 LONGEST_NAME = 40
 _LONGEST_TEXT = 20_000
+MOST_MINUTES = 100_000
 _LONGEST_ID = 100
 _MOST_POINTS = 10**6
 _LARGEST_BOUND = 10**15
@@ -120,6 +121,20 @@ def _count(value: Any) -> int:
     return value
 
 
+def _minutes(value: Any) -> float:
+    minutes = number(value)
+    if minutes is None or not 0 <= minutes <= MOST_MINUTES:
+        raise ValueError(f"must be a number of minutes up to {MOST_MINUTES:,}, or 0 for no limit")
+    return float(minutes)
+
+
+def _percentage(value: Any) -> float:
+    percentage = number(value)
+    if percentage is None or not 0 <= percentage <= 100:
+        raise ValueError("must be a number from 0 to 100")
+    return float(percentage)
+
+
 def _bound(value: Any) -> Any:
     is_short = type(value) in (int, float) and abs(value) <= _LARGEST_BOUND
     if not is_short or round(value, _MOST_PLACES) != value:
@@ -196,6 +211,8 @@ Name = Annotated[str, BeforeValidator(_name)]
 Id = Annotated[str, BeforeValidator(_id)]
 Points = Annotated[float, BeforeValidator(_points)]
 Count = Annotated[int, BeforeValidator(_count)]
+Minutes = Annotated[float, BeforeValidator(_minutes)]
+Percentage = Annotated[float, BeforeValidator(_percentage)]
 Bound = Annotated[int | float, BeforeValidator(_bound)]
 Texts = Annotated[list[str], BeforeValidator(_texts, str | list[str])]
 Pools = Annotated[dict[str, int], BeforeValidator(_pools)]

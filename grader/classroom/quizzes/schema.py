@@ -192,11 +192,28 @@ class RuleKeys(Table):
     new_numbers: keys.Flag = key(
         False, "New numbers at each attempt", "Whether each attempt has a new draw"
     )
+    opens: keys.Moment = key(None, "Opening time", "Written as `closes` is")
     closes: keys.Moment = key(
         None, "Closing time", "Such as `2027-03-02T17:00:00+01:00`. With no zone it is UTC"
     )
-    results: Annotated[Literal["at_once", "after_close"], one_of("at_once", "after_close")] = key(
-        "at_once", "Results show", "`at_once`, or `after_close`"
+    late_until: keys.Moment = key(
+        None, "Late work is taken until", "The end of a late period, which begins at `closes`"
+    )
+    late_penalty: keys.Percentage = key(
+        0.0, "Late penalty (%)", "The percentage of its mark that a late attempt loses"
+    )
+    time_limit: keys.Minutes = key(
+        0.0, "Time limit (minutes)", "For each attempt, from Start. 0 for none"
+    )
+    results: Annotated[
+        Literal["at_once", "after_close", "withheld"], one_of("at_once", "after_close", "withheld")
+    ] = key("at_once", "Results show", "`at_once`, `after_close` or `withheld`")
+    shows_feedback: Annotated[
+        Literal["with_results", "after_close"], one_of("with_results", "after_close")
+    ] = key(
+        "with_results",
+        "Feedback shows",
+        "`with_results`, or `after_close`, before which a result is only its total",
     )
     practice: keys.Flag = key(
         False, "Practice", "Whether students check, reveal and redraw one problem at a time"
@@ -209,8 +226,13 @@ class RuleKeys(Table):
 
     @model_validator(mode="after")
     def _can_release(self) -> Self:
-        if self.results == "after_close" and not self.closes:
-            raise FaultError("`results` after_close needs `closes`.")
+        for name in ("results", "shows_feedback"):
+            if getattr(self, name) == "after_close" and not self.closes:
+                raise FaultError(f"`{name}` after_close needs `closes`.")
+        if self.opens and self.closes and self.closes <= self.opens:
+            raise FaultError("`closes` must be later than `opens`.")
+        if self.late_until and not (self.closes and self.closes < self.late_until):
+            raise FaultError("`late_until` needs a `closes` that is earlier.")
         return self
 
 
