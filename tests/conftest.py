@@ -33,6 +33,7 @@ def pytest_itemcollected(item):
     through_queue = getattr(item, "callspec", None) and "queue" in item.callspec.params.values()
     in_process = item.path.is_relative_to(ROOT / "tests/grader") or item.path.name in (
         "test_policy.py",
+        "test_timing.py",
         "test_views.py",
     )
     if through_queue or not in_process or "queue" in item.fixturenames:

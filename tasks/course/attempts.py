@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Double, bindparam, delete, or_, select, type_coerce
 from sqlalchemy.orm import Session, defer, joinedload
 
 from grader.classroom.quizzes.papers import Paper
@@ -14,10 +16,22 @@ from grader.language.values import cells_of, shape_of
 from grader.syntax.shapes import fill
 from tasks.course.database import Database
 from tasks.course.gradebook import touch
+from tasks.course.own_rules import rules_by_work, rules_for
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.rules import submits_itself
+from tasks.course.policy.rules import Rules
 from tasks.course.policy.saving import Outcome, Saved, Sending, State, outcome
-from tasks.course.tables import Activity, Attempt, Marking, Response, Score, Unsent, Work
+from tasks.course.policy.timing import deadline, needs_starting, submits_itself
+from tasks.course.tables import (
+    Activity,
+    Attempt,
+    Decision,
+    Marking,
+    Member,
+    Response,
+    Score,
+    Unsent,
+    Work,
+)
 
 # For one attempt. Each window that is refused leaves one.
 _MOST_UNSENT = 50
@@ -25,7 +39,8 @@ _MOST_UNSENT = 50
 _WHOLE_ATTEMPT = (
     select(Attempt)
     .where(Attempt.id == bindparam("id"))
-    .options(joinedload(Attempt.responses), joinedload(Attempt.activity), defer(Attempt.paper))
+    .options(joinedload(Attempt.responses), joinedload(Attempt.activity), joinedload(Attempt.work))
+    .options(defer(Attempt.paper))
     .execution_options(populate_existing=True)
 )
 
@@ -36,6 +51,7 @@ Typed = Mapping[str, Any]
 class Receipt(NamedTuple):
     number: int
     revision: int
+    deadline: datetime | None
     refusal: Refusal | None = None
 
 
@@ -86,8 +102,19 @@ def locked_work(db: Session, work: int) -> Work:
     return db.get_one(Work, work, with_for_update={"key_share": True}, populate_existing=True)
 
 
+def own_work(db: Session, activity: int, member: int) -> Work:
+    """Locked, and made if there is none."""
+    db.get_one(Member, member, with_for_update={"key_share": True})
+    if work := find_work(db, activity, member):
+        return locked_work(db, work.id)
+    db.add(work := Work(activity_id=activity, member_id=member))
+    db.flush()
+    db.add(Score(work_id=work.id))
+    return work
+
+
 def locked_attempt(db: Session, attempt: int) -> Attempt:
-    """With its responses and its activity."""
+    """With its responses, its work and its activity."""
     owner = select(Work.id).join(Attempt).where(Attempt.id == attempt)
     db.execute(owner.with_for_update(of=Work, key_share=True)).one()
     return db.execute(_WHOLE_ATTEMPT, {"id": attempt}).unique().scalar_one()
@@ -110,32 +137,43 @@ def receive(db: Session, attempt_id: int, fields: Mapping[str, str], sending: Se
     if any(name.startswith("choice.") for name in fields) and attempt.paper:
         fields = with_choices(fields, Paper.model_validate(attempt.paper))
     typed = {name: typed_in(fields, k, like) for k, (name, like) in enumerate(stored.items())}
-    rules = attempt.activity.rules
+    rules = _rules_of(db, attempt)
     decided = outcome(_as_saved(db, attempt), sending, typed == stored, rules)
     if isinstance(decided, Refusal):
         _keep(db, attempt, typed, sending, decided)
-        return Receipt(attempt.number, attempt.revision, decided)
+        return _receipt(attempt, rules)._replace(refusal=decided)
     if decided is Outcome.NOTHING_NEW:
-        return Receipt(attempt.number, attempt.revision)
+        return _receipt(attempt, rules)
 
     db.execute(delete(Unsent).filter_by(attempt_id=attempt.id, page=sending.page))
     if decided is Outcome.SAVE_AND_KEEP:
         replaced = sending._replace(page=f"revision {attempt.revision}")
         _keep(db, attempt, stored, replaced, Refusal.REPLACED)
     if attempt.state is not State.OPEN:
-        _reopen(db, attempt, sending.received)
+        _undo_closing(db, attempt, sending.received)
+    if needs_starting(rules, attempt.clock):
+        # Its page is from before there was a time limit.
+        attempt.started = sending.received
     _save(attempt, typed, sending)
     if sending.is_submission:
-        _submit(attempt, sending.received)
-    return Receipt(attempt.number, attempt.revision)
+        _hand_in(attempt, sending.received)
+        _submit(db, attempt, sending.received)
+    return _receipt(attempt, rules)
+
+
+def _rules_of(db: Session, attempt: Attempt) -> Rules:
+    return rules_for(db, attempt.activity, attempt.work.member_id)
+
+
+def _receipt(attempt: Attempt, rules: Rules) -> Receipt:
+    return Receipt(attempt.number, attempt.revision, deadline(rules, attempt.clock))
 
 
 def _as_saved(db: Session, attempt: Attempt) -> Saved:
     may_reopen = attempt.is_automatic and latest_attempt(db, attempt.work_id) is attempt
     closed_at = attempt.submitted if may_reopen else None
-    return Saved(
-        attempt.state, attempt.number, attempt.revision, attempt.page, attempt.sequence, closed_at
-    )
+    taken = (attempt.revision, attempt.page, attempt.sequence)
+    return Saved(attempt.state, attempt.number, *taken, closed_at, attempt.clock)
 
 
 def _keep(db: Session, attempt: Attempt, typed: Typed, sending: Sending, why: Refusal) -> None:
@@ -151,7 +189,7 @@ def _keep(db: Session, attempt: Attempt, typed: Typed, sending: Sending, why: Re
     unsent.reason, unsent.received = why, sending.received
 
 
-def _reopen(db: Session, attempt: Attempt, now: datetime) -> None:
+def _undo_closing(db: Session, attempt: Attempt, now: datetime) -> None:
     """The deadline submitted it while the student's own typing was still waiting its turn."""
     responses = [response.id for response in attempt.responses]
     db.execute(delete(Marking).where(Marking.response_id.in_(responses)))
@@ -166,13 +204,35 @@ def _save(attempt: Attempt, typed: Typed, sending: Sending) -> None:
         response.typed, response.revision = typed[response.question], attempt.revision
     attempt.page, attempt.sequence = sending.page, sending.sequence
     attempt.has_typing = has_typing(typed)
+    if changed:
+        _hand_in(attempt, sending.received)
 
 
-def _submit(attempt: Attempt, when: datetime, is_automatic: bool = False) -> None:
+def _hand_in(attempt: Attempt, when: datetime) -> None:
+    """One that a teacher reopened until a time is no later than it was."""
+    if attempt.until is None:
+        attempt.handed_in = when
+
+
+def _submit(db: Session, attempt: Attempt, when: datetime, is_automatic: bool = False) -> None:
     attempt.state, attempt.submitted, attempt.is_automatic = State.SUBMITTED, when, is_automatic
     typed = stored_typing(attempt)
     for response in attempt.responses:
         response.likeness = _asked(response).likeness(response.question, typed)
+    if attempt.continues:
+        _carry_decisions_over(db, attempt)
+
+
+def _carry_decisions_over(db: Session, attempt: Attempt) -> None:
+    """From the attempt that was reopened, to each response that is still the same."""
+    by_likeness = {response.likeness: response.id for response in attempt.responses}
+    db.execute(delete(Decision).where(Decision.response_id.in_(by_likeness.values())))
+    is_earlier = or_(Attempt.number == attempt.continues, Attempt.continues == attempt.continues)
+    query = select(Response.likeness, Decision).join_from(Decision, Response).join(Attempt)
+    query = query.where(Attempt.work_id == attempt.work_id, is_earlier).order_by(Attempt.id)
+    for likeness, decision in dict(db.execute(query).all()).items():
+        if likeness in by_likeness:
+            db.add(decision.copy_for(by_likeness[likeness]))
 
 
 def _asked(response: Response) -> Asked:
@@ -181,21 +241,30 @@ def _asked(response: Response) -> Asked:
 
 def overdue(database: Database, now: datetime) -> list[int]:
     """The open attempts that their deadline is to submit."""
-    query = select(Attempt.id, Attempt.number, Activity).join(Activity).order_by(Attempt.id)
+    limit_ends = type_coerce(Attempt.started, Double) + 60 * Activity.time_limit
+    may_be_due = or_(Activity.closes < now, Attempt.until < now, limit_ends < now.timestamp())
+    query = select(Attempt).join(Activity).where(Activity.submits_at_close, may_be_due)
     query = query.where(Attempt.state == State.OPEN, Attempt.has_typing)
+    query = query.options(defer(Attempt.paper), defer(Attempt.numbers))
+    due = []
     with database.reading() as db:
-        found = db.execute(query.where(Activity.submits_at_close, Activity.closes < now)).all()
-    return [
-        attempt
-        for attempt, number, activity in found
-        if submits_itself(activity.rules, number, True, now)
-    ]
+        found = db.scalars(query.order_by(Attempt.activity_id, Attempt.id)).all()
+        for activity, group in groupby(found, attrgetter("activity")):
+            attempts = list(group)
+            rules = rules_by_work(db, activity, [each.work_id for each in attempts])
+            due += [each.id for each in attempts if is_due(each, rules[each.work_id], now)]
+    return due
+
+
+def is_due(attempt: Attempt, rules: Rules, now: datetime) -> bool:
+    if attempt.state is not State.OPEN:
+        return False
+    return submits_itself(rules, attempt.number, attempt.has_typing, now, attempt.clock)
 
 
 def close_if_due(database: Database, attempt_id: int, now: datetime) -> None:
     with database.writing() as db:
         attempt = locked_attempt(db, attempt_id)
-        rules = attempt.activity.rules
-        is_due = submits_itself(rules, attempt.number, attempt.has_typing, now)
-        if is_due and rules.closes and attempt.state is State.OPEN:
-            _submit(attempt, rules.closes, is_automatic=True)
+        rules = _rules_of(db, attempt)
+        if is_due(attempt, rules, now) and (when := deadline(rules, attempt.clock)):
+            _submit(db, attempt, when, is_automatic=True)

@@ -10,7 +10,6 @@ from tasks.course import records
 from tasks.course.activities import locked, note
 from tasks.course.database import CourseError
 from tasks.course.gradebook import touch
-from tasks.course.policy.saving import SPENT
 from tasks.course.policy.scores import QuestionMark
 from tasks.course.tables import Activity, Attempt, Decision, Response, Score
 
@@ -59,7 +58,7 @@ class Deciding:
         if not for_all:
             return [self.attempt.work_id]
         query = select(Attempt.work_id).join(Response).distinct()
-        query = query.where(Attempt.activity_id == self.activity.id, Attempt.state.in_(SPENT))
+        query = query.where(Attempt.activity_id == self.activity.id, Attempt.submitted.is_not(None))
         return list(self.db.scalars(query.where(Response.likeness == self.response.likeness)))
 
     def _announce(self, action: str, comment: str, works: list[int], for_all: bool) -> None:

@@ -15,16 +15,18 @@ from grader.messages import as_plain_text
 from tasks.course import records
 from tasks.course.activities import note
 from tasks.course.database import CourseError, Database
+from tasks.course.own_rules import rules_for
 from tasks.course.policy.gradebook import needs_sending, share_to_hold
-from tasks.course.policy.rules import held_until
+from tasks.course.policy.rules import Results
 from tasks.course.policy.scores import AttemptMark
+from tasks.course.policy.timing import feedback_held_until, held_until
 from tasks.course.tables import Activity, Attempt, Course, Member, Score, Version, Work
 
 _LONGEST_COMMENT = 2000
 # Long enough to get a token, make a column and post.
 _LEASE = timedelta(seconds=45)
 _ADDRESSEE = (
-    select(Activity, Member.lms_id, Version.points, Score.revision)
+    select(Activity, Member, Version.points, Score.revision)
     .join_from(Score, Work)
     .join(Activity)
     .join(Member, Member.id == Work.member_id)
@@ -46,7 +48,7 @@ class Posting(NamedTuple):
     revision: int
     tries: int
     first_try: datetime
-    # When to look again, if results are held.
+    # When to look again, if results or feedback are held.
     release: datetime | None
 
 
@@ -88,7 +90,8 @@ def _check_may_be_sent(db: Session, activity: int, now: datetime) -> None:
         return
     is_there = or_(Score.share.is_not(None), Score.must_send, Score.is_doubted)
     if db.scalar(select(Score.work_id).where(in_activity(activity), is_there).limit(1)) is None:
-        why = "Scores are held until the close" if rules.is_graded else "This is practice"
+        until = "you release them" if rules.results is Results.WITHHELD else "the close"
+        why = f"Scores are held until {until}" if rules.is_graded else "This is practice"
         raise CourseError(f"{why}, so nothing was sent. Rules can change that.")
 
 
@@ -123,11 +126,12 @@ def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
 def take(database: Database, work_id: int, now: datetime) -> Posting | None:
     """None if there is nothing to send, or another sender has it."""
     with database.reading() as db:
-        activity, user, out_of, revision = db.execute(_ADDRESSEE, {"work": work_id}).one()
+        activity, member, out_of, revision = db.execute(_ADDRESSEE, {"work": work_id}).one()
+        rules = rules_for(db, activity, member.id)
         score = records.score_of(db, activity, work_id)
-        share = share_to_hold(score, activity.rules, now)
-        comment = _comment(db, score.counted) if score.counted and share is not None else ""
-    release = held_until(activity.rules, now)
+        share, release = share_to_hold(score, rules, now), feedback_held_until(rules, now)
+        has_comment = share is not None and not release
+        comment = _comment(db, score.counted) if score.counted and has_comment else ""
     with database.writing() as db:
         row = db.get_one(Score, work_id, with_for_update=True)
         if row.revision != revision or (row.lease and row.lease > now):
@@ -138,7 +142,7 @@ def take(database: Database, work_id: int, now: datetime) -> Posting | None:
             return None
         row.must_send, row.lease = True, now + _LEASE
         progress = (row.revision, row.tries + 1, row.first_try or now, release)
-        return Posting(work_id, activity.id, user, share, out_of, comment, *progress)
+        return Posting(work_id, activity.id, member.lms_id, share, out_of, comment, *progress)
 
 
 def delivered(database: Database, posting: Posting) -> None:
@@ -173,7 +177,8 @@ def _comment(db: Session, counted: AttemptMark) -> str:
     said = {question: as_plain_text(mark.words) for question, mark in marks.items() if mark.words}
     titles = _titles(db, counted.attempt.id) if said and len(marks) > 1 else {}
     lines = (f"{titles[each]}: {words}" if titles else words for each, words in said.items())
-    return "\n".join(lines)[:_LONGEST_COMMENT]
+    late = [f"Late: {counted.attempt.penalty:g}% was taken off."] if counted.attempt.penalty else []
+    return "\n".join([*late, *lines])[:_LONGEST_COMMENT]
 
 
 def _titles(db: Session, attempt_id: int) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -13,18 +14,31 @@ from tasks.course.activities import GRADER, note, published
 from tasks.course.attempts import (
     close_if_due,
     find_work,
+    is_due,
     latest_attempt,
     locked_attempt,
-    locked_work,
+    own_work,
 )
 from tasks.course.database import CourseError, Database
 from tasks.course.maths import Maths, OverrunError
-from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.own_rules import rules_for
+from tasks.course.policy.access import Refusal
+from tasks.course.policy.rules import Rules
 from tasks.course.policy.saving import State
-from tasks.course.tables import Activity, Attempt, Event, Member, Response, Score, Work
+from tasks.course.policy.steps import Move, Step, next_step
+from tasks.course.policy.timing import has_run_out
+from tasks.course.reopening import go_on_from
+from tasks.course.tables import Activity, Attempt, Event, Member, Response, Work
 from tasks.course.versions import dealt, redrawn
 
 _SEEDS_TRIED = 2
+
+
+class _Standing(NamedTuple):
+    activity: Activity
+    source: str
+    rules: Rules
+    last: Attempt | None
 
 
 def open_attempt(
@@ -34,51 +48,102 @@ def open_attempt(
     member: Member,
     now: datetime,
     redraw: str | None = None,
+    starts: int | None = None,
 ) -> int | Refusal:
     """The id of the attempt that the student is to answer, or why there is none.
 
     `redraw` is the id of a problem that is to have new numbers, which only practice allows.
+    `starts` is the number of the attempt for which they pressed Start.
     """
     while True:
-        with database.reading() as db:
-            activity = db.get_one(Activity, activity_id)
-            source = published(db, activity).source
-            work = find_work(db, activity_id, member.id)
-            last = latest_attempt(db, work.id) if work else None
-        is_open = last is not None and last.state is State.OPEN
-        number = 1 if last is None else last.number + (not is_open)
-        if refused := refusal(Role.STUDENT, Action.ANSWER, activity.rules, now, number):
-            if last and is_open:
-                close_if_due(database, last.id, now)
-            return refused
-        problem = redraw if activity.practice else None
-        if (
-            last
-            and is_open
-            and (last.has_typing or (problem is None and _is_current(last, activity)))
-        ):
-            return last.id
+        standing = _standing(database, activity_id, member)
+        activity, _, rules, last = standing
+        step = next_step(rules, last.as_latest if last else None, now)
+        if last and is_due(last, rules, now):
+            close_if_due(database, last.id, now)
+            return Refusal.TIME_UP if has_run_out(rules, last.clock, now) else Refusal.CLOSED
+        is_starting = step.refusal is Refusal.NOT_STARTED and starts == step.number
+        if step.refusal and not is_starting:
+            return step.refusal
 
-        earlier: Numbers | None
-        if last and problem is not None:
-            seed, earlier = maths(redrawn, source, last.seed, last.numbers, problem)
-        elif last and (is_open or not activity.new_numbers):
-            seed, earlier = last.seed, last.numbers
-        else:
-            seed, earlier = f"{activity.key} {member.key} {number - 1}", None
-        deal = _deal(maths, source, seed, earlier)
-        if isinstance(deal, str):
-            _tell_the_teacher(database, activity, deal)
-            raise CourseError("This quiz has a fault, and your teacher has been told. Try later.")
+        problem = redraw if activity.practice else None
+        goes_on = last if step.move is Move.GO_ON else None
+        is_dealt = goes_on and (
+            goes_on.has_typing or (problem is None and _is_current(goes_on, activity))
+        )
+        if goes_on and is_dealt and not is_starting:
+            return goes_on.id
+        dealing = None
+        if not is_dealt and step.move is not Move.RESUME:
+            dealing = _dealing(database, maths, standing, member, step, problem)
 
         with database.writing() as db:
-            work = _own_work(db, activity_id, member)
+            work = own_work(db, activity_id, member.id)
             current = latest_attempt(db, work.id)
             # Otherwise another window has got there first.
             if _stage(current) == _stage(last):
-                new = Attempt(activity_id=activity_id, work_id=work.id, number=number, seed=seed)
-                new.began = now
-                return _store(db, current if is_open else None, new, activity.version, deal).id
+                attempt = _take(db, work, current, step, dealing, now)
+                if is_starting:
+                    attempt.started = now
+                return attempt.id
+
+
+def _standing(database: Database, activity_id: int, member: Member) -> _Standing:
+    with database.reading() as db:
+        activity = db.get_one(Activity, activity_id)
+        source = published(db, activity).source
+        work = find_work(db, activity_id, member.id)
+        last = latest_attempt(db, work.id) if work else None
+        return _Standing(activity, source, rules_for(db, activity, member.id), last)
+
+
+class _Dealing(NamedTuple):
+    seed: str
+    version: int
+    deal: Deal
+
+
+def _dealing(
+    database: Database,
+    maths: Maths,
+    standing: _Standing,
+    member: Member,
+    step: Step,
+    redraw: str | None,
+) -> _Dealing:
+    activity, source, _, last = standing
+    earlier: Numbers | None
+    if last and redraw is not None:
+        seed, earlier = maths(redrawn, source, last.seed, last.numbers, redraw)
+    elif last and (step.move is Move.GO_ON or not activity.new_numbers):
+        seed, earlier = last.seed, last.numbers
+    else:
+        seed, earlier = f"{activity.key} {member.key} {step.number - 1}", None
+    deal = _deal(maths, source, seed, earlier)
+    if isinstance(deal, str):
+        _tell_the_teacher(database, activity, deal)
+        raise CourseError("This quiz has a fault, and your teacher has been told. Try later.")
+    return _Dealing(seed, activity.version, deal)
+
+
+def _take(
+    db: Session,
+    work: Work,
+    last: Attempt | None,
+    step: Step,
+    dealing: _Dealing | None,
+    now: datetime,
+) -> Attempt:
+    """Takes the step. There is no `dealing` where the last attempt's paper stays."""
+    if dealing is None:
+        assert last is not None
+        return go_on_from(db, last, step.clock, now) if step.move is Move.RESUME else last
+    new = Attempt(activity_id=work.activity_id, work_id=work.id, number=step.number, began=now)
+    new.seed = dealing.seed
+    if last and last.state is State.OPEN and step.move is Move.BEGIN:
+        last.state = State.LAPSED
+    untouched = last if step.move is Move.GO_ON else None
+    return _store(db, untouched, new, dealing.version, dealing.deal)
 
 
 def start_afresh(database: Database, maths: Maths, activity_id: int) -> None:
@@ -99,7 +164,13 @@ def _is_current(attempt: Attempt, activity: Activity) -> bool:
 
 
 def _stage(attempt: Attempt | None) -> object:
-    return attempt and (attempt.key, attempt.state, attempt.version, attempt.revision)
+    return attempt and (
+        attempt.key,
+        attempt.state,
+        attempt.version,
+        attempt.revision,
+        attempt.clock,
+    )
 
 
 def _deal(maths: Maths, source: str, seed: str, earlier: Numbers | None) -> Deal | str:
@@ -130,17 +201,6 @@ def _note_once(db: Session, activity: int, text: str) -> None:
         note(db, activity, GRADER, text)
 
 
-def _own_work(db: Session, activity: int, member: Member) -> Work:
-    # There may be no work to lock yet.
-    db.get_one(Member, member.id, with_for_update={"key_share": True})
-    if work := find_work(db, activity, member.id):
-        return locked_work(db, work.id)
-    db.add(work := Work(activity_id=activity, member_id=member.id))
-    db.flush()
-    db.add(Score(work_id=work.id))
-    return work
-
-
 def _store(
     db: Session, untouched: Attempt | None, new: Attempt, version: int, deal: Deal
 ) -> Attempt:
@@ -151,7 +211,9 @@ def _store(
         attempt = untouched
         db.execute(delete(Response).filter_by(attempt_id=attempt.id))
     elif untouched:
-        untouched.state, new.began = State.REPLACED, untouched.began
+        untouched.state = State.REPLACED
+        for name in ("began", "started", "until", "handed_in", "continues"):
+            setattr(new, name, getattr(untouched, name))
     attempt.state, attempt.version = State.OPEN, version
     attempt.numbers, attempt.paper = deal.numbers, deal.paper.model_dump()
     db.add(attempt)

@@ -109,7 +109,8 @@ def regrade_order(database: Database, regrade_id: int, after: int, most: int) ->
         ids = db.scalars(query.where(Attempt.id > after).order_by(Attempt.id).limit(most)).all()
         attempts = with_responses(db, ids)
         applied = list(records.applied_regrades(db, activity))
-        students = records.submitted(db, activity, applied, Attempt.id.in_(ids))
+        whole = db.get_one(Activity, activity)
+        students = records.submitted(db, whole, applied, Attempt.id.in_(ids))
         failed = failed_markings(db, activity)
     history = {record.id: record for made in students.values() for record in made}
     versions = Versions(database, activity)

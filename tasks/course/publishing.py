@@ -15,7 +15,7 @@ from tasks.course.activities import locked, note, published
 from tasks.course.database import CourseError
 from tasks.course.gradebook import in_activity, touch
 from tasks.course.policy import rules as policy
-from tasks.course.policy.rules import Counts, Results, Reveal, Rules, in_words
+from tasks.course.policy.rules import Counts, Feedback, Results, Reveal, Rules, in_words
 from tasks.course.tables import Activity, DraftStep, Version, Work
 
 
@@ -119,6 +119,7 @@ def with_keys(rules: Rules, keys: Mapping[str, Any]) -> Rules:
         counts=Counts(changed.counts),
         results=Results(changed.results),
         shows_solutions=Reveal(changed.shows_solutions),
+        shows_feedback=Feedback(changed.shows_feedback),
     )
 
 
@@ -138,10 +139,8 @@ def consequences_of(
 
 def set_rules(db: Session, activity_id: int, rules: Rules, author: str, now: datetime) -> None:
     activity = locked(db, activity_id)
-    if rules.results is Results.AFTER_CLOSE and rules.closes is None:
-        raise CourseError(
-            "Results can be held until the close only if there is a closing time.", 400
-        )
+    if rules != activity.rules and (fault := policy.fault_in(rules)):
+        raise CourseError(fault, 400)
     if not (changes := policy.changes(activity.rules, rules)):
         return
     for name, value in asdict(rules).items():

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.marks import Mark
 from grader.marking import markings
+from tasks.course.own_rules import rules_by_work
 from tasks.course.policy.lineage import Ruling
 from tasks.course.policy.saving import SPENT
 from tasks.course.policy.scores import (
@@ -23,6 +24,7 @@ from tasks.course.policy.scores import (
     Score,
     score,
 )
+from tasks.course.policy.timing import penalty
 from tasks.course.tables import (
     Activity,
     Attempt,
@@ -43,7 +45,7 @@ _APPLIED = select(Regrade.id, Regrade.never_lower, Regrade.rulings).where(
 _DECISIONS = select(Decision).where(Decision.activity_id == bindparam("activity"))
 _COUNTS = or_(Marking.regrade_id.is_(None), Marking.regrade_id.in_(bindparam("regrades")))
 _HISTORY = (
-    select(Attempt.work_id, Attempt.id, Attempt.number, Attempt.is_automatic)
+    select(Attempt.work_id, Attempt.id, Attempt.number, Attempt.is_automatic, Attempt.continues)
     .add_columns(Response.id, Response.question, Response.likeness)
     .add_columns(Marking.id, Marking.regrade_id, Marking.version, Marking.share, Marking.points)
     .add_columns(Marking.is_left_out, Marking.is_protected)
@@ -68,35 +70,53 @@ def rulings_in_force(db: Session, activity: int) -> list[Ruling]:
 
 
 def submitted(
-    db: Session, activity: int, regrades: Collection[int], *among: ColumnElement[bool]
+    db: Session, activity: Activity, regrades: Collection[int], *among: ColumnElement[bool]
 ) -> dict[int, list[AttemptRecord]]:
     """Each student's attempts in order, by the id of their work, with these regrades' markings."""
     own, shared = {}, {}
-    for each in db.connection().execute(_DECISIONS, {"activity": activity}):
+    for each in db.connection().execute(_DECISIONS, {"activity": activity.id}):
         decision = DecisionRecord(each.id, each.share, each.comment, each.response_id is None)
         if decision.is_shared:
             shared[each.likeness] = decision
         else:
             own[each.response_id] = decision
 
-    query, given = _HISTORY.where(*among), {"activity": activity, "regrades": list(regrades)}
-    of_attempt, of_response = itemgetter(0, 1, 2, 3), itemgetter(4, 5, 6)
+    query, given = _HISTORY.where(*among), {"activity": activity.id, "regrades": list(regrades)}
+    of_attempt, of_response = itemgetter(0, 1, 2, 3, 4), itemgetter(5, 6, 7)
     students = defaultdict(list)
     rows: Iterable[tuple[Any, ...]] = map(tuple, db.connection().execute(query, given))
-    for (work, attempt, number, is_automatic), its_rows in groupby(rows, of_attempt):
+    for (work, attempt, number, is_automatic, continues), its_rows in groupby(rows, of_attempt):
         responses = []
         for (response, question, likeness), marked in groupby(its_rows, of_response):
-            history = [MarkingRecord(*row[7:]) for row in marked if row[7] is not None]
+            history = [MarkingRecord(*row[8:]) for row in marked if row[8] is not None]
             decided = own.get(response) or shared.get(likeness)
             responses.append(ResponseRecord(response, question, likeness, history, decided))
-        students[work].append(AttemptRecord(attempt, number, responses, is_automatic))
+        record = AttemptRecord(attempt, number, responses, is_automatic, continues=continues)
+        students[work].append(record)
+    if activity.late_penalty and students:
+        return _with_penalties(db, activity, students, among)
     return students
+
+
+def _with_penalties(
+    db: Session,
+    activity: Activity,
+    students: Mapping[int, list[AttemptRecord]],
+    among: Iterable[ColumnElement[bool]],
+) -> dict[int, list[AttemptRecord]]:
+    rules = rules_by_work(db, activity, students.keys())
+    query = select(Attempt.id, Attempt.handed_in).filter_by(activity_id=activity.id).where(*among)
+    handed_in = dict(db.execute(query).all())
+    return {
+        work: [each._replace(penalty=penalty(rules[work], handed_in[each.id])) for each in made]
+        for work, made in students.items()
+    }
 
 
 def scores(db: Session, activity: Activity, *among: ColumnElement[bool]) -> dict[int, Score]:
     """By the id of each student's work. One who has submitted nothing has `NO_SCORE`."""
     applied = applied_regrades(db, activity.id)
-    students = submitted(db, activity.id, list(applied), *among)
+    students = submitted(db, activity, list(applied), *among)
     counts = activity.rules.counting
     return {work: score(attempts, counts, applied) for work, attempts in students.items()}
 

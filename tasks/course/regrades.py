@@ -55,7 +55,7 @@ def start(db: Session, activity_id: int, rulings: Iterable[Ruling] = ()) -> None
 
 def effects_of(db: Session, activity: Activity, regrade: int) -> list[Effect]:
     applied = records.applied_regrades(db, activity.id)
-    students = records.submitted(db, activity.id, [*applied, regrade])
+    students = records.submitted(db, activity, [*applied, regrade])
     return effects(students, activity.rules.counting, applied, regrade)
 
 

@@ -12,8 +12,10 @@ from grader.syntax.jsonio import Json
 from tasks.course.columns import Blank, Id, Now, Off, Table, Unguessable, Word, Zero, owner
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.gradebook import Told
-from tasks.course.policy.rules import Counts, Results, Reveal, Rules
+from tasks.course.policy.rules import Counts, Feedback, Results, Reveal, Rules
 from tasks.course.policy.saving import State
+from tasks.course.policy.steps import Latest
+from tasks.course.policy.timing import Clock
 
 
 class Secret(Table):
@@ -128,11 +130,19 @@ class Activity(Table):
     shows_solutions: Mapped[Reveal] = mapped_column(
         Word(Reveal), insert_default=Rules.shows_solutions
     )
+    shows_feedback: Mapped[Feedback] = mapped_column(
+        Word(Feedback), insert_default=Rules.shows_feedback
+    )
+    opens: Mapped[datetime | None]
+    time_limit: Mapped[float] = mapped_column(insert_default=Rules.time_limit)
+    late_until: Mapped[datetime | None]
+    late_penalty: Mapped[float] = mapped_column(insert_default=Rules.late_penalty)
 
     course: Mapped[Course] = relationship()
 
     @property
     def rules(self) -> Rules:
+        """Before any extension. `OwnRules` gives a student's."""
         return Rules(**{field.name: getattr(self, field.name) for field in fields(Rules)})
 
 
@@ -180,6 +190,8 @@ class Work(Table):
     id: Mapped[Id]
     activity_id: Mapped[int] = owner("activity")
     member_id: Mapped[int] = owner("member")
+    # How many of their attempts use none up, being void or going on from another.
+    given_back: Mapped[Zero]
     member: Mapped[Member] = relationship()
     activity: Mapped[Activity] = relationship()
 
@@ -203,6 +215,13 @@ class Attempt(Table):
     submitted: Mapped[datetime | None]
     # Whether the deadline submitted it.
     is_automatic: Mapped[Off]
+    # As `Clock`.
+    started: Mapped[datetime | None]
+    until: Mapped[datetime | None]
+    # The time that decides whether it is late: its last typing, until its student submits it.
+    handed_in: Mapped[datetime | None]
+    # As `AttemptRecord`.
+    continues: Mapped[int | None]
 
     # Counts the sendings that it has taken, and names the last.
     revision: Mapped[Zero]
@@ -211,7 +230,16 @@ class Attempt(Table):
     has_typing: Mapped[Off]
 
     activity: Mapped[Activity] = relationship()
+    work: Mapped[Work] = relationship()
     responses: Mapped[list["Response"]] = relationship(order_by="Response.id", passive_deletes=True)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.started, self.until)
+
+    @property
+    def as_latest(self) -> Latest:
+        return Latest(self.state, self.number, self.clock, self.is_automatic)
 
 
 class Response(Table):
@@ -312,6 +340,10 @@ class Decision(Table):
     comment: Mapped[str]
     # The work of the one student whom it covered when it was made, if it was one.
     written_for: Mapped[int | None] = mapped_column(ForeignKey("work.id", ondelete="SET NULL"))
+
+    def copy_for(self, response: int) -> "Decision":
+        kept = ("activity_id", "share", "comment", "written_for")
+        return Decision(response_id=response, **{name: getattr(self, name) for name in kept})
 
 
 class Score(Table):

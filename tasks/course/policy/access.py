@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import Enum, StrEnum, auto
 
 from tasks.course.policy.rules import Rules, has_attempt, is_closed
+from tasks.course.policy.timing import NO_CLOCK, Clock, has_run_out
 
 
 class Role(Enum):
@@ -23,6 +24,10 @@ class Refusal(StrEnum):
 
     FOR_TEACHERS = auto()
     FOR_STUDENTS = auto()
+    NOT_OPEN = auto()
+    NOT_STARTED = auto()
+    TIME_UP = auto()
+    VOID = auto()
     CLOSED = auto()
     NO_ATTEMPTS_LEFT = auto()
     QUIZ_CHANGED = auto()
@@ -38,6 +43,10 @@ class Refusal(StrEnum):
 _WORDS = {
     Refusal.FOR_TEACHERS: "This page is for teachers.",
     Refusal.FOR_STUDENTS: "Teachers make no attempts. Use “Try as a student”.",
+    Refusal.NOT_OPEN: "This quiz is not open yet.",
+    Refusal.NOT_STARTED: "This attempt has not been started.",
+    Refusal.TIME_UP: "The time for this attempt ran out.",
+    Refusal.VOID: "This attempt was voided by a teacher. It does not count, and is given back.",
     Refusal.CLOSED: "This quiz has closed.",
     Refusal.NO_ATTEMPTS_LEFT: "You have used all your attempts.",
     Refusal.QUIZ_CHANGED: "The quiz changed after this was opened. No attempt was spent.",
@@ -48,7 +57,12 @@ _WORDS = {
 
 
 def refusal(
-    role: Role, action: Action, rules: Rules, now: datetime, attempt: int = 1
+    role: Role,
+    action: Action,
+    rules: Rules,
+    now: datetime,
+    attempt: int = 1,
+    clock: Clock = NO_CLOCK,
 ) -> Refusal | None:
     """None if it is allowed. `attempt` is the number of the one that would be answered."""
     if action is Action.VISIT:
@@ -57,8 +71,19 @@ def refusal(
         return None if role is Role.TEACHER else Refusal.FOR_TEACHERS
     if role is not Role.STUDENT:
         return Refusal.FOR_STUDENTS
-    if action is Action.ANSWER and is_closed(rules, now):
+    return refusal_to_answer(rules, now, attempt, clock) if action is Action.ANSWER else None
+
+
+def refusal_to_answer(
+    rules: Rules, now: datetime, attempt: int, clock: Clock = NO_CLOCK
+) -> Refusal | None:
+    """`attempt` is the number of the one that would be answered, and `rules` are its student's."""
+    if has_run_out(rules, clock, now):
+        return Refusal.TIME_UP
+    if clock.until:
+        return None
+    if rules.opens and now < rules.opens:
+        return Refusal.NOT_OPEN
+    if is_closed(rules, now):
         return Refusal.CLOSED
-    if action is Action.ANSWER and not has_attempt(rules, attempt):
-        return Refusal.NO_ATTEMPTS_LEFT
-    return None
+    return None if has_attempt(rules, attempt) else Refusal.NO_ATTEMPTS_LEFT

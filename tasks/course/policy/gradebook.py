@@ -4,8 +4,9 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from tasks.course.policy.rules import Rules, held_until
+from tasks.course.policy.rules import Rules
 from tasks.course.policy.scores import Score
+from tasks.course.policy.timing import held_until
 
 
 class Told(NamedTuple):

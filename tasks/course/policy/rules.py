@@ -1,4 +1,4 @@
-"""An activity's rules, and the times that follow from them."""
+"""An activity's rules, and what it means to change them."""
 
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -6,6 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from grader.classroom.quizzes.schema import RuleKeys
+
+# For a time that has not been set, where None would mean "at once".
+NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 class Counts(StrEnum):
@@ -16,6 +19,15 @@ class Counts(StrEnum):
 
 class Results(StrEnum):
     AT_ONCE = "at_once"
+    AFTER_CLOSE = "after_close"
+    # Until a teacher changes this rule.
+    WITHHELD = "withheld"
+
+
+class Feedback(StrEnum):
+    """When a result shows more than its total."""
+
+    WITH_RESULTS = "with_results"
     AFTER_CLOSE = "after_close"
 
 
@@ -42,6 +54,22 @@ class Rules:
     sends_practice: bool = False
     shows_clues: bool = False
     shows_solutions: Reveal = Reveal.AFTER_CLOSE
+    shows_feedback: Feedback = Feedback.WITH_RESULTS
+    opens: datetime | None = None
+    # In minutes. 0 for none.
+    time_limit: float = 0.0
+    late_until: datetime | None = None
+    # A percentage of the mark.
+    late_penalty: float = 0.0
+
+    @property
+    def ends(self) -> datetime | None:
+        """When even late work is no longer taken."""
+        return self.closes and (self.late_until or self.closes)
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.time_limit) and not self.practice
 
     @property
     def counting(self) -> Counts:
@@ -54,7 +82,7 @@ class Rules:
 
 
 LABELS = {name: str(field.title) for name, field in RuleKeys.model_fields.items()}
-LABELS["submits_at_close"] = "Submit what is typed at the close"
+LABELS["submits_at_close"] = "Submit what is typed at the close, or when the time ends"
 LABELS["sends_practice"] = "Send practice to the gradebook"
 
 
@@ -70,10 +98,14 @@ class RuleChange(NamedTuple):
 
 def in_words(value: object) -> str:
     """A rule's value."""
+    if value == NEVER:
+        return "not set yet"
     if isinstance(value, datetime):
         return f"{value.astimezone(UTC):%d %b %Y, %H:%M} UTC"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:g}" if value else "none"
     if value is None:
         return "none"
     return "any number" if value == 0 else str(value).replace("_", " ")
@@ -86,7 +118,23 @@ def changes(before: Rules, after: Rules) -> list[RuleChange]:
 
 
 def is_closed(rules: Rules, now: datetime) -> bool:
-    return rules.closes is not None and now > rules.closes
+    return rules.ends is not None and now > rules.ends
+
+
+def fault_in(rules: Rules) -> str | None:
+    """Why these rules cannot stand together."""
+    if rules.closes is None:
+        if rules.results is Results.AFTER_CLOSE:
+            return "Results can be held until the close only if there is a closing time."
+        if rules.shows_feedback is Feedback.AFTER_CLOSE:
+            return "Feedback can be held until the close only if there is a closing time."
+        if rules.late_until:
+            return "A late period begins at the closing time, so it needs one."
+    elif rules.opens and rules.opens != NEVER and rules.closes <= rules.opens:
+        return "The closing time must be later than the opening time."
+    elif rules.late_until and rules.late_until <= rules.closes:
+        return "The late period must end later than the closing time."
+    return None
 
 
 def closes_at_once(before: Rules, after: Rules, now: datetime) -> bool:
@@ -100,6 +148,14 @@ def consequences(before: Rules, after: Rules, students: int, now: datetime) -> l
     if closes_at_once(before, after, now):
         also = ", and attempts under way would be submitted" if after.submits_at_close else ""
         said.append(f"That closing time is in the past. The quiz would close at once{also}.")
+    if students and is_closed(before, now) and not is_closed(after, now):
+        seen = "solutions" if before.shows_solutions is not Reveal.NEVER else "results"
+        said.append(
+            f"The quiz would be open again, and students may have seen its {seen}. Anyone whose "
+            "attempt was submitted for them at the close could go on with it."
+        )
+    if students and after.is_timed and before.is_timed and after.time_limit < before.time_limit:
+        said.append("The shorter time limit would also apply to attempts under way.")
     if students and before.practice and not after.practice:
         said.append(
             f"{whom} opened this quiz, and practice shows the answers. Their attempts would count "
@@ -116,27 +172,5 @@ def has_attempt(rules: Rules, number: int) -> bool:
     return rules.practice or not rules.attempts or number <= rules.attempts
 
 
-def held_until(rules: Rules, now: datetime) -> datetime | None:
-    """When marks, feedback and scores are released, if they are held now."""
-    is_held = rules.results is Results.AFTER_CLOSE and not is_closed(rules, now)
-    return rules.closes if is_held and not rules.practice else None
-
-
 def shows_clues(rules: Rules) -> bool:
     return rules.practice or rules.shows_clues
-
-
-def shows_solution(rules: Rules, spent: int, has_own_numbers: bool, now: datetime) -> bool:
-    """With a marked attempt's results. `spent` is how many attempts its student has made."""
-    if rules.practice:
-        return True
-    if rules.shows_solutions is Reveal.AFTER_ATTEMPT:
-        is_finished = is_closed(rules, now) or not has_attempt(rules, spent + 1)
-        return is_finished or (rules.new_numbers and has_own_numbers)
-    return rules.shows_solutions is Reveal.AFTER_CLOSE and is_closed(rules, now)
-
-
-def submits_itself(rules: Rules, number: int, has_typing: bool, now: datetime) -> bool:
-    """Whether an attempt that is still open is submitted for its student."""
-    is_due = rules.submits_at_close and is_closed(rules, now)
-    return is_due and has_typing and has_attempt(rules, number)

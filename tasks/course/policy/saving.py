@@ -4,8 +4,9 @@ from datetime import datetime
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.policy.access import Refusal, refusal_to_answer
 from tasks.course.policy.rules import Rules
+from tasks.course.policy.timing import NO_CLOCK, Clock
 
 
 class State(StrEnum):
@@ -14,9 +15,18 @@ class State(StrEnum):
     REPLACED = auto()
     SUBMITTED = auto()
     MARKED = auto()
+    # Its time ran out without its being submitted, and its student has begun another.
+    LAPSED = auto()
+    VOID = auto()
 
 
 SPENT = (State.SUBMITTED, State.MARKED)
+# Those that take no typing and have no mark, with why.
+ENDED = {
+    State.REPLACED: Refusal.QUIZ_CHANGED,
+    State.LAPSED: Refusal.TIME_UP,
+    State.VOID: Refusal.VOID,
+}
 
 
 class Sending(NamedTuple):
@@ -44,6 +54,7 @@ class Saved(NamedTuple):
     sequence: int
     # When it was submitted for its student, if it was and no later attempt has been opened.
     closed_at: datetime | None = None
+    clock: Clock = NO_CLOCK
 
 
 class Outcome(Enum):
@@ -55,8 +66,8 @@ class Outcome(Enum):
 
 def outcome(saved: Saved, sending: Sending, is_same: bool, rules: Rules) -> Outcome | Refusal:
     """`is_same` says whether the typing is what the attempt already holds."""
-    if saved.state is State.REPLACED:
-        return Refusal.QUIZ_CHANGED
+    if saved.state in ENDED:
+        return ENDED[saved.state]
     is_own = sending.page == saved.page
     is_overtaken = is_own and sending.sequence < saved.sequence
     if is_overtaken and not sending.is_submission:
@@ -67,12 +78,12 @@ def outcome(saved: Saved, sending: Sending, is_same: bool, rules: Rules) -> Outc
     if saved.state in SPENT and not was_in_time:
         if is_same:
             return Outcome.NOTHING_NEW
-        late = refusal(Role.STUDENT, Action.ANSWER, rules, sending.received)
+        late = refusal_to_answer(rules, sending.received, 1, saved.clock)
         return late if late and saved.closed_at else Refusal.ALREADY_SUBMITTED
     if is_same and not sending.is_submission:
         # Noting its number lets an older one that is still on its way be known as such.
         return Outcome.SAVE if is_own and saved.state is State.OPEN else Outcome.NOTHING_NEW
-    if refused := refusal(Role.STUDENT, Action.ANSWER, rules, sending.received, saved.number):
+    if refused := refusal_to_answer(rules, sending.received, saved.number, saved.clock):
         return refused
 
     if is_same:

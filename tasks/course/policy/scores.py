@@ -48,6 +48,10 @@ class AttemptRecord(NamedTuple):
     responses: Sequence[ResponseRecord]
     # Whether the deadline submitted it.
     is_automatic: bool = False
+    # The percentage that it loses for being late.
+    penalty: float = 0
+    # If it goes on from an attempt that was reopened, the number of the first of them.
+    continues: int | None = None
 
 
 class QuestionMark(NamedTuple):
@@ -84,7 +88,7 @@ class AttemptMark(NamedTuple):
     attempt: AttemptRecord
     # By question id. Empty until it is marked.
     questions: Mapping[str, QuestionMark]
-    # None until every question has a mark.
+    # None until every question has a mark. Any penalty has been taken off.
     points: float | None = None
     out_of: float = 0
     is_regraded: bool = False
@@ -115,9 +119,28 @@ def score(attempts: Sequence[AttemptRecord], counts: Counts, applied: Applied) -
     return Score(marks, _counted(marks, counts))
 
 
-def _counted(marks: Sequence[AttemptMark], counts: Counts) -> AttemptMark | None:
+def _counted(every_mark: Sequence[AttemptMark], counts: Counts) -> AttemptMark | None:
     """An attempt that the deadline submitted counts only where it lowers nothing."""
-    chosen = [k for k, mark in enumerate(marks) if not mark.attempt.is_automatic]
+    sittings: dict[int, list[AttemptMark]] = {}
+    for mark in every_mark:
+        sittings.setdefault(mark.attempt.continues or mark.attempt.number, []).append(mark)
+    # One that was reopened gives way to what was made of it.
+    marks = [
+        each[0] if len(each) == 1 else _picked(each, _by_hand(each), Counts.LAST) or each[0]
+        for each in sittings.values()
+    ]
+    chosen = [k for k, each in enumerate(sittings.values()) if _by_hand(each)]
+    return _picked(marks, chosen, counts)
+
+
+def _by_hand(marks: Sequence[AttemptMark]) -> list[int]:
+    return [k for k, mark in enumerate(marks) if not mark.attempt.is_automatic]
+
+
+def _picked(
+    marks: Sequence[AttemptMark], chosen: Sequence[int], counts: Counts
+) -> AttemptMark | None:
+    """`chosen` has the positions of those that their student submitted."""
     if counts is Counts.FIRST:
         marks = marks[: chosen[0] + 1] if chosen else marks
     elif counts is Counts.LAST and (marked := [k for k in chosen if marks[k].is_marked]):
@@ -177,6 +200,7 @@ def _added_up(attempt: AttemptRecord, questions: Mapping[str, QuestionMark]) -> 
             is_whole = False
         else:
             earned += share * mark.points
+    earned *= 1 - attempt.penalty / 100
     return AttemptMark(attempt, counting, round(earned, 9) if is_whole else None, out_of)
 
 

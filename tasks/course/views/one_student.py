@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.quizzes.dealing import Solutions
 from tasks.course.database import Database
 from tasks.course.policy.gradebook import Delivery, Told, delivery
+from tasks.course.policy.saving import SPENT, State
 from tasks.course.policy.scores import AttemptMark, Score
 from tasks.course.tables import Attempt, Response, Work
 from tasks.course.tables import Score as ScoreRow
@@ -29,6 +30,10 @@ class TeacherView(NamedTuple):
     not_submitted: list[NotSubmitted]
     # How many students each shared decision covers, by the likeness of its responses.
     sharing: Mapping[str, int]
+    # The key of the attempt that can be reopened.
+    latest: str
+    is_reopened: bool
+    reopened_until: datetime | None
 
 
 def teacher_view(database: Database, activity: int, work_id: int, now: datetime) -> TeacherView:
@@ -46,7 +51,8 @@ def teacher_view(database: Database, activity: int, work_id: int, now: datetime)
     with database.reading() as db:
         sharing = students_with(db, activity, shared)
     state = delivery(record.score, told, record.rules, now) if has_gradebook else Delivery.NOTHING
-    kept = record.not_submitted(with_draft=True, now=now)
+    kept = record.not_submitted(for_teacher=True, now=now)
+    standing = [each for each in record.attempts if each.state in (State.OPEN, *SPENT)]
     return TeacherView(
         work_id,
         member.label,
@@ -57,6 +63,9 @@ def teacher_view(database: Database, activity: int, work_id: int, now: datetime)
         attempts[::-1],
         kept,
         sharing,
+        standing[-1].key if standing else "",
+        bool(record.open and record.open.continues),
+        record.open.until if record.open else None,
     )
 
 

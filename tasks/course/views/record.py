@@ -12,13 +12,17 @@ from sqlalchemy.orm import joinedload
 from grader.classroom.quizzes.dealing import Solutions
 from grader.classroom.quizzes.quiz import Problem
 from tasks.course import records
+from tasks.course.activities import published
 from tasks.course.attempts import Typed, stored_typing
 from tasks.course.database import Database
-from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.own_rules import last_deadline, rules_for
+from tasks.course.policy.access import Refusal
 from tasks.course.policy.lineage import Lineage
 from tasks.course.policy.rules import shows_clues
-from tasks.course.policy.saving import SPENT, State
+from tasks.course.policy.saving import ENDED, SPENT, State
 from tasks.course.policy.scores import AttemptMark
+from tasks.course.policy.steps import Step, next_step
+from tasks.course.policy.timing import NO_CLOCK, has_run_out
 from tasks.course.tables import Activity, Attempt, Unsent, Work
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper
@@ -28,9 +32,13 @@ from tasks.course.views.solutions import solutions_for
 class Listed(NamedTuple):
     """A submitted attempt, in a list of them."""
 
+    key: str
     number: int
+    # As `AttemptRecord`.
+    continues: int | None
     submitted: datetime | None
     is_automatic: bool
+    has_clock: bool
     version: int
     numbers: Mapping[str, Any]
     # None while results are held.
@@ -44,6 +52,8 @@ class NotSubmitted(NamedTuple):
     reason: Refusal | None
     received: datetime | None
     paper: ShownPaper
+    # The attempt's, if this is the whole of one and not just typing that it refused.
+    key: str = ""
 
 
 class Record:
@@ -53,7 +63,8 @@ class Record:
             own_work = (Work.activity_id == Activity.id) & (Work.member_id == member)
             query = select(Activity, Work.id).outerjoin(Work, own_work)
             found, work = db.execute(query.where(Activity.id == activity)).one()
-            self.rules, self._newest = found.rules, found.version
+            self._activity, self.rules = found, rules_for(db, found, member)
+            self.title = published(db, found).title
             own = select(Attempt).filter_by(work_id=work).order_by(Attempt.id)
             self.attempts = db.scalars(own.options(joinedload(Attempt.responses))).unique().all()
             unsent = select(Unsent, Attempt).join(Attempt).where(Attempt.work_id == work)
@@ -64,15 +75,23 @@ class Record:
         self.spent = [attempt for attempt in self.attempts if attempt.state in SPENT]
         self.open = next((each for each in self.attempts if each.state is State.OPEN), None)
 
-    def refusal(self, now: datetime) -> Refusal | None:
-        return refusal(Role.STUDENT, Action.ANSWER, self.rules, now, len(self.spent) + 1)
+    def step(self, now: datetime) -> Step:
+        return next_step(self.rules, self.attempts[-1].as_latest if self.attempts else None, now)
+
+    def is_over(self, now: datetime) -> bool:
+        """Whether nobody can still submit."""
+        with self.versions.database.reading() as db:
+            return now > last_deadline(db, self._activity)
 
     def listed(self, shows_marks: bool) -> list[Listed]:
         return [
             Listed(
+                attempt.key,
                 attempt.number,
+                attempt.continues,
                 attempt.submitted,
                 attempt.is_automatic,
+                attempt.clock != NO_CLOCK,
                 attempt.version,
                 numbers_in_words(attempt),
                 mark if shows_marks else None,
@@ -108,22 +127,31 @@ class Record:
     def _lineage(self) -> Lineage:
         with self.versions.database.reading() as db:
             rulings = records.rulings_in_force(db, self.versions.activity)
-        return self.versions.lineage(self._newest, rulings)
+        return self.versions.lineage(self._activity.version, rulings)
 
     def _as_typed(self, attempt: Attempt, typed: Typed) -> ShownPaper:
         return replace(self.showing(attempt, typed), has_readings=False, has_clues=False).shown()
 
-    def not_submitted(self, with_draft: bool, now: datetime) -> list[NotSubmitted]:
-        kept: list[tuple[Attempt, Typed, Refusal | None, datetime | None]] = [
-            (attempt, unsent.typed, unsent.reason, unsent.received)
-            for unsent, attempt in self.unsent
-        ]
-        if with_draft and self.open and self.open.has_typing:
-            kept.insert(0, (self.open, stored_typing(self.open), self.refusal(now), None))
-        return [
-            NotSubmitted(attempt.number, reason, when, self._as_typed(attempt, typed))
-            for attempt, typed, reason, when in kept
-        ]
+    def not_submitted(self, for_teacher: bool, now: datetime) -> list[NotSubmitted]:
+        """Attempts that have no mark, the latest first, and then typing that was refused."""
+        found, step = [], self.step(now)
+        for attempt in reversed(self.attempts):
+            if attempt.state in (State.VOID, State.LAPSED):
+                reason: Refusal | None = ENDED[attempt.state]
+            elif attempt.state is not State.OPEN:
+                continue
+            elif has_run_out(self.rules, attempt.clock, now):
+                reason = Refusal.TIME_UP
+            else:
+                reason = None if step.refusal is Refusal.NOT_STARTED else step.refusal
+                if not for_teacher and not (reason and attempt.has_typing):
+                    continue
+            paper = self._as_typed(attempt, stored_typing(attempt))
+            found.append(NotSubmitted(attempt.number, reason, None, paper, attempt.key))
+        for unsent, attempt in self.unsent:
+            paper = self._as_typed(attempt, unsent.typed)
+            found.append(NotSubmitted(attempt.number, unsent.reason, unsent.received, paper))
+        return found
 
 
 def numbers_in_words(attempt: Attempt) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tasks.course import records, tables
+from tasks.course.own_rules import rules_by_work
 from tasks.course.policy.gradebook import Delivery, Told, delivery
 from tasks.course.policy.scores import Score
 from tasks.course.tables import Activity, Member, Work
@@ -23,15 +24,16 @@ class Entry(NamedTuple):
 
 def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
     """In order of name."""
-    scores, rules = records.scores(db, activity), activity.rules
+    scores = records.scores(db, activity)
     has_gradebook = activity.course.registration_id is not None
     told_columns = (getattr(tables.Score, name) for name in Told._fields)
     query = select(Work.id, Member, *told_columns).join_from(Work, Member).join(tables.Score)
     query = query.where(Work.activity_id == activity.id).order_by(Work.id)
-    entries = []
-    for work, member, *columns in db.execute(query):
+    rows, entries = db.execute(query).all(), []
+    rules = rules_by_work(db, activity, [row.id for row in rows])
+    for work, member, *columns in rows:
         score, told = scores.get(work, records.NO_SCORE), Told(*columns)
-        state = delivery(score, told, rules, now) if has_gradebook else Delivery.NOTHING
+        state = delivery(score, told, rules[work], now) if has_gradebook else Delivery.NOTHING
         entries.append(Entry(work, member, score, told, state))
     return sorted(entries, key=lambda entry: folded(entry.member.label))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy.exc import NoResultFound
@@ -12,8 +12,15 @@ from grader.classroom.quizzes.quiz import Problem
 from grader.language.values import shape_of
 from tasks.course.attempts import Typed, stored_typing, typed_on
 from tasks.course.database import Database
-from tasks.course.policy.access import Refusal
-from tasks.course.policy.rules import Rules, held_until, shows_solution
+from tasks.course.policy.rules import Rules, is_closed
+from tasks.course.policy.steps import Move, Step
+from tasks.course.policy.timing import (
+    Milestone,
+    feedback_held_until,
+    held_until,
+    next_milestone,
+    shows_solution,
+)
 from tasks.course.tables import Attempt
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper
@@ -33,8 +40,12 @@ class Practised(NamedTuple):
 
 class StudentView(NamedTuple):
     rules: Rules
-    # Why they cannot answer now.
-    refusal: Refusal | None
+    title: str
+    # What they can do next, and the next time that matters to that.
+    step: Step
+    milestone: Milestone | None
+    now: datetime
+    holds_feedback: bool
     attempts: list[Listed]
     not_submitted: list[NotSubmitted]
     paper: ShownPaper | None = None
@@ -47,15 +58,39 @@ class StudentView(NamedTuple):
     # Whether the page has typing from the attempt before.
     is_carried_over: bool = False
     slips: Sequence[Slip] = ()
+    # Of the open attempt, as `AttemptRecord`.
+    continues: int | None = None
+
+    @property
+    def is_short_of_time(self) -> bool:
+        """Whether the close would come before the time limit."""
+        ends = self.rules.ends
+        return ends is not None and ends - self.now < timedelta(minutes=self.rules.time_limit)
+
+    @property
+    def is_late(self) -> bool:
+        closes = self.rules.closes
+        return closes is not None and self.now > closes and not self.step.clock.until
+
+    @property
+    def attempts_left(self) -> int:
+        """With any that is under way."""
+        is_free = self.step.move is Move.RESUME or self.step.clock.until is not None
+        used = self.step.number - 1 - (self.step.move is Move.RESUME)
+        return max(self.rules.attempts - used, is_free)
 
 
 def _student_view(record: Record, now: datetime) -> StudentView:
-    refused = record.refusal(now)
+    rules, step = record.rules, record.step(now)
     return StudentView(
-        record.rules,
-        refused,
+        rules,
+        record.title,
+        step,
+        next_milestone(rules, step.clock, now),
+        now,
+        bool(feedback_held_until(rules, now)),
         record.listed(shows_marks=not held_until(record.rules, now)),
-        record.not_submitted(with_draft=bool(refused), now=now),
+        record.not_submitted(for_teacher=False, now=now),
     )
 
 
@@ -65,7 +100,7 @@ def quiz_view(
     """With no paper, if they cannot answer."""
     record = Record(database, activity, member)
     view, attempt = _student_view(record, now), record.open
-    if view.refusal or attempt is None:
+    if view.step.refusal or view.step.move is not Move.GO_ON or attempt is None:
         return view
     typed = _starting_point(record, attempt)
     showing = replace(record.showing(attempt, typed), is_editable=True)
@@ -81,6 +116,7 @@ def quiz_view(
         is_saved=attempt.has_typing,
         is_carried_over=typed != stored_typing(attempt),
         slips=slips_in(paper),
+        continues=attempt.continues,
     )
 
 
@@ -102,13 +138,20 @@ def attempt_view(
 ) -> StudentView:
     record = Record(database, activity, member)
     view = _student_view(record, now)
+    is_over = is_closed(record.rules, now) and record.is_over(now)
+    # They could copy from the solutions into an attempt that has been reopened.
+    goes_on = view.step.move is Move.RESUME or (
+        view.step.move is Move.GO_ON and record.open and record.open.continues
+    )
 
     def is_solved(problem: Problem) -> bool:
-        return shows_solution(record.rules, len(record.spent), bool(problem.drawn), now)
+        if goes_on and not view.step.refusal and not record.rules.practice:
+            return False
+        return shows_solution(record.rules, view.step.number - 1, bool(problem.drawn), now, is_over)
 
     for attempt, listed in zip(record.spent, view.attempts, strict=True):
         if attempt.number == number:
-            showing = record.submitted(attempt, listed.mark)
+            showing = record.submitted(attempt, None if view.holds_feedback else listed.mark)
             if showing.marks:
                 showing.solutions = record.solutions(attempt, listed.mark, is_solved)
             return view._replace(paper=showing.shown(), listed=listed, number=number)

@@ -16,7 +16,7 @@ from tasks.course.columns import right_now
 from tasks.course.database import CourseError
 from tasks.course.maths import OverrunError
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.rules import is_closed
+from tasks.course.policy.rules import NEVER
 from tasks.course.policy.saving import Sending
 from tasks.course.tables import Attempt
 from tasks.course.views import readings, work
@@ -97,7 +97,7 @@ async def submit(visit: Learner) -> Response:
         # The typing is safe from here on, whatever becomes of the request.
         saved = await take_turn(visit, Lane.RECORD, lambda: _receive(visit, is_submission=False))
         slips = await take_turn(visit, Lane.PAPER, lambda: _slips(visit))
-        is_too_late_to_ask = is_closed(visit.activity.rules, right_now() + _TIME_TO_MEND)
+        is_too_late_to_ask = right_now() + _TIME_TO_MEND > (saved.deadline or NEVER)
         seen = visit.form.get("warned", "").split()
         if any(slip.key not in seen for slip in slips) and not is_too_late_to_ask:
             return go_to(f"attempt-{saved.number}?warned=1#{slips[0].field}")

@@ -19,7 +19,7 @@ from grader.limits import deep_recursion
 from tasks.course.columns import storable
 from tasks.course.database import OUTAGES, CourseError
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.rules import in_words
+from tasks.course.policy.rules import NEVER, in_words
 from tasks.errors import CannotRunError, FullError
 from tasks.service.pages.assets import EDITION
 from tasks.service.wire import RefusalError
@@ -36,7 +36,7 @@ _HEADERS = {
 
 def _moment(value: object) -> str:
     """A time, which the page's script puts into the viewer's zone, or any other rule's value."""
-    if not isinstance(value, datetime):
+    if not isinstance(value, datetime) or value == NEVER:
         return in_words(value)
     element = Markup('<time datetime="{0:%Y-%m-%dT%H:%M:%SZ}">{1}</time>')
     return element.format(value.astimezone(UTC), in_words(value))
@@ -56,11 +56,12 @@ _PAGES = Environment(
     auto_reload=False,
 )
 _PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted}
-_PAGES.globals["static"] = f"../static/{EDITION}"
+_PAGES.globals |= {"static": f"../static/{EDITION}", "never": NEVER}
 # Its script says so with this header. Without it, the browser itself sent the request.
 _FROM_SCRIPT = "x-requested-with"
 # The same form could be taken if it were sent again.
 _PASSING = (401, 429, 503)
+_CONFLICTS = (Refusal.QUIZ_CHANGED, Refusal.ALREADY_SUBMITTED, Refusal.NEWER_TYPING)
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -90,7 +91,7 @@ class TypingRefusedError(Exception):
 
     def __init__(self, refusal: Refusal, revision: int) -> None:
         super().__init__(f"{refusal.words} What you typed here is kept, as not submitted.")
-        self.status = 403 if refusal in (Refusal.CLOSED, Refusal.NO_ATTEMPTS_LEFT) else 409
+        self.status = 409 if refusal in _CONFLICTS else 403
         self.headers = {"Refusal": str(refusal), "Revision": str(revision)}
 
 

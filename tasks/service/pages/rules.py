@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Response
 
-from grader.classroom.quizzes.keys import read_moment
+from grader.classroom.quizzes.keys import MOST_MINUTES
 from grader.classroom.quizzes.wording import digest
 from tasks.course import publishing
 from tasks.course.activities import locked
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.policy.rules import LABELS, Counts, Results, Reveal, Rules
+from tasks.course.policy.rules import LABELS, Counts, Feedback, Results, Reveal, Rules, fault_in
 from tasks.service.pages.rendering import PageRoute, go_to, page
 from tasks.service.pages.site import Teacher, Visit, in_turn
 from tasks.service.pages.turns import Lane
@@ -38,6 +38,8 @@ def change_rules(visit: Teacher) -> Response:
         stored = locked(db, visit.activity.id).rules
         if rules != stored and visit.form.get("based_on") != digest(repr(stored)):
             return _page(visit, stored, stored, "changed")
+        if fault := fault_in(rules):
+            raise CourseError(fault, 400)
         warnings = publishing.consequences_of(db, visit.activity.id, stored, rules, now)
         if warnings and visit.form.get("action") != "confirm":
             return _page(visit, rules, stored, warnings=warnings)
@@ -49,19 +51,21 @@ def change_rules(visit: Teacher) -> Response:
 def _rules_in(visit: Visit) -> Rules:
     form = visit.form
     try:
-        closes = read_moment(form.get("closes", "").strip())
-    except ValueError as error:
-        raise CourseError(f"The closing time {error}.", 400) from None
-    try:
         counts, results = Counts(form.get("counts", "")), Results(form.get("results", ""))
         reveal = Reveal(form.get("shows_solutions", Rules.shows_solutions))
+        feedback = Feedback(form.get("shows_feedback", Rules.shows_feedback))
     except ValueError:
         raise CourseError("Choose which attempt counts, and when results show.", 400) from None
     return Rules(
         attempts=visit.whole("attempts") if form.get("attempts", "").strip() else 0,
         counts=counts,
         new_numbers="new_numbers" in form,
-        closes=closes,
+        opens=visit.moment("opens", "The opening time"),
+        closes=visit.moment("closes", "The closing time"),
+        late_until=visit.moment("late_until", "The end of the late period"),
+        late_penalty=visit.amount("late_penalty", "The late penalty", 100),
+        time_limit=visit.amount("time_limit", "The time limit", MOST_MINUTES),
+        shows_feedback=feedback,
         results=results,
         submits_at_close="submits_at_close" in form,
         practice="practice" in form,

@@ -11,9 +11,11 @@ from fastapi import Depends, Request
 from itsdangerous import URLSafeTimedSerializer
 from sqlalchemy import bindparam, select
 
+from grader.classroom.quizzes.keys import read_moment
 from tasks.course import opening
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
+from tasks.course.editing.spellings import as_number
 from tasks.course.maths import Maths
 from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.tables import Activity, Course, Member, Registration
@@ -103,9 +105,9 @@ class Visit:
             return self.site.for_teachers.within(TEACHING_SECONDS)
         return self.site.for_students.within(PAPER_SECONDS)
 
-    def open_attempt(self, redraw: str | None = None) -> int | Refusal:
+    def open_attempt(self, redraw: str | None = None, starts: int | None = None) -> int | Refusal:
         return opening.open_attempt(
-            self.database, self.maths, self.activity.id, self.member, right_now(), redraw
+            self.database, self.maths, self.activity.id, self.member, right_now(), redraw, starts
         )
 
     @property
@@ -117,6 +119,19 @@ class Visit:
         if not (text.isascii() and text.isdigit() and len(text) < 10):
             raise CourseError(f"`{name}` must be a whole number.", 400)
         return int(text)
+
+    def amount(self, name: str, label: str, most: float) -> float:
+        """0 if it is left empty."""
+        number = as_number(self.form.get(name, "").strip().removesuffix("%").strip() or "0")
+        if isinstance(number, str) or not 0 <= number <= most:
+            raise CourseError(f"{label} must be a number from 0 to {most:,g}.", 400)
+        return float(number)
+
+    def moment(self, name: str, label: str) -> datetime | None:
+        try:
+            return read_moment(self.form.get(name, "").strip())
+        except ValueError as error:
+            raise CourseError(f"{label} {error}.", 400) from None
 
 
 async def sent_by(request: Request, is_teacher: bool = False) -> Sent:

@@ -9,11 +9,14 @@ from sqlalchemy import select
 
 from grader.classroom.quizzes.marks import Mark
 from grader.syntax import jsonio
+from tasks.course.attempts import find_work, latest_attempt
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
+from tasks.course.own_rules import rules_for
 from tasks.course.policy.access import Refusal, Role
-from tasks.course.policy.rules import held_until
-from tasks.course.policy.saving import SPENT, State
+from tasks.course.policy.saving import ENDED, SPENT, State
+from tasks.course.policy.steps import next_step
+from tasks.course.policy.timing import held_until, next_milestone
 from tasks.course.tables import Attempt, Work
 from tasks.course.views import practice, work
 from tasks.course.views.papers import ShownMark
@@ -30,6 +33,7 @@ _WAIT_SECONDS = 20
 # Most attempts are marked within this, and so never show "Marking…".
 _GLANCE_SECONDS = 1
 _USUAL_WAIT = timedelta(seconds=40)
+_ENDINGS = (Refusal.CLOSED, Refusal.TIME_UP)
 
 # Of problems, in their paper.
 Positions = Annotated[list[int], Query(default_factory=list, max_length=200)]
@@ -66,10 +70,17 @@ def home(visit: Anyone) -> Response:
 @in_turn(Lane.PAPER, as_reading)
 def begin(visit: Learner) -> Response:
     """Opens their next attempt, if they may have one."""
-    visit.open_attempt()
-    if last := _latest(visit):
+    opened, last = visit.open_attempt(), _latest(visit)
+    if last and last.id == opened:
         return go_to(f"attempt-{last.number}")
     return _quiz_page(visit, work.Practised())
+
+
+@router.post("/begin")
+@in_turn(Lane.PAPER, as_reading)
+def start_the_clock(visit: Learner) -> Response:
+    visit.open_attempt(starts=visit.whole("attempt"))
+    return go_to("quiz")
 
 
 @router.get("/attempt-{number}")
@@ -78,6 +89,8 @@ async def attempt_page(
 ) -> Response:
     as_reading(visit)
     progress = await _progress(visit, number)
+    if progress.state in ENDED:
+        return await take_turn(visit, Lane.PAPER, lambda: _quiz_page(visit, work.Practised()))
     if progress.state not in SPENT:
         opened = await take_turn(visit, Lane.PAPER, visit.open_attempt)
         if opened != progress.id:
@@ -109,15 +122,17 @@ def _checked(visit: Visit, attempt: int, problems: list[int]) -> dict[str, Shown
 def _quiz_page(visit: Visit, practised: work.Practised, is_warned: bool = False) -> Response:
     arguments = (visit.database, visit.activity.id, visit.member.id, right_now(), practised)
     view = visit.maths(work.quiz_view, *arguments)
-    if view.paper is None and view.attempts:
-        return go_to(f"attempt-{view.attempts[-1].number}")
+    if view.paper is None:
+        can_go_on = view.step.refusal in (None, Refusal.NOT_STARTED)
+        if view.attempts and not can_go_on:
+            return go_to(f"attempt-{view.attempts[-1].number}")
+        return page("between", view=view)
     return page(
         "quiz",
         view=view,
         page_name=secrets.token_hex(8),
         slips=view.slips if is_warned else (),
         solved=practised.solved,
-        seconds_left=_seconds_left(visit),
     )
 
 
@@ -133,7 +148,7 @@ async def _result_page(visit: Visit, progress: _Progress) -> Response:
     def whole_page() -> Response:
         arguments = (visit.database, visit.activity.id, visit.member.id, number, right_now())
         view = visit.maths(work.attempt_view, *arguments)
-        return page("attempt", view=view, seconds_left=_seconds_left(visit))
+        return page("attempt", view=view)
 
     return await take_turn(visit, Lane.PAPER, whole_page)
 
@@ -148,14 +163,20 @@ async def wait_for_marks(visit: Learner, attempt: int) -> Response:
     return Response(status_code=204)
 
 
-def _seconds_left(visit: Visit) -> float | None:
-    """By our clock, as the student's may be wrong."""
-    closes = visit.activity.closes
-    return None if closes is None else (closes - right_now()).total_seconds()
-
-
 @router.get("/deadline")
-async def deadline(visit: Learner) -> Response:
-    """For a page that has been open a while, as the teacher may have moved it."""
-    closes = visit.activity.closes
-    return reply({"closes": closes and closes.isoformat(), "seconds": _seconds_left(visit)})
+@in_turn(Lane.RECORD, as_reading)
+def deadline(visit: Learner, attempt: int = 0) -> Response:
+    """For a page that has been open a while, as the teacher may have moved it.
+
+    `attempt` is the number of the one that the page is answering.
+    """
+    with visit.database.reading() as db:
+        rules = rules_for(db, visit.activity, visit.member.id)
+        own = find_work(db, visit.activity.id, visit.member.id)
+        last = latest_attempt(db, own.id) if own else None
+    now = right_now()
+    step = next_step(rules, last.as_latest if last else None, now)
+    is_over = bool(attempt) and (step.number != attempt or step.refusal in _ENDINGS)
+    milestone = next_milestone(rules, step.clock, now)
+    shown = milestone and milestone._asdict() | {"when": milestone.when.isoformat()}
+    return reply({"milestone": shown, "is_over": is_over})

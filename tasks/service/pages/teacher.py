@@ -10,6 +10,7 @@ from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError
 from tasks.course.decisions import LONGEST_COMMENT, Deciding
 from tasks.course.editing.spellings import as_number
+from tasks.course.reopening import AttemptChange
 from tasks.course.views import export, history, one_student, overview, review
 from tasks.course.views.listing import LOW_SHARE, Listing, Order
 from tasks.service.pages.rendering import PageRoute, download, go_to, is_from_script, page
@@ -86,6 +87,22 @@ def decide(visit: Teacher) -> Response:
     visit.site.loops.wake()
     work = deciding.attempt.work_id
     return go_to(f"review?decided={work}" if for_all else f"student-{work}#response-{response}")
+
+
+@router.post("/attempt")
+@in_turn(Lane.RECORD)
+def change_attempt(visit: Teacher) -> Response:
+    action, key = visit.form.get("action"), visit.form.get("attempt", "")
+    with visit.database.writing() as db:
+        change = AttemptChange(db, visit.activity.id, key, visit.member.label, right_now())
+        if action == "void":
+            change.void()
+        elif action == "restore":
+            change.restore()
+        else:
+            change.reopen(visit.moment("until", "The end"))
+    visit.site.loops.wake()
+    return go_to(f"student-{change.attempt.work_id}")
 
 
 @router.post("/retry")

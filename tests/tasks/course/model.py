@@ -4,7 +4,7 @@ Every question shows the student's number `a`, and its answer is `key` times tha
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 UNDECIDED = " + sin(x + exp(-10**9)) - sin(x)"
@@ -55,6 +55,11 @@ class Attempt:
     writer: str = ""
     # When the deadline submitted it, if it did.
     closed_at: datetime | None = None
+    # The time that decides whether it is late.
+    handed_in: datetime | None = None
+    # The id of the attempt that it goes on from, or that that one does.
+    continues: int | None = None
+    is_void: bool = False
     shares: dict[str, float | None] = field(default_factory=dict)
     protected: dict[str, float] = field(default_factory=dict)
     overrides: dict[str, float] = field(default_factory=dict)
@@ -87,9 +92,33 @@ class Course:
     closes: datetime | None = None
     is_held: bool = False
     submits_at_close: bool = True
+    # How long late work is taken, for half its mark.
+    late: timedelta = timedelta()
+    # For some students: their own closing time, and how many more attempts they have.
+    extensions: dict[str, tuple[datetime, int]] = field(default_factory=dict)
 
     def spent(self, student):
-        return [each for each in self.attempts[student] if each.state in ("submitted", "marked")]
+        own = (each for each in self.attempts[student] if not each.is_void)
+        return [each for each in own if each.state in ("submitted", "marked")]
+
+    def due(self, student):
+        own, _ = self.extensions.get(student, (self.closes, 0))
+        return self.closes and max(self.closes, own)
+
+    def ends(self, student):
+        return self.closes and self.due(student) + self.late
+
+    def has_attempt(self, student, attempt=None):
+        """For this one, or else for a new one."""
+        used = [each for each in self.spent(student) if not each.continues and each is not attempt]
+        needed = len(used) + (not attempt or not attempt.continues)
+        return not self.limit or needed <= self.limit + self.extensions.get(student, (0, 0))[1]
+
+    def cut_short(self, student):
+        """Their last attempt, if a deadline submitted it and it is still within their limit."""
+        last = [None, *self.attempts[student]][-1]
+        is_cut = last in self.spent(student) and last.closed_at
+        return last if is_cut and self.has_attempt(student, last) else None
 
     def marked(self):
         return [a for student in self.attempts for a in self.spent(student) if a.state == "marked"]
@@ -97,17 +126,29 @@ class Course:
     def open_attempt(self, student):
         return next((each for each in self.attempts[student] if each.state == "open"), None)
 
-    def is_closed(self, now):
-        return self.closes is not None and now > self.closes
+    def is_closed(self, student, now):
+        return self.closes is not None and now > self.ends(student)
 
     def may_answer(self, student, now):
-        return not self.is_closed(now) and not 0 < self.limit <= len(self.spent(student))
+        attempt = self.open_attempt(student) or self.cut_short(student)
+        return not self.is_closed(student, now) and self.has_attempt(student, attempt)
 
     def close_if_due(self, student, now):
         attempt = self.open_attempt(student)
-        is_due = self.submits_at_close and self.is_closed(now)
-        if attempt and attempt.has_typing and is_due and self.may_answer(student, self.closes):
-            attempt.state, attempt.closed_at = "submitted", self.closes
+        is_due = self.submits_at_close and self.is_closed(student, now)
+        if attempt and attempt.has_typing and is_due and self.has_attempt(student, attempt):
+            attempt.closed_at = self.ends(student)
+            self.submit(student, attempt)
+
+    def submit(self, student, attempt):
+        attempt.state = "submitted"
+        if not attempt.continues:
+            return
+        attempt.overrides = {}
+        for earlier in self.attempts[student]:
+            if attempt.continues in (earlier.id, earlier.continues):
+                same = (q for q in earlier.overrides if earlier.typed[q] == attempt.typed[q])
+                attempt.overrides |= {question: earlier.overrides[question] for question in same}
 
     def mark_by_the_key(self, attempt, seen, same):
         """The key is the newest for the question as the student saw it."""
@@ -150,7 +191,7 @@ class Course:
             if attempt.id in before:
                 attempt.shares, attempt.protected = before[attempt.id]
 
-    def share_of(self, attempt):
+    def share_of(self, student, attempt):
         earned = out_of = 0
         for question in attempt.version.questions:
             share = self.decisions.get(attempt.likeness(question), attempt.earned(question.id))
@@ -158,20 +199,43 @@ class Course:
             if share is None:
                 return None
             earned, out_of = earned + share * question.points, out_of + question.points
-        return round(earned / out_of, 9)
+        is_late = self.closes and self.late and attempt.handed_in > self.due(student)
+        return round(earned / out_of / (2 if is_late else 1), 9)
 
     def score(self, student):
-        score, is_settled = None, False
-        for attempt in self.spent(student):
-            is_chosen = attempt.closed_at is None
-            if attempt.state == "marked":
-                share = self.share_of(attempt)
-                if self.counts == "last" and is_chosen:
-                    score, is_settled = share, share is None
-                elif not is_settled and share is not None:
-                    score = max(share, score or 0)
-            is_settled |= self.counts == "first" and is_chosen
-        return score
+        sittings = {}
+        for each in self.spent(student):
+            is_marked = each.state == "marked"
+            share = self.share_of(student, each) if is_marked else None
+            mark = Mark(share, is_marked, each.closed_at is None)
+            sittings.setdefault(each.continues or each.id, []).append(mark)
+        marks = [
+            Mark(
+                counted(each, "last"),
+                any(mark.is_marked for mark in each),
+                any(mark.is_chosen for mark in each),
+            )
+            for each in sittings.values()
+        ]
+        return counted(marks, self.counts)
 
     def gradebook(self, student, now):
-        return None if self.is_held and not self.is_closed(now) else self.score(student)
+        return None if self.is_held and not self.is_closed(student, now) else self.score(student)
+
+
+class Mark(NamedTuple):
+    share: float | None
+    is_marked: bool
+    # Whether its student submitted it.
+    is_chosen: bool
+
+
+def counted(marks, counts):
+    score, is_settled = None, False
+    for share, is_marked, is_chosen in marks:
+        if is_marked and counts == "last" and is_chosen:
+            score, is_settled = share, share is None
+        elif not is_settled and share is not None:
+            score = max(share, score or 0)
+        is_settled |= counts == "first" and is_chosen
+    return score

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tasks.course.policy import effects, rules
+from tasks.course.policy import effects, rules, timing
 from tasks.course.policy.access import Action, Refusal, Role, refusal
 from tasks.course.policy.gradebook import Delivery, Told, delivery, needs_sending, share_to_hold
 from tasks.course.policy.rules import Counts, Results, Reveal, Rules
@@ -66,12 +66,12 @@ def test_access(role, action, now, number, refused):
 
 
 def test_deadlines():
-    assert rules.submits_itself(CLOSING, 2, True, AFTER)
-    assert not rules.submits_itself(CLOSING, 2, True, CLOSE)
-    assert not rules.submits_itself(CLOSING, 2, False, AFTER)
-    assert not rules.submits_itself(CLOSING, 3, True, AFTER)
-    assert not rules.submits_itself(Rules(closes=CLOSE, submits_at_close=False), 1, True, AFTER)
-    assert (rules.held_until(HELD, CLOSE), rules.held_until(HELD, AFTER)) == (CLOSE, None)
+    assert timing.submits_itself(CLOSING, 2, True, AFTER)
+    assert not timing.submits_itself(CLOSING, 2, True, CLOSE)
+    assert not timing.submits_itself(CLOSING, 2, False, AFTER)
+    assert not timing.submits_itself(CLOSING, 3, True, AFTER)
+    assert not timing.submits_itself(Rules(closes=CLOSE, submits_at_close=False), 1, True, AFTER)
+    assert (timing.held_until(HELD, CLOSE), timing.held_until(HELD, AFTER)) == (CLOSE, None)
     assert rules.closes_at_once(Rules(), CLOSING, AFTER)
     assert not rules.closes_at_once(HELD, CLOSING, AFTER)
 
@@ -230,7 +230,7 @@ def test_a_held_score_is_withdrawn():
     ],
 )
 def test_no_solution_shows_while_it_could_be_copied(given, spent, has_own_numbers, now, shows):
-    assert rules.shows_solution(given, spent, has_own_numbers, now) is shows
+    assert timing.shows_solution(given, spent, has_own_numbers, now, is_over=True) is shows
 
 
 @pytest.mark.parametrize(("shares", "is_told"), [((0, 1, 0), True), ((1, 1, 1), False)])

@@ -10,7 +10,7 @@ import os
 import random
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import count
 
@@ -28,6 +28,7 @@ from tasks.course.decisions import Deciding
 from tasks.course.opening import open_attempt
 from tasks.course.policy.rules import Counts, Results, Rules
 from tasks.course.policy.saving import Sending
+from tasks.course.reopening import AttemptChange
 from tasks.course.tables import Attempt, Score
 from tasks.course.views import export, one_student, overview, regrading, work
 from tasks.course.views.listing import Listing
@@ -42,7 +43,7 @@ STEPS = 80
 ACTIONS = {
     "open_page": 5, "type_or_submit": 8, "take_an_attempt": 8, "submit_just_in_time": 1,
     "type_in_two_tabs": 3, "edit_and_regrade": 8, "hold_what_was_sent": 1, "protect_a_mark": 2,
-    "edit": 3, "publish_a_broken_quiz": 1, "change_the_rules": 3,
+    "edit": 3, "publish_a_broken_quiz": 1, "void_or_restore": 2, "change_the_rules": 3,
     "decide": 5, "preview": 3, "apply": 3, "undo": 1, "read_the_other_pages": 5,
     "let_time_pass": 2, "mark_a_little": 2, "mark_everything": 3, "send_a_little": 3, "settle": 3,
     "restart": 1, "empty_redis": 1, "upset_the_lms": 2, "back_up_or_restore": 1, "erase": 1,
@@ -137,9 +138,15 @@ class CourseMachine(RuleBasedStateMachine):
         if attempt and (attempt.has_typing or attempt.seen == len(course.versions) - 1):
             assert opened == attempt.id, "Promise 1: an attempt under way was dealt again"
             return attempt
+        if not attempt and (earlier := course.cut_short(student)):
+            new = model.Attempt(opened, earlier.version, earlier.seen, earlier.a, earlier.typed)
+            new.revision, new.handed_in = 1, earlier.handed_in
+            new.continues = earlier.continues or earlier.id
+            course.attempts[student].append(new)
+            return new
         allowed = range(newest.least, newest.least + 3)
         assert a in allowed, "Promise 1: a number that the quiz no longer has"
-        earlier = attempt or (None if course.new_numbers else [None, *course.spent(student)][-1])
+        earlier = attempt or (None if course.new_numbers else [None, *course.attempts[student]][-1])
         assert not earlier or earlier.a not in allowed or a == earlier.a, "Promise 1: other numbers"
         blank = {question.id: "" for question in newest.questions}
         new = model.Attempt(opened, newest, len(course.versions) - 1, a, blank)
@@ -149,6 +156,7 @@ class CourseMachine(RuleBasedStateMachine):
             )
             assert (opened == attempt.id) == (old_page == new_page), "Promise 1: a needless deal"
             attempt.state = "replaced"
+            new.continues, new.handed_in = attempt.continues, attempt.handed_in
             if opened == attempt.id:
                 course.attempts[student].remove(attempt)
                 new.revision, new.writer = attempt.revision, attempt.writer
@@ -212,7 +220,7 @@ class CourseMachine(RuleBasedStateMachine):
         """Whether it is refused."""
         attempt, course = self.attempt_of(tab), self.model
         is_same = tab.typed == attempt.typed
-        if attempt.state == "replaced":
+        if attempt.state == "replaced" or attempt.is_void:
             return True
         if attempt.state != "open":
             is_last = attempt is course.attempts[tab.student][-1]
@@ -220,13 +228,15 @@ class CourseMachine(RuleBasedStateMachine):
                 return not is_same
         if is_same and not is_submission:
             return False
-        number = len([each for each in course.spent(tab.student) if each is not attempt]) + 1
+        is_allowed = course.has_attempt(tab.student, attempt)
         is_behind = attempt.writer != tab.page and tab.revision != attempt.revision
-        if course.is_closed(received) or 0 < course.limit < number or (is_behind and not is_same):
+        if course.is_closed(tab.student, received) or not is_allowed or (is_behind and not is_same):
             return True
         attempt.revision += not is_same
         attempt.typed, attempt.writer = dict(tab.typed), tab.page
-        attempt.state, attempt.closed_at = "submitted" if is_submission else "open", None
+        attempt.state, attempt.closed_at, attempt.handed_in = "open", None, received
+        if is_submission:
+            course.submit(tab.student, attempt)
         attempt.protected = {}
         for _, before in course.undo:
             before.pop(attempt.id, None)
@@ -286,7 +296,7 @@ class CourseMachine(RuleBasedStateMachine):
         course.limit, course.counts = rng.choice([0, 0, 0, 3]), rng.choice(list(Counts))
         course.new_numbers, course.submits_at_close = rng.random() < 0.3, rng.random() < 0.8
         course.closes = rng.choice([None, self.world.now + timedelta(hours=rng.randint(1, 3))])
-        course.is_held = rng.random() < 0.5
+        course.is_held, course.late = rng.random() < 0.5, timedelta(hours=rng.choice([0, 2]))
         self.store_the_rules()
 
     def hold_what_was_sent(self):
@@ -301,8 +311,22 @@ class CourseMachine(RuleBasedStateMachine):
         results = Results.AFTER_CLOSE if course.is_held else Results.AT_ONCE
         times = (course.closes, results, course.submits_at_close)
         rules = Rules(course.limit, Counts(course.counts), course.new_numbers, *times)
+        if course.closes and course.late:
+            rules = replace(rules, late_until=course.closes + course.late, late_penalty=50.0)
         with self.world.database.writing() as db:
             publishing.set_rules(db, self.world.activity, rules, "T", self.world.now)
+
+    def void_or_restore(self):
+        world, student = self.world, self.any_student()
+        marked = [each for each in self.model.attempts[student] if each.state == "marked"]
+        if not (whole := [each for each in marked if not each.continues]):
+            return
+        attempt = self.rng.choice(whole)
+        with world.database.writing() as db:
+            key = db.get_one(Attempt, attempt.id).key
+            change = AttemptChange(db, world.activity, key, "T", world.now)
+            change.restore() if attempt.is_void else change.void()
+        attempt.is_void = not attempt.is_void
 
     def decide(self):
         rng, world, course, student = self.rng, self.world, self.model, self.any_student()
@@ -334,7 +358,8 @@ class CourseMachine(RuleBasedStateMachine):
         return {
             student
             for student in self.model.attempts
-            for attempt in self.model.spent(student)
+            for attempt in self.model.attempts[student]
+            if attempt.state in ("submitted", "marked")
             if likeness in map(attempt.likeness, attempt.version.questions)
         }
 
@@ -557,7 +582,8 @@ class CourseMachine(RuleBasedStateMachine):
                 for a in db.scalars(select(Attempt).options(selectinload(Attempt.responses)))
             }
         made = [attempt for own in self.model.attempts.values() for attempt in own]
-        assert stored == {a.id: (a.state, a.typed) for a in made}, "Promises 3 and 4"
+        expected = {a.id: ("void" if a.is_void else a.state, a.typed) for a in made}
+        assert stored == expected, "Promises 3 and 4"
 
     @invariant()
     def the_class_page_agrees_with_the_model(self):

@@ -1,4 +1,4 @@
-// Counts down to the close, and notices when it comes or is moved.
+// Counts down to the next time that matters, and notices when it comes or is moved.
 import { hasUnsavedTyping, save } from "./drafts.js";
 import { askForJson } from "./requests.js";
 import { showTimes } from "./times.js";
@@ -7,46 +7,67 @@ const COUNTDOWN_SECONDS = 15 * 60;
 // From here on, typing is saved every second, without waiting for a pause.
 const LAST_SECONDS = 10;
 
-// By this browser's clock. Infinity if the quiz does not close.
+const bar = document.querySelector("#deadline");
+// By this browser's clock. Infinity if there is no such time.
 let due;
+let isClock;
 let isAsking = false;
 
 const secondsLeft = () => (due - Date.now()) / 1000;
+
+function show(milestone) {
+  bar.hidden = !milestone;
+  isClock = milestone?.is_clock;
+  due = milestone?.seconds_left > 0 ? Date.now() + milestone.seconds_left * 1000 : Infinity;
+  if (!milestone) return;
+  bar.querySelector("span").textContent = milestone.label;
+  bar.querySelector("time").dateTime = milestone.when;
+  showTimes();
+}
 
 async function askAgain() {
   if (isAsking) return;
   isAsking = true;
   try {
-    const { closes, seconds } = await askForJson("deadline");
-    due = closes ? Date.now() + seconds * 1000 : Infinity;
-    document.querySelector("#deadline").hidden = !closes;
-    if (closes) document.querySelector("#deadline time").dateTime = closes;
-    showTimes();
-    if (closes && seconds <= 0) {
+    const { milestone, is_over } = await askForJson(`deadline?attempt=${bar.dataset.attempt}`);
+    const isAnswering = bar.dataset.attempt !== "0";
+    const hasMovedOn = (milestone?.label ?? "") !== bar.querySelector("span").textContent;
+    if (isAnswering ? is_over : hasMovedOn) {
       // If it comes too late, the service keeps it as not submitted.
       await save();
       if (!hasUnsavedTyping()) return location.reload();
-    }
+    } else show(milestone);
   } catch {
     // The draft says so if the connection has gone.
   }
   isAsking = false;
 }
 
+function asClock(seconds) {
+  const twoDigits = (number) => String(Math.floor(number)).padStart(2, "0");
+  const hours = seconds >= 3600 ? `${Math.floor(seconds / 3600)}:` : "";
+  return `${hours}${twoDigits((seconds / 60) % 60)}:${twoDigits(seconds % 60)}`;
+}
+
+function inWords(left) {
+  if (left <= 0) return document.querySelector("[data-waits]") ? "" : "Time is up";
+  if (isClock) return `${asClock(Math.ceil(left))} left`;
+  if (left < 60) return `${Math.ceil(left)} s left`;
+  return left < COUNTDOWN_SECONDS ? `${Math.floor(left / 60)} min left` : "";
+}
+
 function tick() {
   const left = secondsLeft();
-  const countdown = document.querySelector("#countdown");
-  if (left <= 0) countdown.textContent = "Time is up";
-  else if (left < 60) countdown.textContent = `${Math.ceil(left)} s left`;
-  else countdown.textContent = left < COUNTDOWN_SECONDS ? `${Math.floor(left / 60)} min left` : "";
+  document.querySelector("#countdown").textContent = inWords(left);
   if (left <= 0) askAgain();
   else if (left < LAST_SECONDS) save();
 }
 
 export function enableDeadline() {
-  const given = document.querySelector("[data-seconds-left]")?.dataset.secondsLeft;
-  due = given === "" ? Infinity : Date.now() + given * 1000;
-  if (!(secondsLeft() > 0)) return;
+  if (!bar) return;
+  const given = bar.dataset.secondsLeft;
+  isClock = Boolean(bar.dataset.clock);
+  due = given > 0 ? Date.now() + given * 1000 : Infinity;
   tick();
   setInterval(tick, 1000);
   setInterval(() => document.hidden || askAgain(), 60_000);
