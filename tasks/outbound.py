@@ -39,6 +39,8 @@ class Reply(NamedTuple):
     body: bytes
     retry_after: float
     reason: str
+    # The address of a list's next page, if it has one.
+    next_page: str = ""
 
     def json(self) -> Any:
         """None if it is not JSON. Moodle labels some of its JSON as HTML."""
@@ -92,7 +94,10 @@ def is_secure(url: str) -> bool:
 
 
 def request(
-    url: str, headers: Mapping[str, str], data: bytes | dict[str, str] | None = None
+    url: str,
+    headers: Mapping[str, str],
+    data: bytes | dict[str, str] | None = None,
+    most_bytes: int = _LONGEST_REPLY,
 ) -> Reply:
     """A POST, or with no data a GET. Raises NETWORK_ERRORS. A redirect is not followed."""
     method, verify = "POST" if data else "GET", os.environ.get("REQUESTS_CA_BUNDLE") or True
@@ -105,11 +110,12 @@ def request(
         _hang_up_in_time(adapter.get_connection_with_tls_context(prepared, verify), stack)
         timeout, started = (_CONNECT_SECONDS, _TOTAL_SECONDS), time.monotonic()
         with adapter.send(prepared, stream=True, timeout=timeout, verify=verify) as reply:
-            body = _start(reply)
+            body = _start(reply, most_bytes)
         if time.monotonic() - started > _TOTAL_SECONDS:
             raise requests.Timeout
         retry_after = _seconds(reply.headers.get("Retry-After", ""))
-        return Reply(reply.status_code, body, retry_after, reply.reason or "")
+        next_page = reply.links.get("next", {}).get("url", "")
+        return Reply(reply.status_code, body, retry_after, reply.reason or "", next_page)
 
 
 def _hang_up_in_time(pool: Any, stack: ExitStack) -> None:
@@ -132,11 +138,11 @@ def _hang_up_in_time(pool: Any, stack: ExitStack) -> None:
     pool.ConnectionCls = Connection
 
 
-def _start(reply: requests.Response) -> bytes:
+def _start(reply: requests.Response, most_bytes: int) -> bytes:
     body = b""
     for chunk in reply.iter_content(_LONGEST_REPLY):
         body += chunk
-        if len(body) >= _LONGEST_REPLY:
+        if len(body) >= most_bytes:
             break
     return body
 

@@ -12,8 +12,8 @@ from tasks.course.database import OUTAGES, Database
 from tasks.course.gradebook import Posting
 from tasks.course.tables import Activity, Course
 from tasks.delivery.retries import attempted, next_try
-from tasks.lti.keys import signing_keys
-from tasks.lti.scores import Gradebook, RefusedError, Score
+from tasks.lti.scores import Gradebook, Score
+from tasks.lti.services import RefusedError
 from tasks.outbound import Outcome, is_secure
 from tasks.settings import Settings
 
@@ -67,10 +67,7 @@ def column_for(database: Database, identifier: int, anew: bool = False) -> tuple
         with_lms = joinedload(Activity.course).joinedload(Course.registration)
         activity = db.get_one(Activity, identifier, options=[with_lms])
         lms = activity.course.registration
-    if lms is None or lms.is_removed:
-        raise RefusedError(Outcome("failed", "The LMS is no longer registered."))
-    key = signing_keys(database)[0]
-    service = Gradebook(lms.kind, lms.client_id, lms.token_url, lms.audience, key)
+    service = Gradebook.of(database, lms)
     line_item, columns = activity.line_item, activity.line_items
     if (anew or not line_item) and is_secure(columns) and activity.link_id:
         with database.reading() as db:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from tasks.errors import CannotRunError
-from tasks.lti.scores import RefusedError
+from tasks.lti.services import RefusedError
 from tasks.outbound import NETWORK_ERRORS, Outcome, origin
 from tasks.settings import Settings
 
