@@ -15,7 +15,7 @@ from tasks.course.columns import right_now
 from tasks.course.database import CourseError
 from tasks.course.maths import OverrunError
 from tasks.course.opening import start_afresh
-from tasks.course.policy.access import Role
+from tasks.course.policy.people import Role
 from tasks.course.policy.rules import Rules
 from tasks.course.preparing import Prepared
 from tasks.course.tables import Activity, Course, Member
@@ -41,6 +41,7 @@ def try_quiz(path: Path, port: int, class_size: int = 0) -> None:
                 role: Member(course_id=activity.course_id, lms_id=name.lower(), name=name)
                 for role, name in ((Role.TEACHER, "Teacher"), (Role.STUDENT, "Student"))
             }
+            members[Role.TEACHER].assumed_role = Role.TEACHER
             db.add_all(members.values())
         _publish(site, activity.id, prepared)
         maths = site.for_students.within(TEACHING_SECONDS)

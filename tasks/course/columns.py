@@ -76,6 +76,7 @@ Now = Annotated[datetime, mapped_column(insert_default=right_now)]
 Blank = Annotated[str, mapped_column(insert_default="")]
 Zero = Annotated[int, mapped_column(insert_default=0)]
 Off = Annotated[bool, mapped_column(insert_default=False)]
+Empty = Annotated[list[Any], mapped_column(JSON, insert_default=list, nullable=False)]
 Unguessable = Annotated[
     str, mapped_column(insert_default=lambda: secrets.token_hex(16), unique=True)
 ]

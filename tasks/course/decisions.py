@@ -1,8 +1,9 @@
-"""A teacher's own marks."""
+"""The marks that teachers and assistants give."""
 
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.papers import Paper
@@ -10,22 +11,31 @@ from tasks.course import records
 from tasks.course.activities import locked, note
 from tasks.course.database import CourseError
 from tasks.course.gradebook import touch
+from tasks.course.people import check_may_see
+from tasks.course.policy.people import EVERYONE, Audience
 from tasks.course.policy.scores import QuestionMark
-from tasks.course.tables import Activity, Attempt, Decision, Response, Score
+from tasks.course.tables import Activity, Attempt, Decision, Member, Response, Score, Work
 
 LONGEST_COMMENT = 2000
 
 
 class Deciding:
-    """One teacher, about one response."""
+    """One teacher or assistant, about one response."""
 
     def __init__(
-        self, db: Session, activity: int, response: int, author: str, now: datetime
+        self,
+        db: Session,
+        activity: int,
+        response: int,
+        author: str,
+        now: datetime,
+        audience: Audience = EVERYONE,
     ) -> None:
-        self.db, self.author, self.now = db, author, now
+        self.db, self.author, self.now, self.audience = db, author, now, audience
         self.activity = locked(db, activity)
         query = select(Response, Attempt).join(Attempt).where(Attempt.activity_id == activity)
         self.response, self.attempt = db.execute(query.where(Response.id == response)).one()
+        check_may_see(db, audience, self.attempt.work_id)
         self.mark = _mark_of(db, self.activity, self.attempt, self.response)
 
     def decide(self, points: float, comment: str, for_all: bool) -> None:
@@ -34,32 +44,55 @@ class Deciding:
             raise CourseError(f"The mark must be a number from 0 to {self.mark.points:g}.", 400)
         if len(comment) > LONGEST_COMMENT:
             raise CourseError(f"The comment is over {LONGEST_COMMENT:,} characters.", 400)
-        subject: dict[str, object] = {"response_id": self.response.id}
-        if for_all:
-            subject = {"likeness": self.response.likeness}
-        self.db.execute(delete(Decision).filter_by(activity_id=self.activity.id, **subject))
-        works = self._covered(for_all)
-        decision = Decision(activity_id=self.activity.id, comment=comment, **subject)
+        covered = self._equal() if for_all else {self.response.id: self.attempt.work_id}
+        works = sorted(set(covered.values()))
+        decision = Decision(activity_id=self.activity.id, comment=comment, scope="")
         decision.share = points / self.mark.points
         decision.written_for = works[0] if len(works) == 1 else None
-        self.db.add(decision)
+        if not for_all:
+            self._remove(Decision.response_id == self.response.id)
+            self.db.add(decision.copy_for(self.response.id))
+        elif self.audience.within:
+            self._copy_to_each(decision, covered)
+        else:
+            self._remove(Decision.likeness == self.response.likeness)
+            decision.likeness = self.response.likeness
+            self.db.add(decision)
         self._announce(f"Gave {points:g} / {self.mark.points:g}", comment, works, for_all)
+
+    def _copy_to_each(self, decision: Decision, responses: Collection[int]) -> None:
+        """So it stays with a student who changes group. An override for one student outranks it."""
+        decision.scope = ",".join(sorted(self.audience.within))
+        self._remove(Decision.response_id.in_(responses), Decision.scope != "")
+        overridden = select(Decision.response_id).where(Decision.response_id.in_(responses))
+        for response in set(responses).difference(self.db.scalars(overridden)):
+            self.db.add(decision.copy_for(response))
 
     def take_back(self, decision: int) -> None:
         """`decision` is the one that the page showed, so that a second click takes no other."""
         standing = self.mark.response.decision
         if standing is None or standing.id != decision:
             raise CourseError("That mark has already been taken back or changed. Reload the page.")
-        self.db.execute(delete(Decision).filter_by(id=decision))
-        works = self._covered(standing.is_shared)
-        self._announce("Took back the mark", "", works, standing.is_shared)
+        if standing.is_shared and self.audience.within:
+            words = "That mark is for the whole class, so only a teacher can take it back."
+            raise CourseError(f"{words} You can override it for this student.", 403)
+        for_all = standing.is_shared or bool(standing.scope)
+        covered = self._equal() if for_all else {self.response.id: self.attempt.work_id}
+        if standing.scope:
+            self._remove(Decision.response_id.in_(covered), Decision.scope == standing.scope)
+        self._remove(Decision.id == decision)
+        self._announce("Took back the mark", "", sorted(set(covered.values())), for_all)
 
-    def _covered(self, for_all: bool) -> list[int]:
-        if not for_all:
-            return [self.attempt.work_id]
-        query = select(Attempt.work_id).join(Response).distinct()
+    def _remove(self, *which: ColumnElement[bool]) -> None:
+        self.db.execute(delete(Decision).filter_by(activity_id=self.activity.id).where(*which))
+
+    def _equal(self) -> dict[int, int]:
+        """The work of each equal response that they may decide, by the response's id."""
+        query = select(Response.id, Work.id, Member.groups).join_from(Response, Attempt)
+        query = query.join(Work).join(Member).where(Response.likeness == self.response.likeness)
         query = query.where(Attempt.activity_id == self.activity.id, Attempt.submitted.is_not(None))
-        return list(self.db.scalars(query.where(Response.likeness == self.response.likeness)))
+        rows = self.db.execute(query)
+        return {response: work for response, work, groups in rows if self.audience.covers(groups)}
 
     def _announce(self, action: str, comment: str, works: list[int], for_all: bool) -> None:
         for batch in records.in_batches(works):
@@ -67,11 +100,27 @@ class Deciding:
         whom = f"attempt {self.attempt.number}"
         if for_all:
             whom = "and for any equal response" if len(works) == 1 else f"{len(works):,} students"
+            whom += " in their own groups" if self.audience.within else ""
         paper = self.attempt.paper and Paper.model_validate(self.attempt.paper)
         title = paper.titles[self.response.question] if paper else f"question {self.response.name}"
         text = f"{action} for {title or 'the question'}, {whom}. {comment}".strip()
         alone = works[0] if len(works) == 1 else None
         note(self.db, self.activity.id, self.author, text, alone, self.response.likeness)
+
+
+def apply_assistants_decisions(db: Session, attempt: Attempt) -> None:
+    """To an attempt that has just been marked, where its student is in their groups."""
+    responses = {response.likeness: response.id for response in attempt.responses}
+    query = select(Response, Decision).join_from(Decision, Response).order_by(Decision.id)
+    query = query.where(Decision.activity_id == attempt.activity_id, Decision.scope != "")
+    found = {
+        response.likeness: decision
+        for response, decision in db.execute(query.where(Response.likeness.in_(responses)))
+        if not set(decision.scope.split(",")).isdisjoint(attempt.work.member.groups)
+    }
+    for likeness, decision in found.items():
+        if db.scalar(select(Decision.id).filter_by(response_id=responses[likeness])) is None:
+            db.add(decision.copy_for(responses[likeness]))
 
 
 def _mark_of(db: Session, activity: Activity, attempt: Attempt, response: Response) -> QuestionMark:

@@ -11,6 +11,7 @@ from grader.marking import markings
 from grader.syntax.jsonio import Json
 from tasks.course.attempts import locked_attempt
 from tasks.course.database import Database
+from tasks.course.decisions import apply_assistants_decisions
 from tasks.course.gradebook import touch
 from tasks.course.orders import Item, RegradeOrder
 from tasks.course.policy.saving import State
@@ -31,6 +32,8 @@ def keep_first(
         if attempt.state is State.SUBMITTED and is_same:
             _insert(db, rows)
             attempt.state = State.MARKED
+            if any(row["share"] is None for row in rows):
+                apply_assistants_decisions(db, attempt)
             touch(db, now, Score.work_id == attempt.work_id, is_live=True)
 
 

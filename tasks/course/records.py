@@ -75,7 +75,8 @@ def submitted(
     """Each student's attempts in order, by the id of their work, with these regrades' markings."""
     own, shared = {}, {}
     for each in db.connection().execute(_DECISIONS, {"activity": activity.id}):
-        decision = DecisionRecord(each.id, each.share, each.comment, each.response_id is None)
+        is_shared = each.response_id is None
+        decision = DecisionRecord(each.id, each.share, each.comment, is_shared, each.scope)
         if decision.is_shared:
             shared[each.likeness] = decision
         else:

@@ -9,9 +9,10 @@ from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.syntax.jsonio import Json
-from tasks.course.columns import Blank, Id, Now, Off, Table, Unguessable, Word, Zero, owner
+from tasks.course.columns import Blank, Empty, Id, Now, Off, Table, Unguessable, Word, Zero, owner
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.gradebook import Told
+from tasks.course.policy.people import Enrolment, Role, role_in_course
 from tasks.course.policy.rules import Counts, Feedback, Results, Reveal, Rules
 from tasks.course.policy.saving import State
 from tasks.course.policy.steps import Latest
@@ -67,6 +68,26 @@ class Course(Table):
     title: Mapped[Blank]
     registration: Mapped[Registration | None] = relationship()
 
+    # Whether launches say which groups a person is in.
+    has_groups: Mapped[Off]
+    # Empty unless the LMS offers its roster.
+    roster_url: Mapped[Blank]
+    roster_due: Mapped[datetime | None] = mapped_column(index=True)
+    # When it was last asked for, and why that failed, if it did.
+    roster_read: Mapped[datetime | None]
+    roster_failure: Mapped[Blank]
+
+
+class GroupName(Table):
+    """LMSs give ids alone, so a teacher may name a group."""
+
+    __tablename__ = "group_name"
+    course_id: Mapped[int] = mapped_column(
+        ForeignKey("course.id", ondelete="CASCADE"), primary_key=True
+    )
+    group_id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+
 
 class Seal(Table):
     """One row, by which a database that was restored from a backup is known."""
@@ -85,7 +106,29 @@ class Member(Table):
     lms_id: Mapped[str]
     name: Mapped[Blank]
     email: Mapped[Blank]
-    has_taught: Mapped[Off]
+    # As `role_in_course` takes them.
+    chosen_role: Mapped[Role | None] = mapped_column(Word(Role))
+    told_role: Mapped[Role | None] = mapped_column(Word(Role))
+    assumed_role: Mapped[Role | None] = mapped_column(Word(Role))
+    enrolment: Mapped[Enrolment] = mapped_column(Word(Enrolment), insert_default=Enrolment.LAUNCHED)
+    # Canvas's Test Student.
+    is_test: Mapped[Off]
+    # Their ids, such as "group 12" or "section 3".
+    groups: Mapped[Empty]
+    # None for somebody who is known only from the roster.
+    last_launch: Mapped[datetime | None]
+
+    @property
+    def role(self) -> Role:
+        return role_in_course(self.chosen_role, self.told_role, self.assumed_role)
+
+    @property
+    def has_left(self) -> bool:
+        return self.enrolment is Enrolment.LEFT
+
+    @property
+    def is_in_class(self) -> bool:
+        return self.role is Role.STUDENT and not self.has_left and not self.is_test
 
     @property
     def label(self) -> str:
@@ -338,11 +381,13 @@ class Decision(Table):
     likeness: Mapped[str | None]
     share: Mapped[float]
     comment: Mapped[str]
+    # The groups of the assistant who made it for all equal responses, each of which has a copy.
+    scope: Mapped[Blank]
     # The work of the one student whom it covered when it was made, if it was one.
     written_for: Mapped[int | None] = mapped_column(ForeignKey("work.id", ondelete="SET NULL"))
 
     def copy_for(self, response: int) -> "Decision":
-        kept = ("activity_id", "share", "comment", "written_for")
+        kept = ("activity_id", "share", "comment", "scope", "written_for")
         return Decision(response_id=response, **{name: getattr(self, name) for name in kept})
 
 

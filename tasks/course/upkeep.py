@@ -86,9 +86,10 @@ def erase_members(database: Database, members: list[int], now: datetime) -> None
         works = select(Work.id).where(Work.member_id.in_(members))
         activities = db.scalars(works.with_only_columns(Work.activity_id)).all()
         # Others may have given the same response since. They keep the mark, without the comment.
-        theirs = (Decision.written_for.in_(works), Decision.likeness.is_not(None))
-        likenesses = select(Decision.likeness).where(*theirs, Decision.comment != "")
-        others = select(Attempt.work_id).join(Response).where(Response.likeness.in_(likenesses))
+        theirs = (Decision.written_for.in_(works), Decision.comment != "")
+        shared = Response.likeness.in_(select(Decision.likeness).where(*theirs))
+        copied = Response.id.in_(select(Decision.response_id).where(*theirs))
+        others = select(Attempt.work_id).join(Response).where(or_(shared, copied))
         others = others.where(Attempt.activity_id.in_(activities))
         db.execute(update(Score).where(Score.work_id.in_(others)).values(comment=""))
         touch(db, now, Score.work_id.in_(others), Score.share.is_not(None), must_send=True)

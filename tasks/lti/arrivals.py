@@ -1,19 +1,26 @@
 """From a verified launch to its member and activity, and back again for a deep link."""
 
 import secrets
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from tasks.course import rosters
 from tasks.course.columns import right_now
-from tasks.course.database import CourseError
-from tasks.course.policy.access import Role
+from tasks.course.database import CourseError, Database
+from tasks.course.people import has_a_teacher, name_groups, teaches
+from tasks.course.policy.people import Enrolment, Role
 from tasks.course.publishing import copy_quiz
-from tasks.course.tables import Activity, Course, Member, Registration, Version
+from tasks.course.rosters import Person
+from tasks.course.tables import Activity, Course, GroupName, Member, Registration, Version
 from tasks.lti.keys import SigningKey
 from tasks.lti.launches import CLAIM, DEEP_CLAIM, Launch
+from tasks.lti.rosters import sync
 from tasks.lti.scores import COLUMN_TAG
+
+_JUST_NOW = timedelta(seconds=10)
 
 
 class Arrival(NamedTuple):
@@ -22,36 +29,100 @@ class Arrival(NamedTuple):
     role: Role
 
 
-def arrive(db: Session, lms: Registration, launch: Launch) -> Arrival:
-    is_teacher = launch.has_role("Instructor", "Administrator", "ContentDeveloper")
-    if not is_teacher and not launch.has_role("Learner"):
+def arrive(database: Database, lms: Registration, launch: Launch, now: datetime) -> Arrival:
+    _check(launch)
+    with database.writing_alone() as db:
+        course = _course(db, lms, launch, now)
+        member = _member(db, course, launch)
+        if not _needs_roster(course, member, lms, launch):
+            return _let_in(db, course, member, lms, launch, now)
+    sync(database, course.id, now)
+    with database.writing_alone() as db:
+        course = db.get_one(Course, course.id)
+        return _let_in(db, course, _member(db, course, launch), lms, launch, now)
+
+
+def _check(launch: Launch) -> None:
+    if launch.roles.role is None:
         raise CourseError("Only this course's students and teachers can open this activity.", 403)
+    if not (launch.resource_link if launch.is_link else launch.deep_linking):
+        raise CourseError("The launch names no activity. Tell your LMS's administrator.", 400)
+
+
+def _course(db: Session, lms: Registration, launch: Launch, now: datetime) -> Course:
     known = {"registration_id": lms.id, "lms_id": launch.context.id}
     course = db.scalar(select(Course).filter_by(**known)) or Course(**known)
     course.title = launch.context.title or ""
+    # A request for content may lack what the course's links have.
+    if launch.is_link or launch.roster:
+        course.roster_url = (launch.roster and launch.roster.context_memberships_url) or ""
+        course.roster_due = (course.roster_due or now) if course.roster_url else None
+    if launch.is_link:
+        course.has_groups = launch.variables.has_groups
     db.add(course)
     db.flush()
+    return course
+
+
+def _member(db: Session, course: Course, launch: Launch) -> Member:
     known = {"course_id": course.id, "lms_id": launch.sub}
-    member = db.scalar(select(Member).filter_by(**known)) or Member(**known)
-    member.name, member.email = launch.name or "", launch.email or ""
-    member.has_taught = bool(member.has_taught) or is_teacher
-    db.add(member)
-    if launch.message_type == "LtiResourceLinkRequest" and launch.resource_link:
+    db.add(member := db.scalar(select(Member).filter_by(**known)) or Member(**known))
+    db.flush()
+    return member
+
+
+def _needs_roster(course: Course, member: Member, lms: Registration, launch: Launch) -> bool:
+    """In Moodle, only the roster tells a teacher from an assistant."""
+    is_unknown = member.assumed_role is None or course.roster_read is None
+    return lms.kind == "moodle" and launch.roles.is_staff and bool(course.roster_url) and is_unknown
+
+
+def _let_in(
+    db: Session, course: Course, member: Member, lms: Registration, launch: Launch, now: datetime
+) -> Arrival:
+    roles, variables = launch.roles, launch.variables
+    told = roles.role if roles.is_staff and lms.kind == "canvas" else None
+    if roles.is_staff and roles.is_administrator:
+        told = Role.TEACHER
+    groups = variables.groups(not roles.is_staff) if launch.is_link else None
+    if not roles.is_staff and member.role is not Role.STUDENT:
+        groups = None  # They are looking as a student, which changes nothing of theirs.
+    person = Person(launch.name or "", launch.email or "", told, roles.is_test, groups)
+    is_listed = member.enrolment is Enrolment.LISTED
+    rosters.enrol(db, member, person, Enrolment.LISTED if is_listed else Enrolment.LAUNCHED, now)
+    member.last_launch = now
+    for group, name in variables.group_names.items():
+        if db.get(GroupName, (course.id, group)) is None:
+            name_groups(db, course.id, {group: name})
+    if roles.is_staff:
+        member.assumed_role = _assumed_role(db, course, member, launch)
+        rosters.ask_for(db, course.id, now, unless_within=_JUST_NOW)
+    role = member.role if roles.is_staff else Role.STUDENT
+
+    if launch.is_link and launch.resource_link:
         activity = _linked(db, course, member, launch, launch.resource_link.id)
-    elif launch.message_type == "LtiResourceLinkRequest" or not launch.deep_linking:
-        raise CourseError("The launch names no activity. Tell your LMS's administrator.", 400)
-    elif is_teacher:
+    elif launch.deep_linking and role is Role.TEACHER:
         settings = launch.deep_linking.model_dump() | {"deployment_id": launch.deployment_id}
         db.add(activity := Activity(course_id=course.id, deep_link=settings))
     else:
         raise CourseError("Only a teacher can add an activity.", 403)
     db.flush()
-    return Arrival(member, activity, Role.TEACHER if is_teacher else Role.STUDENT)
+    return Arrival(member, activity, role)
+
+
+def _assumed_role(db: Session, course: Course, member: Member, launch: Launch) -> Role:
+    """An Instructor's, for as long as nobody says what it is."""
+    if member.assumed_role is Role.TEACHER or not launch.is_link:
+        return Role.TEACHER
+    earlier = select(Course.id).filter_by(registration_id=course.registration_id)
+    earlier = earlier.where(Course.lms_id.in_(launch.variables.ids("context_history")))
+    has_taught = any(teaches(db, member.lms_id, each) for each in db.scalars(earlier))
+    return Role.TEACHER if has_taught or not has_a_teacher(db, course.id) else Role.ASSISTANT
 
 
 def _linked(db: Session, course: Course, member: Member, launch: Launch, link: str) -> Activity:
     activity = db.scalar(select(Activity).filter_by(course_id=course.id, link_id=link))
-    named = db.scalar(select(Activity).filter_by(key=launch.parameter("quiz")))
+    named = db.scalar(select(Activity).filter_by(key=launch.variables.text("quiz")))
     is_new_link = named is not None and named.link_id is None and named.course_id == course.id
     if activity is None:
         activity = named if named and is_new_link else Activity(course_id=course.id, version=0)
@@ -80,10 +151,9 @@ def _may_copy(db: Session, named: Activity, course: Course, member: Member, laun
     """A student can see the key in their launch, so it alone must not give the answers away."""
     if named.course.registration_id != course.registration_id:
         return False
-    if named.course.lms_id in (course.lms_id, *launch.parameter("context_history").split(",")):
+    if named.course.lms_id in (course.lms_id, *launch.variables.ids("context_history")):
         return True
-    taught = {"course_id": named.course_id, "lms_id": member.lms_id, "has_taught": True}
-    return db.scalar(select(Member.id).filter_by(**taught)) is not None
+    return teaches(db, member.lms_id, named.course_id)
 
 
 def deep_link_reply(activity: Activity, version: Version, public_url: str, key: SigningKey) -> str:

@@ -12,13 +12,14 @@ from grader.syntax.jsonio import Json
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
 from tasks.course.tables import Registration, UsedNonce
+from tasks.lti.roles import Roles
+from tasks.lti.variables import Variables
 from tasks.outbound import NETWORK_ERRORS, request
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_CLAIM = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 LOGIN_SECONDS = 600
 AGAIN = "Go back to your course, and open the activity again."
-_MEMBER = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
 _CLOCK_SECONDS = 30
 _KEYS_SECONDS = 600
 
@@ -28,26 +29,30 @@ _key_sets: dict[str, tuple[float, jwt.PyJWKSet]] = {}
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
 
 
-class _Claim(BaseModel):
+class Claim(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Place(_Claim):
+class Place(Claim):
     id: Text = Field(min_length=1)
     title: Text | None = None
 
 
-class Columns(_Claim):
+class Columns(Claim):
     lineitem: Text | None = None
     lineitems: Text | None = None
 
 
-class DeepLinking(_Claim):
+class RosterClaim(Claim):
+    context_memberships_url: Text | None = None
+
+
+class DeepLinking(Claim):
     deep_link_return_url: str = Field(pattern="^https?://")
     data: Any = None
 
 
-class Launch(_Claim):
+class Launch(Claim):
     version: Literal["1.3.0"] = Field(validation_alias=f"{CLAIM}version")
     message_type: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(
         validation_alias=f"{CLAIM}message_type"
@@ -56,10 +61,9 @@ class Launch(_Claim):
     sub: Text = Field(min_length=1)
     name: Text | None = None
     email: Text | None = None
-    roles: list[str] = Field(validation_alias=f"{CLAIM}roles")
+    role_names: list[str] = Field(validation_alias=f"{CLAIM}roles")
     context: Place = Field(validation_alias=f"{CLAIM}context")
     resource_link: Place | None = Field(None, validation_alias=f"{CLAIM}resource_link")
-    # PHP writes an empty table as a list.
     custom: Json | list[Any] | None = Field(None, validation_alias=f"{CLAIM}custom")
     columns: Columns | None = Field(
         None, validation_alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
@@ -67,13 +71,22 @@ class Launch(_Claim):
     deep_linking: DeepLinking | None = Field(
         None, validation_alias=f"{DEEP_CLAIM}deep_linking_settings"
     )
+    roster: RosterClaim | None = Field(
+        None, validation_alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+    )
 
-    def has_role(self, *names: str) -> bool:
-        """In this course. A role in the institution says nothing about that."""
-        return any(_MEMBER + name in self.roles for name in names)
+    @property
+    def is_link(self) -> bool:
+        """Or else it asks for content to add."""
+        return self.message_type == "LtiResourceLinkRequest"
 
-    def parameter(self, name: str) -> str:
-        return str(self.custom.get(name) or "") if isinstance(self.custom, dict) else ""
+    @property
+    def roles(self) -> Roles:
+        return Roles(self.role_names)
+
+    @property
+    def variables(self) -> Variables:
+        return Variables(self.custom)
 
 
 def registration_for(database: Database, issuer: str, client_id: str) -> Registration:

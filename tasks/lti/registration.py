@@ -11,14 +11,21 @@ from sqlalchemy import delete, select
 from grader.syntax.jsonio import Json, dumps
 from tasks.course.database import CourseError, Database
 from tasks.course.tables import Invite, Registration
-from tasks.lti.scores import COLUMN_SCOPE, SCORE_SCOPE
+from tasks.lti.rosters import ROSTER_SCOPE
+from tasks.lti.scores import COLUMN_SCOPE, RESULT_SCOPE, SCORE_SCOPE
+from tasks.lti.variables import ASKED_FOR
 from tasks.outbound import NETWORK_ERRORS, is_secure, origin, request
 
 INVITE_HOURS = 24
+SCOPES = (SCORE_SCOPE, COLUMN_SCOPE, RESULT_SCOPE, ROSTER_SCOPE)
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
-# A hosted Canvas keeps some of its endpoints here, and not at the school's address.
-_CANVAS_DOMAINS = (".instructure.com", ".canvaslms.com")
+# A hosted Canvas has only its registration endpoint at the school's address. The rest are here.
+_HOSTED_CANVAS = frozenset(
+    origin
+    for site in ("", "beta.", "test.")
+    for origin in (f"https://canvas.{site}instructure.com", f"https://sso.{site}canvaslms.com")
+)
 _ENDPOINTS = {
     "issuer": "issuer",
     "auth_url": "authorization_endpoint",
@@ -59,15 +66,17 @@ def accept(database: Database, public_url: str, token: str, address: str, bearer
         raise used
     if not address:
         raise CourseError("Paste this address into your LMS's dynamic registration.", 400)
-    _check_endpoint(address, found.lms_url, is_canvas=False)
+    _check_endpoint(address, found.lms_url, may_be_hosted=True)
     headers = {"Accept": "application/json"} | (
         {"Authorization": f"Bearer {bearer}"} if bearer else {}
     )
     config = _ask(address, headers)
     platform = config.get(_PLATFORM)
     is_canvas = isinstance(platform, dict) and "canvas" in str(platform.get("product_family_code"))
-    for name in (*_ENDPOINTS.values(), "registration_endpoint"):
-        _check_endpoint(config.get(name), found.lms_url, is_canvas)
+    for name in _ENDPOINTS.values():
+        _check_endpoint(config.get(name), found.lms_url, may_be_hosted=is_canvas)
+    # This alone shows which school it is.
+    _check_endpoint(config.get("registration_endpoint"), found.lms_url, may_be_hosted=False)
     with database.writing() as db:
         if not db.scalar(delete(Invite).filter_by(digest=found.digest).returning(Invite.digest)):
             raise used
@@ -91,11 +100,10 @@ def accept(database: Database, public_url: str, token: str, address: str, bearer
     )
 
 
-def _check_endpoint(url: Any, lms_url: str, is_canvas: bool) -> None:
-    if isinstance(url, str) and is_secure(url):
-        is_hosted = is_canvas and (urlsplit(url).hostname or "").endswith(_CANVAS_DOMAINS)
-        if is_hosted or origin(url) == origin(lms_url):
-            return
+def _check_endpoint(url: Any, lms_url: str, may_be_hosted: bool) -> None:
+    allowed = {origin(lms_url), *(_HOSTED_CANVAS if may_be_hosted else ())}
+    if isinstance(url, str) and is_secure(url) and origin(url) in allowed:
+        return
     raise CourseError(f"This invitation is for {lms_url}, but the LMS names {url}.", 403)
 
 
@@ -123,7 +131,7 @@ def _description(public_url: str, is_canvas: bool) -> Json:
         "target_link_uri": launch,
         "description": "Quizzes in mathematics, marked cell by cell.",
         "claims": ["iss", "sub", "name", "given_name", "family_name", "email"],
-        "custom_parameters": {"context_history": "$Context.id.history"},
+        "custom_parameters": ASKED_FOR["canvas" if is_canvas else "moodle"],
         "messages": [message],
     }
     if is_canvas:
@@ -138,7 +146,7 @@ def _description(public_url: str, is_canvas: bool) -> Json:
         "redirect_uris": [launch],
         "jwks_uri": f"{public_url}/.well-known/jwks.json",
         "token_endpoint_auth_method": "private_key_jwt",
-        "scope": f"{SCORE_SCOPE} {COLUMN_SCOPE}",
+        "scope": " ".join(SCOPES),
         _TOOL: tool,
     }
 

@@ -11,6 +11,7 @@ from tasks.outbound import with_query
 
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 COLUMN_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
+RESULT_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
 COLUMN_TAG = "mark"
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 

@@ -35,6 +35,7 @@ from tasks.service.pages import (
     assets,
     editor,
     launching,
+    people,
     publishing,
     quiz_files,
     regrading,
@@ -57,6 +58,7 @@ log = logging.getLogger(__name__)
 _PAGES = (
     *(assets, launching, student, answering),
     *(editor, quiz_files, publishing, rules, trying, teacher, regrading),
+    *(people,),
 )
 _JWKS = "/.well-known/jwks.json"
 _HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)

@@ -18,6 +18,7 @@ from tasks.delivery.retries import THREADS_PER_HOST
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
 from tasks.workers.course_marking import AttemptMarker, Regrader
+from tasks.workers.course_reading import LmsReader
 from tasks.workers.course_searches import Searcher
 from tasks.workers.helpers import Helpers
 from tasks.workers.news import MarkingNews
@@ -42,7 +43,8 @@ class CourseLoops:
         self._marker = AttemptMarker(database, dispatcher, self._for_marking.within(_ORDER_SECONDS))
         self._regrader = Regrader(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
         self._searcher = Searcher(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
-        steps = (self._close, self._mark, self._regrade, self._send_scores)
+        self._reader = LmsReader(database, _survived)
+        steps = (self._close, self._mark, self._regrade, self._send_scores, self._reader.step)
         self._alarms: dict[Callable[[], bool], threading.Event]
         self._alarms = {step: threading.Event() for step in steps}
         self._senders = ThreadPoolExecutor(4 * THREADS_PER_HOST)
@@ -57,6 +59,7 @@ class CourseLoops:
     def stop(self) -> None:
         self._stopping = True
         self._senders.shutdown(wait=False, cancel_futures=True)
+        self._reader.stop()
         self._for_marking.stop()
         self._for_regrades.stop()
 

@@ -11,6 +11,7 @@ from grader.classroom.quizzes.layout import leniently
 from grader.classroom.quizzes.text import PLACE
 from grader.classroom.text.figures import with_figures
 from grader.errors import FileError
+from tasks.course.people import is_teaching
 from tasks.course.tables import Activity, Course, Member, Version
 from tasks.course.versions import parsed
 from tasks.settings import load_settings
@@ -24,18 +25,19 @@ class Lender(NamedTuple):
 
 
 def lenders(db: Session, teacher: Member) -> list[Lender]:
-    """The published quizzes of each course in which the same LMS has launched them as a teacher."""
+    """The published quizzes of each course of the same LMS that they teach."""
     registration = db.get_one(Course, teacher.course_id).registration_id
     query = (
-        select(Activity.id, Version.number, Version.title, Course.title)
+        select(Member, Activity.id, Version.number, Version.title, Course.title)
+        .select_from(Activity)
         .join(Version, (Version.activity_id == Activity.id) & (Version.number == Activity.version))
         .join(Course, Course.id == Activity.course_id)
         .join(Member, Member.course_id == Course.id)
-        .where(Member.lms_id == teacher.lms_id, Member.has_taught)
+        .where(Member.lms_id == teacher.lms_id)
         .where(Course.registration_id == registration)
         .order_by(Activity.id.desc())
     )
-    return [Lender(*row) for row in db.execute(query)]
+    return [Lender._make(row) for member, *row in db.execute(query) if is_teaching(member)]
 
 
 class Offer(NamedTuple):

@@ -3,19 +3,18 @@
 from datetime import datetime
 from enum import Enum, StrEnum, auto
 
+from tasks.course.policy.people import Role
 from tasks.course.policy.rules import Rules, has_attempt, is_closed
 from tasks.course.policy.timing import NO_CLOCK, Clock, has_run_out
-
-
-class Role(Enum):
-    STUDENT = auto()
-    TEACHER = auto()
 
 
 class Action(Enum):
     VISIT = auto()
     SEE_OWN_WORK = auto()
-    ANSWER = auto()
+    # Whether the attempt takes it is asked later, so that what is refused can be kept.
+    SEND_TYPING = auto()
+    # See the quiz, and see and decide students' work.
+    ASSIST = auto()
     TEACH = auto()
 
 
@@ -24,6 +23,8 @@ class Refusal(StrEnum):
 
     FOR_TEACHERS = auto()
     FOR_STUDENTS = auto()
+    NOT_FOR_ASSISTANTS = auto()
+    NOT_ENROLLED = auto()
     NOT_OPEN = auto()
     NOT_STARTED = auto()
     TIME_UP = auto()
@@ -43,6 +44,13 @@ class Refusal(StrEnum):
 _WORDS = {
     Refusal.FOR_TEACHERS: "This page is for teachers.",
     Refusal.FOR_STUDENTS: "Teachers make no attempts. Use “Try as a student”.",
+    Refusal.NOT_FOR_ASSISTANTS: (
+        "You are an assistant in this course, and that is for its teachers. Any of them can change "
+        "your role, under Course and then People."
+    ),
+    Refusal.NOT_ENROLLED: (
+        "The course no longer lists you. If that is wrong, open this activity from it again."
+    ),
     Refusal.NOT_OPEN: "This quiz is not open yet.",
     Refusal.NOT_STARTED: "This attempt has not been started.",
     Refusal.TIME_UP: "The time for this attempt ran out.",
@@ -56,22 +64,17 @@ _WORDS = {
 }
 
 
-def refusal(
-    role: Role,
-    action: Action,
-    rules: Rules,
-    now: datetime,
-    attempt: int = 1,
-    clock: Clock = NO_CLOCK,
-) -> Refusal | None:
-    """None if it is allowed. `attempt` is the number of the one that would be answered."""
-    if action is Action.VISIT:
+def refusal(role: Role, action: Action, has_left: bool = False) -> Refusal | None:
+    """None if it is allowed."""
+    if has_left and action is not Action.SEND_TYPING:
+        return Refusal.NOT_ENROLLED
+    if action in (Action.SEE_OWN_WORK, Action.SEND_TYPING):
+        return None if role is Role.STUDENT else Refusal.FOR_STUDENTS
+    if action is Action.VISIT or role is Role.TEACHER:
         return None
-    if action is Action.TEACH:
-        return None if role is Role.TEACHER else Refusal.FOR_TEACHERS
-    if role is not Role.STUDENT:
-        return Refusal.FOR_STUDENTS
-    return refusal_to_answer(rules, now, attempt, clock) if action is Action.ANSWER else None
+    if role is Role.STUDENT:
+        return Refusal.FOR_TEACHERS
+    return None if action is Action.ASSIST else Refusal.NOT_FOR_ASSISTANTS
 
 
 def refusal_to_answer(

@@ -41,6 +41,8 @@ class Sending(NamedTuple):
     is_submission: bool = False
     # Whether the student chose it over another window's typing.
     replaces: bool = False
+    # Whether the roster no longer has its student.
+    has_left: bool = False
 
 
 class Saved(NamedTuple):
@@ -68,6 +70,8 @@ def outcome(saved: Saved, sending: Sending, is_same: bool, rules: Rules) -> Outc
     """`is_same` says whether the typing is what the attempt already holds."""
     if saved.state in ENDED:
         return ENDED[saved.state]
+    if sending.has_left:
+        return Refusal.NOT_ENROLLED
     is_own = sending.page == saved.page
     is_overtaken = is_own and sending.sequence < saved.sequence
     if is_overtaken and not sending.is_submission:

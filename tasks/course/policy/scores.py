@@ -28,6 +28,8 @@ class DecisionRecord(NamedTuple):
     share: float
     comment: str
     is_shared: bool
+    # The groups of the assistant who made it for all of theirs.
+    scope: str = ""
 
 
 class ResponseRecord(NamedTuple):

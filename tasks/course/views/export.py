@@ -14,19 +14,22 @@ from tasks.course.attempts import stored_typing
 from tasks.course.database import Database
 from tasks.course.orders import with_responses
 from tasks.course.policy.gradebook import Delivery
+from tasks.course.policy.people import EVERYONE, Audience
 from tasks.course.policy.scores import AttemptMark
 from tasks.course.tables import Activity, Attempt
 from tasks.course.versions import Versions
-from tasks.course.views.roll import Entry, roll
+from tasks.course.views.roll import Entry, covered, roll
 
 _COLUMNS = ("id", "name", "email", "attempt", "submitted", "counts", "points", "out of", "delivery")
 _DELIVERIES = {Delivery.NOTHING: "", Delivery.DELIVERED: "delivered", Delivery.FAILED: "failed"}
 
 
-def as_csv(database: Database, activity_id: int, now: datetime) -> bytes:
+def as_csv(
+    database: Database, activity_id: int, now: datetime, audience: Audience = EVERYONE
+) -> bytes:
     with database.reading() as db:
         activity = db.get_one(Activity, activity_id)
-        newest, entries = published(db, activity).number, roll(db, activity, now)
+        newest, entries = published(db, activity).number, covered(roll(db, activity, now), audience)
         ids = (mark.attempt.id for entry in entries for mark in entry.score.attempts)
         attempts = {attempt.id: attempt for attempt in with_responses(db, ids)}
     versions, text = Versions(database, activity_id), io.StringIO()

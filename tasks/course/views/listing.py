@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from tasks.course.policy.gradebook import Delivery, Told
-from tasks.course.views.roll import Entry, folded
+from tasks.course.views.roll import Entry, folded, standing_of
 
 LOW_SHARE = 0.4
 _ON_A_PAGE = 100
@@ -36,8 +36,11 @@ class Listing(NamedTuple):
 
 
 class Row(NamedTuple):
-    work: int
+    work: int | None
     name: str
+    # Why they are not in the class, if they are not.
+    standing: str
+    has_opened: bool
     attempts: int
     is_marked: bool
     # Of the attempt that counts.
@@ -58,7 +61,7 @@ class Listed(NamedTuple):
 
 _KEYS: dict[Order, Callable[[Entry], Any]] = {
     Order.NAME: lambda entry: 0,
-    Order.ATTEMPTS: lambda entry: len(entry.score.attempts),
+    Order.ATTEMPTS: lambda entry: (len(entry.score.attempts), entry.has_opened),
     Order.MARK: lambda entry: (entry.score.share is None, entry.score.share),
     Order.GRADEBOOK: lambda entry: _URGENCY.index(entry.delivery),
 }
@@ -85,6 +88,8 @@ def _row(entry: Entry) -> Row:
     return Row(
         entry.work,
         entry.member.label,
+        standing_of(entry.member),
+        entry.has_opened,
         len(entry.score.attempts),
         mark is not None,
         mark.points if mark else None,

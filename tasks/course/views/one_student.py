@@ -10,19 +10,24 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.dealing import Solutions
 from tasks.course.database import Database
+from tasks.course.people import check_may_see
 from tasks.course.policy.gradebook import Delivery, Told, delivery
+from tasks.course.policy.people import EVERYONE, Audience
 from tasks.course.policy.saving import SPENT, State
 from tasks.course.policy.scores import AttemptMark, Score
 from tasks.course.tables import Attempt, Response, Work
 from tasks.course.tables import Score as ScoreRow
 from tasks.course.views.papers import ShownPaper
 from tasks.course.views.record import Listed, NotSubmitted, Record
+from tasks.course.views.roll import standing_of
 
 
 class TeacherView(NamedTuple):
     work: int
     name: str
     email: str
+    standing: str
+    member: int
     score: Score
     delivery: Delivery
     told: Told
@@ -36,9 +41,12 @@ class TeacherView(NamedTuple):
     reopened_until: datetime | None
 
 
-def teacher_view(database: Database, activity: int, work_id: int, now: datetime) -> TeacherView:
+def teacher_view(
+    database: Database, activity: int, work_id: int, now: datetime, audience: Audience = EVERYONE
+) -> TeacherView:
     with database.reading() as db:
         work = db.scalars(select(Work).filter_by(id=work_id, activity_id=activity)).one()
+        check_may_see(db, audience, work_id)
         member, told = work.member, db.get_one(ScoreRow, work_id).told
         has_gradebook = work.activity.course.registration_id is not None
     record = Record(database, activity, member.id)
@@ -57,6 +65,8 @@ def teacher_view(database: Database, activity: int, work_id: int, now: datetime)
         work_id,
         member.label,
         member.email,
+        standing_of(member),
+        member.id,
         record.score,
         state,
         told,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -30,6 +31,15 @@ from tasks.course.versions import Versions
 
 # Of each question's distinct wrong responses, the commonest so many are read.
 _MOST_READ = 300
+
+
+class Searching(Enum):
+    """What becomes of searches for mistakes."""
+
+    NONE = auto()
+    READ = auto()
+    # Those that are out of date will be asked for too.
+    ASK = auto()
 
 
 class QuestionFigures(NamedTuple):
@@ -68,13 +78,13 @@ def figures(
     counted: Sequence[AttemptMark],
     seen: Mapping[int, int],
     is_practice: bool,
-    asks: bool,
+    searching: Searching,
 ) -> list[QuestionFigures]:
     """For the questions that anyone has a mark for. `seen` has each attempt's version."""
     quiz, groups = versions.quiz(lineage.newest), _grouped(lineage, counted, seen)
     with versions.database.reading() as db:
         marks = records.Marks(db, (each.record for alike in groups.values() for each in alike))
-        searches = searches_of(db, versions.activity)
+        searches = {} if searching is Searching.NONE else searches_of(db, versions.activity)
     found = []
     # One that is worth nothing is only an input to another.
     for question in (each for each in quiz.questions if each.points):
@@ -85,7 +95,7 @@ def figures(
         each = _figures(versions, lineage, question, marked, search.found)
         now = _digest(lineage.newest, marked)
         unsearched = "" if stored and stored.searched == now else now
-        is_searching = bool(unsearched and asks) or bool(
+        is_searching = bool(unsearched and searching is Searching.ASK) or bool(
             stored and stored.wanted != stored.searched
         )
         if each.tally.marked:

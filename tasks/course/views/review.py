@@ -16,11 +16,15 @@ from grader.classroom.quizzes.papers import Paper
 from grader.errors import GraderError
 from tasks.course import records
 from tasks.course.attempts import stored_typing
+from tasks.course.columns import right_now
 from tasks.course.database import Database
+from tasks.course.people import Group, groups_in
+from tasks.course.policy.people import EVERYONE, Audience
 from tasks.course.policy.scores import QuestionMark
 from tasks.course.tables import Activity, Attempt, Work
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper, ShownQuestion
+from tasks.course.views.roll import covered, roll
 
 # The next ones come as these are decided.
 _MOST_SHOWN = 10
@@ -44,31 +48,42 @@ class Waiting(NamedTuple):
 class ReviewView(NamedTuple):
     total: int
     shown: list[Waiting]
+    groups: list[Group]
 
 
-def review_view(database: Database, activity_id: int) -> ReviewView:
+def review_view(database: Database, activity_id: int, audience: Audience = EVERYONE) -> ReviewView:
     with database.reading() as db:
-        groups = defaultdict(list)
-        for work, score in records.scores(db, db.get_one(Activity, activity_id)).items():
-            for marked in score.attempts:
+        activity, alike = db.get_one(Activity, activity_id), defaultdict(list)
+        everyone = roll(db, activity, right_now())
+        members = (entry.member for entry in everyone)
+        groups = groups_in(db, activity.course_id, members, audience.within)
+        for entry in covered(everyone, audience._replace(group="")):
+            for marked in entry.score.attempts:
                 for mark in marked.questions.values():
                     if mark.needs_review:
-                        groups[mark.response.likeness].append((marked.attempt.id, mark, work))
-        commonest = sorted(groups.values(), key=len, reverse=True)[:_MOST_SHOWN]
+                        alike[mark.response.likeness].append((marked.attempt.id, mark, entry.work))
+        # A decision covers equal responses outside the chosen group too, so they are counted.
+        chosen = {entry.work for entry in covered(everyone, audience)}
+        wanted = [
+            sorted(equal, key=lambda each: each[2] not in chosen)
+            for equal in alike.values()
+            if any(work in chosen for *_, work in equal)
+        ]
+        commonest = sorted(wanted, key=len, reverse=True)[:_MOST_SHOWN]
         # The newest marking says why it waits.
-        firsts = [group[0][1]._replace(protected=None) for group in commonest]
+        firsts = [equal[0][1]._replace(protected=None) for equal in commonest]
         marks = records.Marks(db, firsts)
         query = select(Attempt, Work).join(Work).options(selectinload(Attempt.responses))
-        query = query.where(Attempt.id.in_([group[0][0] for group in commonest]))
+        query = query.where(Attempt.id.in_([equal[0][0] for equal in commonest]))
         owners = {attempt.id: (attempt, work.member.label) for attempt, work in db.execute(query)}
     versions, waiting = Versions(database, activity_id), []
-    for group, first in zip(commonest, firsts, strict=True):
-        attempt, student = owners[group[0][0]]
+    for equal, first in zip(commonest, firsts, strict=True):
+        attempt, student = owners[equal[0][0]]
         paper, question = _shown(versions, attempt, first, marks.of(first))
         numbers = attempt.numbers.get(paper.problems[0].id, {})
-        students, kept = len({work for *_, work in group}), group[0][1].share
+        students, kept = len({work for *_, work in equal}), equal[0][1].share
         waiting.append(Waiting(students, attempt.work_id, student, numbers, paper, question, kept))
-    return ReviewView(len(groups), waiting)
+    return ReviewView(len(wanted), waiting, groups)
 
 
 def _shown(

@@ -1,5 +1,6 @@
 """Every student of an activity, with their score and how it stands in the gradebook."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,33 +10,65 @@ from sqlalchemy.orm import Session
 
 from tasks.course import records, tables
 from tasks.course.own_rules import rules_by_work
+from tasks.course.people import members_of
 from tasks.course.policy.gradebook import Delivery, Told, delivery
+from tasks.course.policy.people import LEFT_OUT, Audience
 from tasks.course.policy.scores import Score
-from tasks.course.tables import Activity, Member, Work
+from tasks.course.tables import Activity, Attempt, Member, Work
 
 
 class Entry(NamedTuple):
-    work: int
     member: Member
-    score: Score
-    told: Told
-    delivery: Delivery
+    # None if the activity holds nothing of theirs.
+    work: int | None = None
+    has_opened: bool = False
+    score: Score = records.NO_SCORE
+    told: Told = Told()
+    delivery: Delivery = Delivery.NOTHING
 
 
 def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
-    """In order of name."""
+    """The class, and anybody else who has opened the activity, in order of name."""
     scores = records.scores(db, activity)
     has_gradebook = activity.course.registration_id is not None
     told_columns = (getattr(tables.Score, name) for name in Told._fields)
-    query = select(Work.id, Member, *told_columns).join_from(Work, Member).join(tables.Score)
-    query = query.where(Work.activity_id == activity.id).order_by(Work.id)
-    rows, entries = db.execute(query).all(), []
-    rules = rules_by_work(db, activity, [row.id for row in rows])
-    for work, member, *columns in rows:
-        score, told = scores.get(work, records.NO_SCORE), Told(*columns)
-        state = delivery(score, told, rules[work], now) if has_gradebook else Delivery.NOTHING
-        entries.append(Entry(work, member, score, told, state))
+    query = select(Work.member_id, Work.id, *told_columns).join(tables.Score)
+    rows = db.execute(query.where(Work.activity_id == activity.id))
+    works = {member: (work, Told(*columns)) for member, work, *columns in rows}
+    rules = rules_by_work(db, activity, [work for work, _ in works.values()])
+    opened = set(db.scalars(select(Attempt.work_id).filter_by(activity_id=activity.id)))
+    entries = []
+    for member in members_of(db, activity.course_id):
+        entry = Entry(member)
+        if member.id in works:
+            work, told = works[member.id]
+            score = scores.get(work, records.NO_SCORE)
+            state = delivery(score, told, rules[work], now) if has_gradebook else Delivery.NOTHING
+            entry = Entry(member, work, work in opened, score, told, state)
+        # With no roster, somebody who has never been here may have left the course.
+        is_expected = member.is_in_class and (activity.course.roster_url or entry.work)
+        if is_expected or entry.has_opened:
+            entries.append(entry)
     return sorted(entries, key=lambda entry: folded(entry.member.label))
+
+
+def covered(entries: Sequence[Entry], audience: Audience) -> list[Entry]:
+    return [e for e in entries if audience.covers(e.member.groups, e.member.is_in_class)]
+
+
+def in_figures(entries: Sequence[Entry], audience: Audience) -> list[Entry]:
+    """Staff, test students and leavers are left out, unless they are asked for."""
+    is_asked = audience.group == LEFT_OUT
+    return [each for each in covered(entries, audience) if is_asked or each.member.is_in_class]
+
+
+def standing_of(member: Member) -> str:
+    """Why they are not in the class, if they are not."""
+    if member.has_left:
+        return "has left, or is suspended"
+    if member.is_test:
+        return "test student"
+    return "" if member.is_in_class else member.role.value
 
 
 def folded(name: str) -> str:

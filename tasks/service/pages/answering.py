@@ -26,6 +26,7 @@ from tasks.service.pages.site import (
     PAPER_SECONDS,
     Anyone,
     Learner,
+    Typist,
     Visit,
     as_draft,
     as_reading,
@@ -73,6 +74,7 @@ def _receive(visit: Visit, is_submission: bool) -> Receipt:
         received=visit.received,
         is_submission=is_submission,
         replaces=bool(visit.form.get("replaces")),
+        has_left=visit.member.has_left,
     )
     with visit.database.writing() as db:
         receipt = attempts.receive(db, _own_attempt(db, visit), visit.form, sending)
@@ -85,12 +87,12 @@ def _receive(visit: Visit, is_submission: bool) -> Receipt:
 
 @router.post("/draft")
 @in_turn(Lane.RECORD, as_draft)
-def save_draft(visit: Learner) -> Response:
+def save_draft(visit: Typist) -> Response:
     return go_to(f"attempt-{_receive(visit, is_submission=False).number}")
 
 
 @router.post("/submit")
-async def submit(visit: Learner) -> Response:
+async def submit(visit: Typist) -> Response:
     """A page's script sends `has_no_slips` when it knows so, which spares a helper the work."""
     as_submission(visit)
     if not visit.form.get("has_no_slips") and not visit.activity.practice:
@@ -115,7 +117,7 @@ def _slips(visit: Visit) -> list[Slip]:
 
 @router.post("/practise")
 @in_turn(Lane.PAPER, as_draft)
-def practise(visit: Learner) -> Response:
+def practise(visit: Typist) -> Response:
     """The button that was pressed is `check`, `solve` or `redraw`, with its problem's position."""
     receipt = _receive(visit, is_submission=False)
     action = next((name for name in ("check", "solve", "redraw") if name in visit.form), None)

@@ -8,8 +8,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 from itsdangerous import BadData
 
+from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.policy.access import Role
+from tasks.course.policy.people import Role
 from tasks.lti import launches, registration
 from tasks.lti.arrivals import arrive
 from tasks.lti.launches import AGAIN, LOGIN_SECONDS
@@ -86,9 +87,8 @@ def launch(request: Request, given: Parameters) -> Response:
         advice = "If that fails, open it in a new window."
         raise CourseError(f"This login began in another browser. {AGAIN} {advice}", 401)
     claims = launches.verified(site.database, lms, given["id_token"], nonce)
-    with site.database.writing_alone() as db:
-        member, activity, role = arrive(db, lms, claims)
-    identity = Identity(member.key, activity.key, role is Role.TEACHER)
+    member, activity, role = arrive(site.database, lms, claims, right_now())
+    identity = Identity(member.key, activity.key, role is not Role.STUDENT)
     response = go_to(home := site.sessions.home(identity))
     if not has_cookies:
         response = outside_page("own_tab", home=home, token=site.sessions.token(identity, HANDOVER))

@@ -56,7 +56,7 @@ _PAGES = Environment(
     auto_reload=False,
 )
 _PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted}
-_PAGES.globals |= {"static": f"../static/{EDITION}", "never": NEVER}
+_PAGES.globals |= {"static": f"../static/{EDITION}", "never": NEVER, "is_assistant": False}
 # Its script says so with this header. Without it, the browser itself sent the request.
 _FROM_SCRIPT = "x-requested-with"
 # The same form could be taken if it were sent again.

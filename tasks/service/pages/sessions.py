@@ -24,11 +24,12 @@ class Identity(NamedTuple):
     # Their keys.
     member: str
     activity: str
-    is_teacher: bool
+    # Or else a student, whatever their role in the course.
+    is_staff: bool
 
     @property
     def place(self) -> str:
-        named = f"{self.activity} {self.is_teacher}"
+        named = f"{self.activity} {self.is_staff}"
         return hashlib.blake2b(named.encode(), digest_size=6).hexdigest()
 
 

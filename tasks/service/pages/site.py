@@ -7,22 +7,24 @@ from functools import partial, wraps
 from typing import Annotated, Any, ParamSpec, TypeVar, cast
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 from itsdangerous import URLSafeTimedSerializer
 from sqlalchemy import bindparam, select
 
 from grader.classroom.quizzes.keys import read_moment
 from tasks.course import opening
-from tasks.course.columns import right_now
+from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError, Database
 from tasks.course.editing.spellings import as_number
 from tasks.course.maths import Maths
-from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.policy.access import Action, Refusal, refusal
+from tasks.course.policy.people import EVERYONE, Audience, Role
 from tasks.course.tables import Activity, Course, Member, Registration
 from tasks.lti.keys import session_secret
 from tasks.lti.launches import AGAIN
 from tasks.service.backend import backend_of
 from tasks.service.pages.forms import Form, Sent, read_form
+from tasks.service.pages.rendering import page
 from tasks.service.pages.sessions import Sessions
 from tasks.service.pages.turns import Lane, RateLimit, Turns
 from tasks.workers.course_loops import CourseLoops
@@ -101,9 +103,21 @@ class Visit:
 
     @property
     def maths(self) -> Maths:
-        if self.role is Role.TEACHER:
+        if self.role is not Role.STUDENT:
             return self.site.for_teachers.within(TEACHING_SECONDS)
         return self.site.for_students.within(PAPER_SECONDS)
+
+    @property
+    def is_assistant(self) -> bool:
+        return self.role is Role.ASSISTANT
+
+    @property
+    def audience(self) -> Audience:
+        """Whose work they may see."""
+        return Audience(frozenset(self.member.groups)) if self.is_assistant else EVERYONE
+
+    def audience_in(self, group: str) -> Audience:
+        return self.audience._replace(group=storable(group[:200]))
 
     def open_attempt(self, redraw: str | None = None, starts: int | None = None) -> int | Refusal:
         return opening.open_attempt(
@@ -134,12 +148,12 @@ class Visit:
             raise CourseError(f"{label} {error}.", 400) from None
 
 
-async def sent_by(request: Request, is_teacher: bool = False) -> Sent:
+async def sent_by(request: Request, is_staff: bool = False) -> Sent:
     if request.method != "POST":
         return Sent({})
     if not site_of(request).sessions.is_from_our_page(request):
         raise CourseError("That was sent from another site, so nothing was done.", 403)
-    most = backend_of(request).limits.request_bytes * (_TEACHERS_ROOM if is_teacher else 1)
+    most = backend_of(request).limits.request_bytes * (_TEACHERS_ROOM if is_staff else 1)
     sent = await read_form(request, most)
     # So that a refusal can give it back.
     request.state.form = sent.form
@@ -149,14 +163,14 @@ async def sent_by(request: Request, is_teacher: bool = False) -> Sent:
 async def _visit(request: Request) -> Visit:
     site = site_of(request)
     identity = site.sessions.of(request)
-    sent = await sent_by(request, bool(identity and identity.is_teacher))
+    sent = await sent_by(request, bool(identity and identity.is_staff))
     received, found = right_now(), None
     if identity:
         keys = (identity.member, identity.activity)
         found = await to_thread.run_sync(_look_up, site.database, *keys, limiter=_LOOKUPS)
     if identity is None or found is None:
         raise CourseError(f"Your session has ended. {AGAIN}", 401)
-    role = Role.TEACHER if identity.is_teacher else Role.STUDENT
+    role = found[0].role if identity.is_staff else Role.STUDENT
     return Visit(site, *found, role, sent.form, sent.upload, sent.upload_name, received)
 
 
@@ -168,7 +182,7 @@ def _look_up(database: Database, member: str, activity: str) -> tuple[Member, Ac
 
 def _allowed_to(action: Action) -> Any:
     async def check(visit: Annotated[Visit, Depends(_visit)]) -> Visit:
-        if refused := refusal(visit.role, action, visit.activity.rules, visit.received):
+        if refused := refusal(visit.role, action, visit.member.has_left):
             raise CourseError(refused.words, 403)
         return visit
 
@@ -177,8 +191,14 @@ def _allowed_to(action: Action) -> Any:
 
 Anyone = Annotated[Visit, _allowed_to(Action.VISIT)]
 Teacher = Annotated[Visit, _allowed_to(Action.TEACH)]
-# Whether they may answer is asked with the attempt in hand, so that refused work can be kept.
+Staff = Annotated[Visit, _allowed_to(Action.ASSIST)]
 Learner = Annotated[Visit, _allowed_to(Action.SEE_OWN_WORK)]
+Typist = Annotated[Visit, _allowed_to(Action.SEND_TYPING)]
+
+
+def staff_page(visit: Visit, template: str, **values: Any) -> Response:
+    """For one that assistants see too."""
+    return page(template, activity=visit.activity, is_assistant=visit.is_assistant, **values)
 
 
 async def take_turn(visit: Visit, lane: Lane, work: Callable[[], T]) -> T:

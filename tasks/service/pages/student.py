@@ -13,7 +13,8 @@ from tasks.course.attempts import find_work, latest_attempt
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
 from tasks.course.own_rules import rules_for
-from tasks.course.policy.access import Refusal, Role
+from tasks.course.policy.access import Refusal
+from tasks.course.policy.people import Role
 from tasks.course.policy.saving import ENDED, SPENT, State
 from tasks.course.policy.steps import next_step
 from tasks.course.policy.timing import held_until, next_milestone
@@ -62,6 +63,8 @@ def _latest(visit: Visit, number: int | None = None) -> _Progress | None:
 def home(visit: Anyone) -> Response:
     if visit.role is Role.TEACHER:
         return go_to("class" if visit.activity.version and not visit.activity.deep_link else "edit")
+    if visit.is_assistant:
+        return go_to("class" if visit.activity.version else "course")
     last = _latest(visit)
     return go_to(f"attempt-{last.number}" if last else "quiz")
 

@@ -1,6 +1,7 @@
 """The teacher's view of the class: marks, attempts and decisions."""
 
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -10,11 +11,12 @@ from tasks.course.columns import right_now, storable
 from tasks.course.database import CourseError
 from tasks.course.decisions import LONGEST_COMMENT, Deciding
 from tasks.course.editing.spellings import as_number
+from tasks.course.policy.people import EVERYONE
 from tasks.course.reopening import AttemptChange
 from tasks.course.views import export, history, one_student, overview, review
 from tasks.course.views.listing import LOW_SHARE, Listing, Order
 from tasks.service.pages.rendering import PageRoute, download, go_to, is_from_script, page
-from tasks.service.pages.site import Teacher, as_reading, in_turn
+from tasks.service.pages.site import Staff, Teacher, as_reading, in_turn, staff_page
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 
@@ -25,7 +27,8 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 @in_turn(Lane.TEACHING)
 def class_page(
     request: Request,
-    visit: Teacher,
+    visit: Staff,
+    group: str = "",
     search: str = "",
     order: Order = Order.NAME,
     reverse: bool = False,
@@ -33,37 +36,39 @@ def class_page(
 ) -> Response:
     listing = Listing(storable(search.strip()[:200]), order, reverse, number)
     # The page's script, while it waits for a search, must not start the next.
-    asks = not is_from_script(request)
-    arguments = (visit.database, visit.activity.id, right_now(), listing, asks)
+    audience = visit.audience_in(group)
+    asks = not is_from_script(request) and audience == EVERYONE
+    arguments = (visit.database, visit.activity.id, right_now(), listing, asks, audience)
     view = visit.maths(overview.overview, *arguments)
     if asks and (digests := {q.id: q.unsearched for q in view.questions if q.unsearched}):
         searches.ask_for(visit.database, visit.activity.id, digests)
         visit.site.loops.wake()
-    return page("class", activity=visit.activity, view=view, listing=listing, low=LOW_SHARE)
+    return staff_page(visit, "class", view=view, listing=listing, audience=audience, low=LOW_SHARE)
 
 
 @router.get("/marks.csv")
 @in_turn(Lane.TEACHING)
-def marks_file(visit: Teacher) -> Response:
-    content = visit.maths(export.as_csv, visit.database, visit.activity.id, right_now())
+def marks_file(visit: Staff, group: str = "") -> Response:
+    arguments = (visit.database, visit.activity.id, right_now(), visit.audience_in(group))
+    content = visit.maths(export.as_csv, *arguments)
     return download(content, "marks.csv")
 
 
 @router.get("/student-{identifier}")
 @in_turn(Lane.TEACHING)
-def student_page(visit: Teacher, identifier: int) -> Response:
+def student_page(visit: Staff, identifier: int) -> Response:
     arguments = (visit.database, visit.activity.id, min(abs(identifier), 10**9), right_now())
-    return page(
-        "student", activity=visit.activity, view=visit.maths(one_student.teacher_view, *arguments)
-    )
+    view = visit.maths(one_student.teacher_view, *arguments, visit.audience)
+    return staff_page(visit, "student", view=view)
 
 
 @router.get("/review")
 @in_turn(Lane.TEACHING)
-def review_page(visit: Teacher, decided: int = 0) -> Response:
+def review_page(visit: Staff, decided: int = 0, group: str = "") -> Response:
     """`decided` is the student's work that the last decision was for."""
-    view = visit.maths(review.review_view, visit.database, visit.activity.id)
-    return page("review", activity=visit.activity, view=view, decided=decided)
+    audience = visit.audience_in(group)
+    view = visit.maths(review.review_view, visit.database, visit.activity.id, audience)
+    return staff_page(visit, "review", view=view, decided=decided, audience=audience)
 
 
 def points_in(text: str) -> float:
@@ -74,11 +79,11 @@ def points_in(text: str) -> float:
 
 @router.post("/decide")
 @in_turn(Lane.RECORD)
-def decide(visit: Teacher) -> Response:
+def decide(visit: Staff) -> Response:
     form, for_all = visit.form, visit.form.get("for") == "all"
     with visit.database.writing() as db:
         response, author = visit.whole("response"), visit.member.label
-        deciding = Deciding(db, visit.activity.id, response, author, right_now())
+        deciding = Deciding(db, visit.activity.id, response, author, right_now(), visit.audience)
         if form.get("action") == "take-back":
             deciding.take_back(visit.whole("decision"))
         else:
@@ -86,7 +91,10 @@ def decide(visit: Teacher) -> Response:
             deciding.decide(points, form.get("comment", ""), for_all)
     visit.site.loops.wake()
     work = deciding.attempt.work_id
-    return go_to(f"review?decided={work}" if for_all else f"student-{work}#response-{response}")
+    if not for_all:
+        return go_to(f"student-{work}#response-{response}")
+    chosen = {"group": form["group"]} if form.get("group") else {}
+    return go_to(f"review?{urlencode({'decided': work, **chosen})}")
 
 
 @router.post("/attempt")
@@ -128,6 +136,6 @@ def history_page(visit: Teacher, before: Annotated[int, Query(ge=0, lt=2**31)] =
 
 @router.post("/preview")
 @in_turn(Lane.TEACHING, as_reading)
-def preview(visit: Teacher) -> Response:
+def preview(visit: Staff) -> Response:
     """A comment or feedback, as a student will see it."""
     return reply(visit.maths(feedback_as_html, visit.form.get("text", "")[:LONGEST_COMMENT]))

@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tasks.course.policy import effects, rules, timing
-from tasks.course.policy.access import Action, Refusal, Role, refusal
+from tasks.course.policy.access import Action, Refusal, refusal, refusal_to_answer
 from tasks.course.policy.gradebook import Delivery, Told, delivery, needs_sending, share_to_hold
+from tasks.course.policy.people import Role
 from tasks.course.policy.rules import Counts, Results, Reveal, Rules
 from tasks.course.policy.saving import Outcome, Saved, Sending, State, outcome
 from tasks.course.policy.scores import (
@@ -50,19 +51,25 @@ def score_of(shares, counts=Counts.BEST):
 
 
 @pytest.mark.parametrize(
-    ("role", "action", "now", "number", "refused"),
+    ("role", "allowed"),
     [
-        (Role.STUDENT, Action.ANSWER, CLOSE, 2, None),
-        (Role.STUDENT, Action.ANSWER, AFTER, 1, Refusal.CLOSED),
-        (Role.STUDENT, Action.ANSWER, BEFORE, 3, Refusal.NO_ATTEMPTS_LEFT),
-        (Role.STUDENT, Action.SEE_OWN_WORK, AFTER, 3, None),
-        (Role.STUDENT, Action.TEACH, BEFORE, 1, Refusal.FOR_TEACHERS),
-        (Role.TEACHER, Action.ANSWER, BEFORE, 1, Refusal.FOR_STUDENTS),
-        (Role.TEACHER, Action.TEACH, AFTER, 1, None),
+        (Role.STUDENT, {Action.VISIT, Action.SEE_OWN_WORK, Action.SEND_TYPING}),
+        (Role.ASSISTANT, {Action.VISIT, Action.ASSIST}),
+        (Role.TEACHER, {Action.VISIT, Action.ASSIST, Action.TEACH}),
     ],
 )
-def test_access(role, action, now, number, refused):
-    assert refusal(role, action, CLOSING, now, number) is refused
+def test_access(role, allowed):
+    assert {action for action in Action if not refusal(role, action)} == allowed
+    for_a_leaver = {action for action in Action if not refusal(role, action, has_left=True)}
+    assert for_a_leaver == allowed & {Action.SEND_TYPING}
+
+
+@pytest.mark.parametrize(
+    ("now", "number", "refused"),
+    [(CLOSE, 2, None), (AFTER, 1, Refusal.CLOSED), (BEFORE, 3, Refusal.NO_ATTEMPTS_LEFT)],
+)
+def test_who_may_answer(now, number, refused):
+    assert refusal_to_answer(CLOSING, now, number) is refused
 
 
 def test_deadlines():

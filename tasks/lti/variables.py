@@ -1,0 +1,68 @@
+"""The custom parameters that a registration asks for, and what their values say."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from grader.classroom.quizzes.keys import read_moment
+from tasks.course.columns import storable
+
+ASKED_FOR = {
+    "moodle": {
+        "context_history": "$Context.id.history",
+        "groups": "$Moodle.Person.userGroupIds",
+        "course_start": "$CourseSection.timeFrame.begin",
+    },
+    "canvas": {
+        "context_history": "$Context.id.history",
+        "link_history": "$Activity.id.history",
+        "groups": "$Canvas.group.contextIds",
+        "sections": "$Canvas.course.sectionIds",
+        "section_names": "$com.instructure.User.sectionNames",
+        "section_restricted": "$Canvas.course.sectionRestricted",
+        "unlock_at": "$Canvas.assignment.unlockAt.iso8601",
+        "due_at": "$Canvas.assignment.dueAt.iso8601",
+        "lock_at": "$Canvas.assignment.lockAt.iso8601",
+    },
+}
+
+
+class Variables(NamedTuple):
+    # PHP writes an empty table as a list.
+    custom: Any
+
+    def _given(self, name: str) -> str | None:
+        """None if the LMS left it out, or did not know the variable."""
+        value = self.custom.get(name) if isinstance(self.custom, dict) else None
+        text = storable(str(value)).strip()
+        return None if value is None or text.startswith("$") else text
+
+    def text(self, name: str) -> str:
+        return self._given(name) or ""
+
+    def ids(self, name: str) -> list[str]:
+        return [each.strip() for each in self.text(name).split(",") if each.strip()]
+
+    def moment(self, name: str) -> datetime | None:
+        with suppress(ValueError):
+            return read_moment(self.text(name))
+        return None
+
+    @property
+    def has_groups(self) -> bool:
+        return any(self._given(name) is not None for name in ("groups", "sections"))
+
+    def groups(self, is_student: bool) -> list[str]:
+        """Everybody in Canvas is in a section, but only some of its staff are confined to it."""
+        has_sections = is_student or self.text("section_restricted").lower() == "true"
+        sections = [f"section {each}" for each in self.ids("sections") if has_sections]
+        return sorted({*sections, *(f"group {each}" for each in self.ids("groups"))})
+
+    @property
+    def group_names(self) -> dict[str, str]:
+        """The names are not in the ids' order, so they tell only of somebody who has one."""
+        with suppress(ValueError, TypeError, RecursionError):
+            [section], [name] = self.ids("sections"), json.loads(self.text("section_names"))
+            return {f"section {section}": str(name)}
+        return {}
