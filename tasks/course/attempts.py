@@ -25,6 +25,7 @@ from tasks.course.tables import (
     Activity,
     Attempt,
     Decision,
+    Extension,
     Marking,
     Member,
     Response,
@@ -242,7 +243,10 @@ def _asked(response: Response) -> Asked:
 def overdue(database: Database, now: datetime) -> list[int]:
     """The open attempts that their deadline is to submit."""
     limit_ends = type_coerce(Attempt.started, Double) + 60 * Activity.time_limit
-    may_be_due = or_(Activity.closes < now, Attempt.until < now, limit_ends < now.timestamp())
+    has_ended = or_(Extension.closes < now, Extension.late_until < now)
+    closes_for_some = Activity.id.in_(select(Extension.activity_id).where(has_ended))
+    has_run_out = or_(Attempt.until < now, limit_ends < now.timestamp())
+    may_be_due = or_(Activity.closes < now, closes_for_some, has_run_out)
     query = select(Attempt).join(Activity).where(Activity.submits_at_close, may_be_due)
     query = query.where(Attempt.state == State.OPEN, Attempt.has_typing)
     query = query.options(defer(Attempt.paper), defer(Attempt.numbers))

@@ -80,8 +80,8 @@ def apply(db: Session, course: Course, roster: Roster, asked: datetime) -> None:
 
 
 def enrol(db: Session, member: Member, person: Person, enrolment: Enrolment, now: datetime) -> None:
-    if member.has_left:
-        # The LMS may have refused their scores meanwhile.
+    if member.has_left or person.groups not in (None, member.groups):
+        # The LMS may have refused their scores meanwhile, and a group may have an extension.
         touch(db, now, Score.work_id.in_(select(Work.id).filter_by(member_id=member.id)))
     member.name, member.email = person.name or member.name, person.email or member.email
     member.told_role = person.role or member.told_role

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from grader.syntax.jsonio import Json
 from tasks.course.columns import Blank, Empty, Id, Now, Off, Table, Unguessable, Word, Zero, owner
 from tasks.course.policy.access import Refusal
+from tasks.course.policy.extensions import Grant, Source
 from tasks.course.policy.gradebook import Told
 from tasks.course.policy.people import Enrolment, Role, role_in_course
 from tasks.course.policy.rules import Counts, Feedback, Results, Reveal, Rules
@@ -185,7 +186,7 @@ class Activity(Table):
 
     @property
     def rules(self) -> Rules:
-        """Before any extension. `OwnRules` gives a student's."""
+        """Before any extension. `rules_for` gives a student's."""
         return Rules(**{field.name: getattr(self, field.name) for field in fields(Rules)})
 
 
@@ -237,6 +238,34 @@ class Work(Table):
     given_back: Mapped[Zero]
     member: Mapped[Member] = relationship()
     activity: Mapped[Activity] = relationship()
+
+
+class Extension(Table):
+    """Other rules for one student or one group."""
+
+    __tablename__ = "extension"
+    id: Mapped[Id]
+    course_id: Mapped[int] = owner("course")
+    # None for extra time in every quiz of the course.
+    activity_id: Mapped[int | None] = owner("activity")
+    member_id: Mapped[int | None] = owner("member")
+    group_id: Mapped[Blank]
+    # Whether these are a person's own dates in the LMS, as of their last launch.
+    is_from_lms: Mapped[Off]
+    # As `Grant`.
+    opens: Mapped[datetime | None]
+    closes: Mapped[datetime | None]
+    late_until: Mapped[datetime | None]
+    closes_early: Mapped[Off]
+    extra_minutes: Mapped[float] = mapped_column(insert_default=0)
+    extra_percent: Mapped[float] = mapped_column(insert_default=0)
+    extra_attempts: Mapped[Zero]
+
+    @property
+    def grant(self) -> Grant:
+        own = Source.GROUP if self.group_id else Source.STUDENT
+        given = (getattr(self, name) for name in Grant._fields[1:])
+        return Grant(Source.LMS if self.is_from_lms else own, *given)
 
 
 class Attempt(Table):

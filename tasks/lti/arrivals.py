@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from tasks.course import rosters
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
+from tasks.course.extensions import keep_lms_dates
 from tasks.course.people import has_a_teacher, name_groups, teaches
 from tasks.course.policy.people import Enrolment, Role
 from tasks.course.publishing import copy_quiz
@@ -101,6 +102,7 @@ def _let_in(
 
     if launch.is_link and launch.resource_link:
         activity = _linked(db, course, member, launch, launch.resource_link.id)
+        keep_lms_dates(db, activity, member, variables.dates, now)
     elif launch.deep_linking and role is Role.TEACHER:
         settings = launch.deep_linking.model_dump() | {"deployment_id": launch.deployment_id}
         db.add(activity := Activity(course_id=course.id, deep_link=settings))

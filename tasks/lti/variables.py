@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.classroom.quizzes.keys import read_moment
 from tasks.course.columns import storable
+from tasks.course.policy.extensions import Grant, Source
 
 ASKED_FOR = {
     "moodle": {
@@ -48,6 +49,12 @@ class Variables(NamedTuple):
         with suppress(ValueError):
             return read_moment(self.text(name))
         return None
+
+    @property
+    def dates(self) -> Grant:
+        """The launching person's own."""
+        opens, due, locks = map(self.moment, ("unlock_at", "due_at", "lock_at"))
+        return Grant(Source.LMS, opens, due, locks)
 
     @property
     def has_groups(self) -> bool:

@@ -34,6 +34,7 @@ from tasks.service.pages import (
     answering,
     assets,
     editor,
+    extensions,
     launching,
     people,
     publishing,
@@ -58,7 +59,7 @@ log = logging.getLogger(__name__)
 _PAGES = (
     *(assets, launching, student, answering),
     *(editor, quiz_files, publishing, rules, trying, teacher, regrading),
-    *(people,),
+    *(extensions, people),
 )
 _JWKS = "/.well-known/jwks.json"
 _HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)

@@ -10,6 +10,7 @@ from tasks.course import publishing
 from tasks.course.activities import locked
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
+from tasks.course.own_rules import extensions_at
 from tasks.course.policy.rules import LABELS, Counts, Feedback, Results, Reveal, Rules, fault_in
 from tasks.service.pages.rendering import PageRoute, go_to, page
 from tasks.service.pages.site import Teacher, Visit, in_turn
@@ -22,11 +23,14 @@ def _page(
     visit: Visit, rules: Rules, stored: Rules, said: str = "", warnings: Sequence[str] = ()
 ) -> Response:
     values = {"rules": rules, "based_on": digest(repr(stored)), "labels": LABELS, "said": said}
+    with visit.database.reading() as db:
+        values["has_lms_dates"] = any(e.is_from_lms for e in extensions_at(db, visit.activity))
     return page("rules", 200, activity=visit.activity, warnings=warnings, **values)
 
 
 @router.get("/rules")
-async def rules_page(visit: Teacher, saved: bool = False) -> Response:
+@in_turn(Lane.RECORD)
+def rules_page(visit: Teacher, saved: bool = False) -> Response:
     return _page(visit, visit.activity.rules, visit.activity.rules, "saved" if saved else "")
 
 

@@ -19,6 +19,7 @@ from tasks.course.editing.spellings import as_number
 from tasks.course.maths import Maths
 from tasks.course.policy.access import Action, Refusal, refusal
 from tasks.course.policy.people import EVERYONE, Audience, Role
+from tasks.course.policy.rules import NEVER
 from tasks.course.tables import Activity, Course, Member, Registration
 from tasks.lti.keys import session_secret
 from tasks.lti.launches import AGAIN
@@ -143,9 +144,12 @@ class Visit:
 
     def moment(self, name: str, label: str) -> datetime | None:
         try:
-            return read_moment(self.form.get(name, "").strip())
+            moment = read_moment(self.form.get(name, "").strip())
         except ValueError as error:
             raise CourseError(f"{label} {error}.", 400) from None
+        if moment and not 1970 < moment.year < NEVER.year - 1:
+            raise CourseError(f"{label} is in the year {moment.year}. Check its digits.", 400)
+        return moment
 
 
 async def sent_by(request: Request, is_staff: bool = False) -> Sent:

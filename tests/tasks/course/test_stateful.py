@@ -25,7 +25,9 @@ from tasks.course import attempts, gradebook, preparing, publishing, regrades, u
 from tasks.course.activities import locked
 from tasks.course.database import CourseError
 from tasks.course.decisions import Deciding
+from tasks.course.extensions import Granting, Holder
 from tasks.course.opening import open_attempt
+from tasks.course.policy.extensions import Grant
 from tasks.course.policy.rules import Counts, Results, Rules
 from tasks.course.policy.saving import Sending
 from tasks.course.reopening import AttemptChange
@@ -43,7 +45,8 @@ STEPS = 80
 ACTIONS = {
     "open_page": 5, "type_or_submit": 8, "take_an_attempt": 8, "submit_just_in_time": 1,
     "type_in_two_tabs": 3, "edit_and_regrade": 8, "hold_what_was_sent": 1, "protect_a_mark": 2,
-    "edit": 3, "publish_a_broken_quiz": 1, "void_or_restore": 2, "change_the_rules": 3,
+    "edit": 3, "publish_a_broken_quiz": 1, "void_or_restore": 2,
+    "give_an_extension": 2, "change_the_rules": 3,
     "decide": 5, "preview": 3, "apply": 3, "undo": 1, "read_the_other_pages": 5,
     "let_time_pass": 2, "mark_a_little": 2, "mark_everything": 3, "send_a_little": 3, "settle": 3,
     "restart": 1, "empty_redis": 1, "upset_the_lms": 2, "back_up_or_restore": 1, "erase": 1,
@@ -189,7 +192,7 @@ class CourseMachine(RuleBasedStateMachine):
 
     def submit_just_in_time(self):
         """The deadline is acted on while the submission still waits its turn."""
-        if tab := self.open_page():
+        if (tab := self.open_page()) and tab.student not in self.model.extensions:
             self.type_into(tab)
             self.send(tab, False, self.world.now)
             self.type_into(tab)
@@ -315,6 +318,20 @@ class CourseMachine(RuleBasedStateMachine):
             rules = replace(rules, late_until=course.closes + course.late, late_penalty=50.0)
         with self.world.database.writing() as db:
             publishing.set_rules(db, self.world.activity, rules, "T", self.world.now)
+
+    def give_an_extension(self):
+        world, course, student = self.world, self.model, self.any_student()
+        if course.closes is None:
+            return
+        closes, more = (
+            course.closes + timedelta(hours=self.rng.randint(1, 4)),
+            self.rng.randrange(2),
+        )
+        holder = Holder(member_id=world.member(student).id)
+        with world.database.writing() as db:
+            granting = Granting(db, world.activity, "T", world.now)
+            granting.give(holder, Grant(closes=closes, extra_attempts=more), is_standing=False)
+        course.extensions[student] = closes, more
 
     def void_or_restore(self):
         world, student = self.world, self.any_student()

@@ -1,4 +1,4 @@
-"""Dates, time limits and reopened attempts, with no database."""
+"""Dates, time limits, extensions and reopened attempts, with no database."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -7,6 +7,7 @@ import pytest
 
 from tasks.course.policy import timing
 from tasks.course.policy.access import Refusal
+from tasks.course.policy.extensions import Grant, Source, last_close, own_rules
 from tasks.course.policy.rules import NEVER, Counts, Feedback, Results, Rules, fault_in
 from tasks.course.policy.saving import State
 from tasks.course.policy.scores import AttemptRecord, MarkingRecord, ResponseRecord, score
@@ -111,3 +112,39 @@ def test_the_best_attempt_is_the_best_after_its_penalty():
     made = [attempt(1, 0.9), attempt(2, 1, penalty=20)]
     assert [mark.points for mark in score(made, Counts.BEST, {}).attempts] == [9, 8]
     assert score(made, Counts.BEST, {}).share == 0.9
+
+
+GROUP, LMS = Source.GROUP, Source.LMS
+
+
+@pytest.mark.parametrize(
+    ("rules", "grants", "changed"),
+    [
+        (EXAM, [Grant(extra_percent=50)], {"time_limit": 45, "closes": at(75)}),
+        (
+            EXAM,
+            [Grant(extra_percent=50), Grant(extra_minutes=5, closes=at(200), extra_attempts=1)],
+            {"time_limit": 50, "closes": at(200), "attempts": 2},
+        ),
+        (LATE, [Grant(extra_percent=50, extra_attempts=1)], {}),
+        (LATE, [Grant(closes=at(200))], {"closes": at(200), "late_until": at(260)}),
+        # Everyone else's close has since been moved past theirs, or taken away.
+        (EXAM, [Grant(closes=at(50))], {}),
+        (Rules(), [Grant(closes=at(50))], {}),
+        (EXAM, [Grant(GROUP, closes=at(50), closes_early=True)], {"closes": at(50)}),
+        (EXAM, [Grant(GROUP, closes=at(90)), Grant(GROUP, closes=at(80))], {"closes": at(90)}),
+        (EXAM, [Grant(GROUP, closes=at(90)), Grant(closes=at(80))], {"closes": at(80)}),
+        (
+            EXAM,
+            [Grant(LMS, at(5), at(70), at(95))],
+            {"opens": at(5), "closes": at(70), "late_until": at(95)},
+        ),
+        (LATE, [Grant(LMS, late_until=at(95))], {"closes": at(95), "late_until": None}),
+        (Rules(), [Grant(LMS, closes=at(70))], {"closes": at(70), "late_until": NEVER}),
+        (EXAM, [Grant(LMS, closes=at(70)), Grant(closes=at(80))], {"closes": at(80)}),
+    ],
+)
+def test_a_students_own_rules(rules, grants, changed):
+    own = own_rules(rules, grants)
+    assert own == replace(rules, **changed)
+    assert last_close(rules, grants) >= (own.ends or NEVER)

@@ -1,0 +1,102 @@
+"""From an activity's rules to one student's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from tasks.course.policy.rules import NEVER, Rules
+
+
+class Source(IntEnum):
+    """Each one's dates outrank those of the one before."""
+
+    LMS = auto()
+    GROUP = auto()
+    STUDENT = auto()
+
+
+class Grant(NamedTuple):
+    """What one extension gives."""
+
+    source: Source = Source.STUDENT
+    opens: datetime | None = None
+    closes: datetime | None = None
+    # Only an LMS gives this. Otherwise the late period keeps its length.
+    late_until: datetime | None = None
+    # Whether it closed before everyone else when it was given. If not, it never comes to.
+    closes_early: bool = False
+    extra_minutes: float = 0
+    extra_percent: float = 0
+    extra_attempts: int = 0
+
+
+def own_rules(rules: Rules, grants: Sequence[Grant], given_back: int = 0) -> Rules:
+    """Of several extensions, the most generous in each respect holds. They do not add up."""
+    if not grants and not given_back:
+        return rules
+    own = rules
+    for grant in (each for each in grants if each.source is Source.LMS):
+        own = _with_lms_dates(own, grant)
+    given = [each for each in grants if each.source is not Source.LMS]
+    if opening := _foremost([each for each in given if each.opens]):
+        own = replace(own, opens=min(each.opens or NEVER for each in opening))
+    if closing := _foremost([each for each in given if each.closes]):
+        own = _closing_at(own, max(_close_for(own, each) for each in closing))
+    extra = extra_time(rules, given)
+    if own.closes and not closing:
+        # Or the close of an exam would take the extra time away again.
+        own = _closing_at(own, min(own.closes, NEVER) + extra)
+    more = given_back + max((each.extra_attempts for each in given), default=0)
+    return replace(
+        own,
+        time_limit=rules.time_limit and rules.time_limit + extra / timedelta(minutes=1),
+        attempts=rules.attempts and rules.attempts + more,
+    )
+
+
+def extra_time(rules: Rules, grants: Sequence[Grant]) -> timedelta:
+    percent = max((each.extra_percent for each in grants), default=0) if rules.is_timed else 0
+    minutes = max((each.extra_minutes for each in grants), default=0)
+    return timedelta(minutes=rules.time_limit * percent / 100 + minutes)
+
+
+def last_close(rules: Rules, grants: Sequence[Grant]) -> datetime:
+    """No student's own rules end later, whichever of these they have."""
+    dated = (own_rules(rules, [each]) for each in grants if each.closes or each.late_until)
+    latest = max(each.ends or NEVER for each in (rules, *dated))
+    return min(min(latest, NEVER) + extra_time(rules, grants), NEVER)
+
+
+def _foremost(grants: Sequence[Grant]) -> list[Grant]:
+    source = max((each.source for each in grants), default=None)
+    return [each for each in grants if each.source is source]
+
+
+def _close_for(rules: Rules, grant: Grant) -> datetime:
+    closes = grant.closes or NEVER
+    return closes if grant.closes_early else max(closes, rules.closes or NEVER)
+
+
+def _closing_at(rules: Rules, closes: datetime) -> Rules:
+    if closes >= NEVER:
+        return replace(rules, closes=None, late_until=None)
+    late_until = rules.late_until
+    if rules.closes and late_until and late_until != NEVER:
+        late_until = closes + min(late_until - rules.closes, NEVER - closes)
+    return replace(rules, closes=closes, late_until=late_until)
+
+
+def _with_lms_dates(rules: Rules, grant: Grant) -> Rules:
+    """Canvas has a due date, after which work is late, and a date at which it locks."""
+    due, locks = grant.closes, grant.late_until
+    if grant.opens or rules.opens == NEVER:
+        rules = replace(rules, opens=grant.opens)
+    if locks:
+        has_late_period = due is not None and due < locks
+        closes = due if has_late_period else locks
+        return replace(rules, closes=closes, late_until=locks if has_late_period else None)
+    if due and rules.closes:
+        return _closing_at(rules, due)
+    return replace(rules, closes=due, late_until=NEVER) if due else rules

@@ -1,0 +1,86 @@
+"""The *Extensions* page."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from tasks.course.attempts import find_work, latest_attempt
+from tasks.course.database import Database
+from tasks.course.own_rules import extensions_at, last_deadline, rules_for
+from tasks.course.people import Group, group_names, groups_in, members_of
+from tasks.course.policy.access import Refusal
+from tasks.course.policy.extensions import Grant, own_rules
+from tasks.course.policy.rules import Rules
+from tasks.course.policy.steps import next_step
+from tasks.course.tables import Activity, Member
+from tasks.course.views.roll import folded
+
+
+class ShownExtension(NamedTuple):
+    id: int
+    # As the page's list of students and groups has them.
+    holder: str
+    name: str
+    grant: Grant
+    is_standing: bool
+    # What its holder now has, and for a student why they cannot answer, if they cannot.
+    rules: Rules
+    work: int | None = None
+    refusal: Refusal | None = None
+
+
+class ExtensionsView(NamedTuple):
+    extensions: list[ShownExtension]
+    students: list[Member]
+    groups: list[Group]
+    has_lms_dates: bool
+    last_deadline: datetime
+
+
+def extensions_view(database: Database, activity_id: int, now: datetime) -> ExtensionsView:
+    with database.reading() as db:
+        activity = db.get_one(Activity, activity_id)
+        members = {each.id: each for each in members_of(db, activity.course_id)}
+        everyones = extensions_at(db, activity)
+        given = [each for each in everyones if not each.is_from_lms]
+        names = group_names(db, activity.course_id, (each.group_id for each in given))
+        shown = []
+        for each in given:
+            grants = [other.grant for other in given if other.group_id == each.group_id]
+            row = ShownExtension(
+                each.id,
+                each.group_id,
+                names[each.group_id],
+                each.grant,
+                each.activity_id is None,
+                own_rules(activity.rules, grants),
+            )
+            if each.member_id:
+                row = _for_student(db, activity, members[each.member_id], row, now)
+            shown.append(row)
+        present = [each for each in members.values() if not each.has_left]
+        return ExtensionsView(
+            sorted(shown, key=lambda each: folded(each.name)),
+            sorted((each for each in present if each.is_in_class), key=lambda m: folded(m.label)),
+            groups_in(db, activity.course_id, present),
+            len(given) < len(everyones),
+            last_deadline(db, activity),
+        )
+
+
+def _for_student(
+    db: Session, activity: Activity, member: Member, row: ShownExtension, now: datetime
+) -> ShownExtension:
+    rules, work = rules_for(db, activity, member.id), find_work(db, activity.id, member.id)
+    last = latest_attempt(db, work.id) if work else None
+    refused = next_step(rules, last.as_latest if last else None, now).refusal
+    given_back = work.given_back if work else 0
+    return row._replace(
+        holder=f"member {member.id}",
+        name=member.label,
+        rules=replace(rules, attempts=rules.attempts and rules.attempts - given_back),
+        work=work.id if work else None,
+        refusal=refused,
+    )
