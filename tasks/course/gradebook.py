@@ -16,19 +16,30 @@ from tasks.course import records
 from tasks.course.activities import note
 from tasks.course.database import CourseError, Database
 from tasks.course.own_rules import rules_for
-from tasks.course.policy.gradebook import needs_sending, share_to_hold
+from tasks.course.policy.gradebook import Grade, holds, needs_sending, share_to_hold
 from tasks.course.policy.rules import Results
 from tasks.course.policy.scores import AttemptMark
 from tasks.course.policy.timing import feedback_held_until, held_until
-from tasks.course.tables import Activity, Attempt, Course, Member, Score, Version, Work
+from tasks.course.tables import (
+    Activity,
+    Attempt,
+    Course,
+    Member,
+    Registration,
+    Score,
+    Version,
+    Work,
+)
 
 _LONGEST_COMMENT = 2000
-# Long enough to get a token, make a column and post.
-_LEASE = timedelta(seconds=45)
+# Long enough to get a token, make a column, read the grade and post.
+_LEASE = timedelta(seconds=75)
 _ADDRESSEE = (
-    select(Activity, Member, Version.points, Score.revision)
+    select(Activity, Member, Version.points, Score.revision, Registration.kind)
     .join_from(Score, Work)
     .join(Activity)
+    .join(Course)
+    .outerjoin(Registration)
     .join(Member, Member.id == Work.member_id)
     .join(Version, (Version.activity_id == Activity.id) & (Version.number == Activity.version))
     .where(Work.id == bindparam("work"))
@@ -50,6 +61,13 @@ class Posting(NamedTuple):
     first_try: datetime
     # When to look again, if results or feedback are held.
     release: datetime | None
+    # Whether the LMS already has this comment.
+    is_old_comment: bool
+    overwrites: bool
+    # For Canvas: the number of an attempt that it has not been told of, or 0.
+    new_attempt: int
+    # When the attempt that counts was handed in.
+    handed_in: datetime | None
 
 
 def in_activity(activity: int) -> ColumnElement[bool]:
@@ -81,6 +99,16 @@ def send_one_again(db: Session, activity: int, work: int, author: str, now: date
     _check_may_be_sent(db, activity, now)
     _resend(db, now, True, Score.work_id == work, is_live=True)
     note(db, activity, author, "Asked for the score to be sent again.", work)
+
+
+def overwrite(db: Session, activity: int, work: int | None, author: str, now: datetime) -> None:
+    """Sends a score, or every score, in place of what the gradebook was found to hold."""
+    if work:
+        db.scalars(select(Work.id).filter_by(id=work, activity_id=activity)).one()
+    _check_may_be_sent(db, activity, now)
+    whose = Score.work_id == work if work else in_activity(activity)
+    touch(db, now, whose, Score.differs.is_(True), overwrites=True)
+    note(db, activity, author, "Asked for what the gradebook holds to be replaced.", work)
 
 
 def _check_may_be_sent(db: Session, activity: int, now: datetime) -> None:
@@ -126,39 +154,95 @@ def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
 def take(database: Database, work_id: int, now: datetime) -> Posting | None:
     """None if there is nothing to send, or another sender has it."""
     with database.reading() as db:
-        activity, member, out_of, revision = db.execute(_ADDRESSEE, {"work": work_id}).one()
+        activity, member, out_of, revision, lms = db.execute(_ADDRESSEE, {"work": work_id}).one()
         rules = rules_for(db, activity, member.id)
         score = records.score_of(db, activity, work_id)
         share, release = share_to_hold(score, rules, now), feedback_held_until(rules, now)
-        has_comment = share is not None and not release
-        comment = _comment(db, score.counted) if score.counted and has_comment else ""
+        counted = score.counted if share is not None else None
+        comment = _comment(db, counted) if counted and not release else ""
+        latest, handed_in = 0, None
+        if counted and lms == "canvas":
+            latest = max(each.attempt.number for each in score.attempts if each.is_marked)
+            handed_in = db.scalar(select(Attempt.handed_in).filter_by(id=counted.attempt.id))
     with database.writing() as db:
         row = db.get_one(Score, work_id, with_for_update=True)
         if row.revision != revision or (row.lease and row.lease > now):
             return None
         row.revision += 1
-        if not needs_sending(share, comment, row.told):
+        # It is no reason to erase a grade.
+        row.overwrites = row.overwrites and share is not None
+        new_attempt = latest if latest > row.announced else 0
+        if not new_attempt and not needs_sending(share, comment, row.told):
             row.due, row.is_live, row.failure = release, False, ""
             return None
         row.must_send, row.lease = True, now + _LEASE
-        progress = (row.revision, row.tries + 1, row.first_try or now, release)
-        return Posting(work_id, activity.id, member.lms_id, share, out_of, comment, *progress)
+        return Posting(
+            work=work_id,
+            activity=activity.id,
+            user=member.lms_id,
+            share=share,
+            out_of=out_of,
+            comment=comment,
+            revision=row.revision,
+            tries=row.tries + 1,
+            first_try=row.first_try or now,
+            release=release,
+            is_old_comment=comment == row.comment,
+            overwrites=row.overwrites,
+            new_attempt=new_attempt,
+            handed_in=handed_in,
+        )
 
 
-def delivered(database: Database, posting: Posting) -> None:
+def checked(database: Database, posting: Posting, grade: Grade | None) -> Posting | None:
+    """Given what the gradebook holds. None if posting would overwrite somebody else's grade."""
     with database.writing() as db:
         row = db.get_one(Score, posting.work, with_for_update=True)
-        row.share, row.comment = posting.share, posting.comment
-        row.must_send, row.is_doubted, row.failure = False, False, ""
-        if row.revision == posting.revision:
-            row.due, row.is_live, row.tries, row.first_try = posting.release, False, 0, None
-        row.revision, row.lease = row.revision + 1, None
+        if row.offered is not None and holds(grade, row.offered):
+            # The last post seemed to fail, but it arrived.
+            row.share, row.announced = row.offered, max(row.announced, row.offered_attempt)
+            posting = posting._replace(
+                is_old_comment=posting.is_old_comment or posting.share == row.offered,
+                new_attempt=posting.new_attempt if posting.new_attempt > row.announced else 0,
+            )
+        if grade is None or holds(grade, row.share) or holds(grade, posting.share):
+            row.differs = False
+        elif not posting.overwrites:
+            row.differs, row.found = True, grade.share
+            row.is_doubted, row.is_locked, row.failure = False, False, ""
+            _finish(row, posting)
+            return None
+        row.offered, row.offered_attempt = posting.share, posting.new_attempt
+        return posting
 
 
-def failed(database: Database, posting: Posting, why: str, again: datetime | None) -> None:
+def delivered(database: Database, posting: Posting) -> bool:
+    """Whether the gradebook had something else, which it may have kept."""
     with database.writing() as db:
         row = db.get_one(Score, posting.work, with_for_update=True)
-        row.failure = why
+        row.share = posting.share
+        if posting.share is not None:
+            row.comment = posting.comment
+        row.announced = max(row.announced, posting.new_attempt)
+        row.must_send, row.is_doubted, row.is_locked, row.failure = False, False, False, ""
+        row.offered, row.overwrites = None, row.overwrites and not posting.overwrites
+        _finish(row, posting)
+        return row.differs
+
+
+def _finish(row: Score, posting: Posting) -> None:
+    """A change since the posting was taken leaves the score due."""
+    if row.revision == posting.revision:
+        row.due, row.is_live, row.tries, row.first_try = posting.release, False, 0, None
+    row.revision, row.lease = row.revision + 1, None
+
+
+def failed(
+    database: Database, posting: Posting, why: str, again: datetime | None, is_locked: bool
+) -> None:
+    with database.writing() as db:
+        row = db.get_one(Score, posting.work, with_for_update=True)
+        row.failure, row.is_locked = why, is_locked
         if row.revision == posting.revision:
             row.due = again or posting.release
             row.tries, row.first_try = (posting.tries, posting.first_try) if again else (0, None)

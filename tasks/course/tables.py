@@ -150,6 +150,15 @@ class Activity(Table):
     deep_link: Mapped[Json | None]
     line_item: Mapped[Blank]
     line_items: Mapped[Blank]
+    # Whether the grader made the column. In such a one, Moodle lets a score replace a teacher's.
+    has_own_column: Mapped[Off]
+    # Whether the LMS lets its grades be read. The rest is as for the course's roster.
+    reads_grades: Mapped[Off]
+    grades_due: Mapped[datetime | None] = mapped_column(index=True)
+    grades_read: Mapped[datetime | None]
+    grades_failure: Mapped[Blank]
+    # How many of them are for people who have no work here.
+    other_grades: Mapped[Zero]
     # The published version's number, or 0.
     version: Mapped[Zero]
 
@@ -435,6 +444,16 @@ class Score(Table):
     is_doubted: Mapped[Off]
     due: Mapped[datetime | None]
     failure: Mapped[Blank]
+    is_locked: Mapped[Off]
+    differs: Mapped[Off]
+    found: Mapped[float | None]
+    overwrites: Mapped[Off]
+
+    # The number of the last attempt that Canvas was told of as a submission.
+    announced: Mapped[Zero]
+    # The share and the attempt of a post that may or may not have arrived.
+    offered: Mapped[float | None]
+    offered_attempt: Mapped[Zero]
 
     # Counts the changes that may have moved the score, so that none is missed while it is sent.
     revision: Mapped[Zero]

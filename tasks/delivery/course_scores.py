@@ -1,23 +1,27 @@
 """A course's scores, to its gradebook: each student's newest, and one at a time."""
 
 import logging
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy.exc import NoResultFound
-from sqlalchemy.orm import joinedload
 
-from tasks.course import gradebook
-from tasks.course.activities import locked, published
+from tasks.course import gradebook, read_back
 from tasks.course.database import OUTAGES, Database
 from tasks.course.gradebook import Posting
-from tasks.course.tables import Activity, Course
+from tasks.delivery.columns import ActivityColumn, column_for
 from tasks.delivery.retries import attempted, next_try
-from tasks.lti.scores import Gradebook, Score
+from tasks.lti.scores import Score
 from tasks.lti.services import RefusedError
-from tasks.outbound import Outcome, is_secure
+from tasks.outbound import Outcome
 from tasks.settings import Settings
 
 log = logging.getLogger(__name__)
+
+_LOCKED = "Moodle did not store it. The grade or its column seems to be locked."
+# After a few quick tries, in case it was a passing fault, a lock is tried this seldom.
+_QUICK_TRIES, _LOCKED_SECONDS = 3, 3600
+# So that many scores lead to one reading.
+_SOON = timedelta(seconds=1)
 
 
 def deliver(database: Database, settings: Settings, work: int, now: datetime) -> bool:
@@ -36,50 +40,55 @@ def deliver(database: Database, settings: Settings, work: int, now: datetime) ->
 
 
 def _send(database: Database, settings: Settings, posting: Posting, now: datetime) -> None:
-    given = None if posting.share is None else round(posting.share * posting.out_of, 6)
-    score = Score(posting.user, given, posting.out_of, posting.comment)
-    outcome = attempted(lambda: _post(database, posting.activity, score))
+    outcome = attempted(lambda: _to_its_column(database, posting))
     log.info("A score is %s. %s", outcome.status, outcome.detail)
+    if outcome.status == "skipped":
+        return
     if outcome.status == "delivered":
-        gradebook.delivered(database, posting)
+        if gradebook.delivered(database, posting):
+            with database.writing() as db:
+                read_back.ask_for(db, posting.activity, now + _SOON, unless_within=timedelta())
         return
     first, last = posting.first_try.timestamp(), now.timestamp()
     _, again = next_try(outcome, posting.tries, first, last, settings)
     due = None if again is None else datetime.fromtimestamp(again, UTC)
-    gradebook.failed(database, posting, outcome.detail, due)
+    gradebook.failed(database, posting, outcome.detail, due, outcome.detail == _LOCKED)
 
 
-def _post(database: Database, activity: int, score: Score) -> Outcome:
-    lms, line_item = column_for(database, activity)
+def _to_its_column(database: Database, posting: Posting) -> Outcome:
+    column = column_for(database, posting.activity)
     try:
-        lms.post_score(line_item, score)
+        return _post(database, column, posting)
     except RefusedError as error:
-        # The column may have been deleted, and can then be made again.
-        if error.status != 404 or column_for(database, activity, anew=True)[1] == line_item:
-            raise
-        return error.outcome._replace(status="pending")
+        if error.status == 500 and _is_locked(column, posting.user):
+            wait = _LOCKED_SECONDS if posting.tries >= _QUICK_TRIES else 0
+            return Outcome("pending", _LOCKED, wait)
+        if error.status == 404:
+            # The column may have been deleted, and can then be made again.
+            anew = column_for(database, posting.activity, anew=True)
+            if anew.line_item != column.line_item:
+                return error.outcome._replace(status="pending")
+        raise
+
+
+def _post(database: Database, column: ActivityColumn, taken: Posting) -> Outcome:
+    posting: Posting | None = taken
+    if column.is_overwritten and column.can_be_read:
+        posting = gradebook.checked(database, taken, column.grade_of(taken.user))
+    if posting is None:
+        return Outcome("skipped", "The gradebook has a teacher's own grade.")
+    given = None if posting.share is None else round(posting.share * posting.out_of, 6)
+    # Canvas adds each comment to the earlier ones. Moodle erases one that is not repeated.
+    is_repeat = posting.is_old_comment and column.lms.kind == "canvas"
+    comment = "" if is_repeat else posting.comment
+    submitted = posting.handed_in if posting.new_attempt else None
+    score = Score(posting.user, given, posting.out_of, comment, submitted)
+    column.lms.post_score(column.line_item, score)
     return Outcome("delivered")
 
 
-def column_for(database: Database, identifier: int, anew: bool = False) -> tuple[Gradebook, str]:
-    """The activity's gradebook and line item. Raises RefusedError."""
-    with database.reading() as db:
-        with_lms = joinedload(Activity.course).joinedload(Course.registration)
-        activity = db.get_one(Activity, identifier, options=[with_lms])
-        lms = activity.course.registration
-    service = Gradebook.of(database, lms)
-    line_item, columns = activity.line_item, activity.line_items
-    if (anew or not line_item) and is_secure(columns) and activity.link_id:
-        with database.reading() as db:
-            version = published(db, activity)
-        found = service.column(columns, activity.link_id, version.title, version.points)
-        with database.writing() as db:
-            # Another thread may have got there first, and its column has scores.
-            activity = locked(db, identifier)
-            if activity.line_item == line_item:
-                activity.line_item = found
-            line_item = activity.line_item
-    if not is_secure(line_item):
-        reason = "The LMS gave no gradebook column. Let the activity accept grades, and open it."
-        raise RefusedError(Outcome("failed", reason))
-    return service, line_item
+def _is_locked(column: ActivityColumn, user: str) -> bool:
+    """Moodle gives 500 for that as for an outage. But in an outage, reading fails too."""
+    if column.lms.kind != "moodle" or not column.can_be_read:
+        return False
+    return not isinstance(attempted(lambda: column.lms.grades(column.line_item, user)), Outcome)

@@ -19,7 +19,7 @@ from tasks.course.tables import Activity, Course, GroupName, Member, Registratio
 from tasks.lti.keys import SigningKey
 from tasks.lti.launches import CLAIM, DEEP_CLAIM, Launch
 from tasks.lti.rosters import sync
-from tasks.lti.scores import COLUMN_TAG
+from tasks.lti.scores import COLUMN_TAG, RESULT_SCOPE
 
 _JUST_NOW = timedelta(seconds=10)
 
@@ -146,6 +146,7 @@ def _linked(db: Session, course: Course, member: Member, launch: Launch, link: s
         # Moodle leaves out the line item once a link has two.
         activity.line_item = columns.lineitem or activity.line_item
         activity.line_items = columns.lineitems or ""
+        activity.reads_grades = RESULT_SCOPE in (columns.scope or ())
     return activity
 
 

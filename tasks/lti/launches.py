@@ -41,6 +41,7 @@ class Place(Claim):
 class Columns(Claim):
     lineitem: Text | None = None
     lineitems: Text | None = None
+    scope: list[str] | None = None
 
 
 class RosterClaim(Claim):

@@ -1,12 +1,14 @@
 """LTI 1.3's Assignment and Grade Services: a gradebook column, and scores in it."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
-from tasks.lti.services import Service, unreadable
+from tasks.course.policy.gradebook import Grade
+from tasks.lti.services import RefusedError, Service, unreadable
 from tasks.outbound import with_query
 
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
@@ -14,6 +16,7 @@ COLUMN_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
 RESULT_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
 COLUMN_TAG = "mark"
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+_NO_ATTEMPTS = "maximum number of allowed attempts"
 
 
 class Score(NamedTuple):
@@ -23,12 +26,30 @@ class Score(NamedTuple):
     maximum: float
     # Plain text.
     comment: str
+    # For Canvas: when it was handed in, if this is to count as a new submission.
+    submitted: datetime | None = None
+
+
+class Column(NamedTuple):
+    line_item: str
+    is_new: bool
+
+
+def _below(line_item: str, name: str) -> str:
+    parts = urlsplit(line_item)
+    return parts._replace(path=f"{parts.path.rstrip('/')}/{name}", fragment="").geturl()
 
 
 class Gradebook(Service):
     def post_score(self, line_item: str, score: Score) -> None:
-        parts = urlsplit(line_item)
-        url = parts._replace(path=f"{parts.path.rstrip('/')}/scores", fragment="").geturl()
+        try:
+            self._post(line_item, score)
+        except RefusedError as error:
+            if not score.submitted or _NO_ATTEMPTS not in str(error):
+                raise
+            self._post(line_item, score._replace(submitted=None))
+
+    def _post(self, line_item: str, score: Score) -> None:
         self._token(SCORE_SCOPE)
         body: Json = {
             "userId": score.user,
@@ -45,11 +66,23 @@ class Gradebook(Service):
         if score.comment:
             body["comment"] = score.comment
         if self.kind == "canvas":
-            # Otherwise every post uses up one of the student's attempts.
-            body[_CANVAS_SUBMISSION] = {"new_submission": False}
-        self._call(SCORE_SCOPE, url, "lis.v1.score", jsonio.dumps(body))
+            # Left unsaid, every post would use up one of the student's attempts.
+            body[_CANVAS_SUBMISSION] = {"new_submission": score.submitted is not None}
+            if score.submitted:
+                body[_CANVAS_SUBMISSION]["submitted_at"] = score.submitted.isoformat()
+        self._call(SCORE_SCOPE, _below(line_item, "scores"), "lis.v1.score", jsonio.dumps(body))
 
-    def column(self, line_items: str, link: str, label: str, points: float) -> str:
+    def grades(self, line_item: str, user: str | None = None) -> dict[str, Grade]:
+        """By the id of each person who has one."""
+        url, grades = _below(line_item, "results"), {}
+        url = with_query(url, {"user_id": user}) if user else url
+        for each in self._listed(RESULT_SCOPE, url, "lis.v2.resultcontainer"):
+            with suppress(KeyError, TypeError, ValueError):
+                maximum = float(each.get("resultMaximum") or 1) or 1
+                grades[str(each["userId"])] = Grade(float(each["resultScore"]), maximum)
+        return grades
+
+    def column(self, line_items: str, link: str, label: str, points: float) -> Column:
         """The line item of a resource link, which is made if there is none."""
         url = with_query(line_items, {"resource_link_id": link})
         listed = self._listed(COLUMN_SCOPE, url, "lis.v2.lineitemcontainer")
@@ -57,7 +90,7 @@ class Gradebook(Service):
         ours = [i for i in ours if i.get("tag") == COLUMN_TAG] or [
             i for i in ours if not i.get("tag")
         ]
-        if not ours:
+        if is_new := not ours:
             new = {
                 "label": label,
                 "scoreMaximum": points,
@@ -69,7 +102,7 @@ class Gradebook(Service):
             ]
         if not ours or not isinstance(ours[0], dict) or "id" not in ours[0]:
             raise unreadable("The gradebook's columns")
-        return str(ours[0]["id"])
+        return Column(str(ours[0]["id"]), is_new)
 
     def _listed(self, scope: str, url: str, media: str) -> list[Json]:
         listed = []

@@ -1,4 +1,4 @@
-"""Reads from each LMS what is due: courses' rosters."""
+"""Reads from each LMS what is due: courses' rosters, and activities' grades."""
 
 import threading
 from collections import Counter
@@ -10,10 +10,11 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from tasks.course import rosters
+from tasks.course import read_back, rosters
 from tasks.course.columns import right_now
 from tasks.course.database import Database
-from tasks.course.tables import Course
+from tasks.course.tables import Activity, Course
+from tasks.delivery.columns import read_grades
 from tasks.lti.rosters import sync
 
 _THREADS = 8
@@ -55,8 +56,13 @@ class LmsReader:
 
     def _due(self, now: datetime) -> list[_Due]:
         courses = select(Course.registration_id, Course.id).where(Course.roster_due <= now)
+        columns = select(Course.registration_id, Activity.id).join(Activity)
+        columns = columns.where(Activity.grades_due <= now)
         with self.database.reading() as db:
-            return [_Due(lms, each, rosters.take_due, sync) for lms, each in db.execute(courses)]
+            due = [_Due(lms, each, rosters.take_due, sync) for lms, each in db.execute(courses)]
+            for lms, each in db.execute(columns):
+                due.append(_Due(lms, each, read_back.take_due, read_grades))
+        return due
 
     def _read(self, due: _Due) -> None:
         self._guarded(due.read, self.database, due.id, right_now())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tasks.course.policy.rules import Rules
 from tasks.course.policy.scores import Score
-from tasks.course.policy.timing import held_until
+from tasks.course.policy.timing import feedback_held_until, held_until
 
 
 class Told(NamedTuple):
@@ -21,6 +21,31 @@ class Told(NamedTuple):
     due: datetime | None = None
     # Why the last try failed.
     failure: str = ""
+    # Whether that seems to be because the grade is locked.
+    is_locked: bool = False
+    # Whether the gradebook, when it was last read, held something else, and what.
+    differs: bool = False
+    found: float | None = None
+    # Whether a teacher has asked for the score to replace that.
+    overwrites: bool = False
+
+
+class Grade(NamedTuple):
+    """What a gradebook holds."""
+
+    given: float
+    maximum: float
+
+    @property
+    def share(self) -> float:
+        return round(self.given / self.maximum, 6)
+
+
+def holds(grade: Grade | None, share: float | None) -> bool:
+    """Canvas may keep only two decimal places."""
+    if grade is None or share is None:
+        return grade is None and share is None
+    return abs(grade.given - share * grade.maximum) < 0.0051
 
 
 class Delivery(StrEnum):
@@ -31,6 +56,9 @@ class Delivery(StrEnum):
     FAILED = auto()
     # The gradebook may hold something else, and it is for the teacher to send.
     UNSENT = auto()
+    LOCKED = auto()
+    # It holds something that did not come from here.
+    DIFFERS = auto()
 
 
 def share_to_hold(score: Score, rules: Rules, now: datetime) -> float | None:
@@ -38,17 +66,29 @@ def share_to_hold(score: Score, rules: Rules, now: datetime) -> float | None:
 
 
 def needs_sending(share: float | None, comment: str, told: Told) -> bool:
-    return told.must_send or share != told.share or (share is not None and comment != told.comment)
+    return not _is_in_step(share, told) or (share is not None and comment != told.comment)
+
+
+def _is_in_step(share: float | None, told: Told) -> bool:
+    return share == told.share and not told.must_send and not told.overwrites
 
 
 def delivery(score: Score, told: Told, rules: Rules, now: datetime) -> Delivery:
     """Delivered is said only of this score."""
     share, release = share_to_hold(score, rules, now), held_until(rules, now)
-    is_in_step = share == told.share and not told.must_send
+    is_in_step = _is_in_step(share, told)
     if release and score.attempts and (is_in_step or told.due == release):
         return Delivery.HELD
-    if is_in_step and not told.is_doubted:
-        return Delivery.NOTHING if share is None else Delivery.DELIVERED
-    if told.due and not is_in_step:
+    if told.is_locked and not is_in_step:
+        return Delivery.LOCKED
+    if told.due and told.due != feedback_held_until(rules, now) and not is_in_step:
         return Delivery.WAITING
-    return Delivery.FAILED if told.failure else Delivery.UNSENT
+    if told.failure and not is_in_step:
+        return Delivery.FAILED
+    if told.is_doubted:
+        return Delivery.UNSENT
+    if told.differs:
+        return Delivery.DIFFERS
+    if is_in_step:
+        return Delivery.NOTHING if share is None else Delivery.DELIVERED
+    return Delivery.UNSENT

@@ -21,7 +21,13 @@ from tasks.course.versions import Versions
 from tasks.course.views.roll import Entry, covered, roll
 
 _COLUMNS = ("id", "name", "email", "attempt", "submitted", "counts", "points", "out of", "delivery")
-_DELIVERIES = {Delivery.NOTHING: "", Delivery.DELIVERED: "delivered", Delivery.FAILED: "failed"}
+_DELIVERIES = {
+    Delivery.NOTHING: "",
+    Delivery.DELIVERED: "delivered",
+    Delivery.FAILED: "failed",
+    Delivery.LOCKED: "failed",
+    Delivery.DIFFERS: "failed The gradebook holds something else.",
+}
 
 
 def as_csv(

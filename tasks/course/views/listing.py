@@ -13,6 +13,8 @@ _ON_A_PAGE = 100
 # What needs the teacher comes first.
 _URGENCY = [
     Delivery.FAILED,
+    Delivery.LOCKED,
+    Delivery.DIFFERS,
     Delivery.UNSENT,
     Delivery.WAITING,
     Delivery.HELD,

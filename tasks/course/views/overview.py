@@ -47,7 +47,10 @@ class Overview(NamedTuple):
     groups: list[Group]
     # How many have opened it and are not in the class.
     left_out: int
+    # As they are now, which may be later than the request.
+    activity: Activity
     course: Course
+    is_canvas: bool
     # Their names.
     teachers: list[str]
     has_assistants: bool
@@ -70,7 +73,7 @@ def overview(
         staff = staff_of(db, activity.course_id)
         entries = in_figures(everyone, audience)
         counted = [entry.score.counted for entry in entries if entry.score.counted]
-        has_gradebook = activity.course.registration_id is not None
+        lms = activity.course.registration
         standing, faults = Standing.of(db, activity), _faults(db, version)
     versions = Versions(database, activity_id)
     lineage = versions.lineage(activity.version, standing.rulings)
@@ -95,13 +98,15 @@ def overview(
         waiting=sum(any(q.needs_review for q in mark.questions.values()) for mark in every_mark),
         struggling=sum(share < LOW_SHARE for share in shares),
         unfinished=sum(entry.has_opened and not entry.score.attempts for entry in entries),
-        has_gradebook=has_gradebook,
+        has_gradebook=lms is not None,
         backlog=standing.backlog(lineage, (mark.attempt for mark in every_mark)),
         deliveries=Counter(entry.delivery for entry in entries),
         faults=faults,
         groups=groups,
         left_out=len(covered(everyone, audience._replace(group=LEFT_OUT))),
+        activity=activity,
         course=activity.course,
+        is_canvas=lms is not None and lms.kind == "canvas",
         teachers=[each.label for each in staff if each.role is Role.TEACHER],
         has_assistants=any(each.role is Role.ASSISTANT for each in staff),
     )

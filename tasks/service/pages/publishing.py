@@ -11,7 +11,7 @@ from tasks.course.policy import rules
 from tasks.course.preparing import Prepared
 from tasks.course.publishing import DraftConflictError
 from tasks.course.tables import Activity
-from tasks.delivery.course_scores import column_for
+from tasks.delivery.columns import column_for
 from tasks.delivery.retries import attempted
 from tasks.lti.arrivals import deep_link_reply
 from tasks.lti.keys import signing_keys

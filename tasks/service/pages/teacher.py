@@ -15,8 +15,17 @@ from tasks.course.policy.people import EVERYONE
 from tasks.course.reopening import AttemptChange
 from tasks.course.views import export, history, one_student, overview, review
 from tasks.course.views.listing import LOW_SHARE, Listing, Order
+from tasks.service.pages.refreshing import refresh
 from tasks.service.pages.rendering import PageRoute, download, go_to, is_from_script, page
-from tasks.service.pages.site import Staff, Teacher, as_reading, in_turn, staff_page
+from tasks.service.pages.site import (
+    Staff,
+    Teacher,
+    as_reading,
+    as_submission,
+    in_turn,
+    staff_page,
+    take_turn,
+)
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 
@@ -24,8 +33,7 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 
 
 @router.get("/class")
-@in_turn(Lane.TEACHING)
-def class_page(
+async def class_page(
     request: Request,
     visit: Staff,
     group: str = "",
@@ -35,15 +43,29 @@ def class_page(
     number: Annotated[int, Query(alias="page")] = 1,
 ) -> Response:
     listing = Listing(storable(search.strip()[:200]), order, reverse, number)
-    # The page's script, while it waits for a search, must not start the next.
     audience = visit.audience_in(group)
-    asks = not is_from_script(request) and audience == EVERYONE
-    arguments = (visit.database, visit.activity.id, right_now(), listing, asks, audience)
-    view = visit.maths(overview.overview, *arguments)
-    if asks and (digests := {q.id: q.unsearched for q in view.questions if q.unsearched}):
-        searches.ask_for(visit.database, visit.activity.id, digests)
-        visit.site.loops.wake()
-    return staff_page(visit, "class", view=view, listing=listing, audience=audience, low=LOW_SHARE)
+    # The page's script, while it waits for a search, must not start the next.
+    is_polling = is_from_script(request)
+    is_fresh = is_polling or await refresh(visit)
+
+    def whole_page() -> Response:
+        asks = not is_polling and audience == EVERYONE
+        arguments = (visit.database, visit.activity.id, right_now(), listing, asks, audience)
+        view = visit.maths(overview.overview, *arguments)
+        if asks and (digests := {q.id: q.unsearched for q in view.questions if q.unsearched}):
+            searches.ask_for(visit.database, visit.activity.id, digests)
+            visit.site.loops.wake()
+        values = {"listing": listing, "audience": audience, "low": LOW_SHARE, "is_fresh": is_fresh}
+        return staff_page(visit, "class", view=view, **values)
+
+    return await take_turn(visit, Lane.TEACHING, whole_page)
+
+
+@router.post("/refresh")
+async def read_the_lms(visit: Staff) -> Response:
+    as_submission(visit)
+    await refresh(visit, is_forced=True)
+    return go_to("class")
 
 
 @router.get("/marks.csv")
@@ -119,7 +141,9 @@ def send_again(visit: Teacher) -> Response:
     one = visit.whole("work") if "work" in visit.form else None
     with visit.database.writing() as db:
         author, now = visit.member.label, right_now()
-        if one is not None:
+        if "overwrite" in visit.form:
+            gradebook.overwrite(db, visit.activity.id, one, author, now)
+        elif one is not None:
             gradebook.send_one_again(db, visit.activity.id, one, author, now)
         else:
             gradebook.send_again(db, visit.activity.id, "all" in visit.form, author, now)

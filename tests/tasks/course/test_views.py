@@ -1,11 +1,9 @@
 """What the pages say, with no database or browser."""
 
-from types import SimpleNamespace
-
 import pytest
 
-from tasks.course import records
 from tasks.course.policy.gradebook import Delivery
+from tasks.course.tables import Member
 from tasks.course.views.listing import Listing, Order, listed
 from tasks.course.views.readings import Readings, pasted
 from tasks.course.views.roll import Entry, folded
@@ -64,7 +62,7 @@ def test_pasted_latex_is_put_in_the_questions_own_language():
 
 def entries(**deliveries):
     return [
-        Entry(k, SimpleNamespace(label=name, email=""), records.NO_SCORE, None, deliveries[name])
+        Entry(Member(name=name, email=""), work=k, delivery=deliveries[name])
         for k, name in enumerate(sorted(deliveries, key=folded))
     ]
 
