@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     flower_login: SecretStr | None = None
     public_url: str | None = None
     database_url: SecretStr | None = None
+    keep_work_days: PositiveFloat | None = None
 
     @field_validator("public_url")
     @classmethod

@@ -140,7 +140,7 @@ def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
     """For each LMS, the first few students' work whose scores are to be looked at."""
     is_free = or_(Score.lease.is_(None), Score.lease <= now)
     waiting = select(Score.work_id).join(Work).join(Activity).join(Course)
-    waiting = waiting.where(Score.due <= now, is_free)
+    waiting = waiting.where(Score.due <= now, is_free, Course.archived.is_(None))
     in_turn = waiting.order_by(Score.is_live.desc(), Score.due).limit(most)
     with database.reading() as db:
         systems = db.scalars(waiting.with_only_columns(Course.registration_id).distinct()).all()

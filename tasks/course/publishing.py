@@ -85,12 +85,11 @@ def publish_edit(
     _set_draft(activity, activity.draft if draft is None else draft, author)
 
 
-def copy_quiz(
-    db: Session, original: Activity, activity_id: int, author: str, now: datetime
-) -> None:
+def copy_quiz(db: Session, original: Activity, activity_id: int, rules: Rules, author: str) -> None:
+    """`rules` may lack the closing time that they rest on, which holds results until one is set."""
     activity, version = locked(db, activity_id), published(db, original)
     _add_version(db, activity, Content(version.source, version.title, version.points), author)
-    set_rules(db, activity_id, original.rules, author, now)
+    _store_rules(db, activity, rules, author)
     _set_draft(activity, activity.draft, author)
 
 
@@ -125,7 +124,11 @@ def with_keys(rules: Rules, keys: Mapping[str, Any]) -> Rules:
 
 def as_keys(rules: Rules) -> Json:
     """For a file: those that it can hold, unless they are the defaults."""
-    changed = policy.changes(Rules(), rules)
+    if rules.closes is None:
+        # It is a copy that waits for its dates, and a file cannot say that.
+        results = Results.WITHHELD if rules.results is Results.AFTER_CLOSE else rules.results
+        rules = replace(rules, results=results, shows_feedback=Feedback.WITH_RESULTS)
+    changed = [each for each in policy.changes(Rules(), rules) if each.after != policy.NEVER]
     keys = {each.name: each.after for each in changed if each.name in RuleKeys.model_fields}
     return {name: str(value) if isinstance(value, str) else value for name, value in keys.items()}
 
@@ -139,15 +142,23 @@ def consequences_of(
 
 def set_rules(db: Session, activity_id: int, rules: Rules, author: str, now: datetime) -> None:
     activity = locked(db, activity_id)
-    if rules != activity.rules and (fault := policy.fault_in(rules)):
+    if rules == activity.rules:
+        return
+    if fault := policy.fault_in(rules):
         raise CourseError(fault, 400)
+    if (rules.opens, rules.closes) != (activity.opens, activity.closes):
+        activity.needs_dates = False
+    _store_rules(db, activity, rules, author)
+    touch(db, now, in_activity(activity_id))
+
+
+def _store_rules(db: Session, activity: Activity, rules: Rules, author: str) -> None:
     if not (changes := policy.changes(activity.rules, rules)):
         return
     for name, value in asdict(rules).items():
         setattr(activity, name, value)
-    touch(db, now, in_activity(activity_id))
     said = "; ".join(
         f"{each.label}: {in_words(each.before)} → {in_words(each.after)}" for each in changes
     )
-    note(db, activity_id, author, f"Changed the rules. {said}.")
+    note(db, activity.id, author, f"Changed the rules. {said}.")
     db.flush()

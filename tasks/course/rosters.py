@@ -65,6 +65,7 @@ def apply(db: Session, course: Course, roster: Roster, asked: datetime) -> None:
     for lms_id in roster.keys() - members.keys():
         members[lms_id] = Member(course_id=course.id, lms_id=lms_id, name="", email="")
         db.add(members[lms_id])
+    had_work = [each for each in members.values() if each.id in with_work and each.is_in_class]
     for member in members.values():
         if member.last_launch and member.last_launch > asked:
             continue
@@ -76,6 +77,8 @@ def apply(db: Session, course: Course, roster: Roster, asked: datetime) -> None:
             member.enrolment = Enrolment.LEFT
             if member.last_launch is None and member.id not in with_work:
                 db.delete(member)
+    if sum(each.has_left for each in had_work) > max(1, len(had_work) / 2):
+        course.seems_reset = True
     finish(db, course, asked, "")
 
 

@@ -69,6 +69,15 @@ class Course(Table):
     title: Mapped[Blank]
     registration: Mapped[Registration | None] = relationship()
 
+    # The ids of the courses whose teachers have let this one copy their quizzes.
+    copies_from: Mapped[Empty]
+    # For an earlier term: the LMS's id of the course, which `lms_id` gave up, and since when.
+    archive_of: Mapped[str | None]
+    archived: Mapped[datetime | None]
+    # Its start date as Moodle gives it, and whether that or the roster suggests a new term.
+    start_date: Mapped[Blank]
+    seems_reset: Mapped[Off]
+
     # Whether launches say which groups a person is in.
     has_groups: Mapped[Off]
     # Empty unless the LMS offers its roster.
@@ -148,6 +157,14 @@ class Activity(Table):
     # None from deep linking until the first launch.
     link_id: Mapped[str | None]
     deep_link: Mapped[Json | None]
+    # The link's title in the LMS, and the key that it holds, which a copy's is its original's.
+    link_title: Mapped[Blank]
+    link_key: Mapped[Blank]
+    # While it has no quiz: the ids of the activities that it may be a copy of.
+    originals: Mapped[Empty]
+    # Where its quiz came from, in words, and whether a teacher has still to give it dates.
+    copied_from: Mapped[Blank]
+    needs_dates: Mapped[Off]
     line_item: Mapped[Blank]
     line_items: Mapped[Blank]
     # Whether the grader made the column. In such a one, Moodle lets a score replace a teacher's.
@@ -192,6 +209,11 @@ class Activity(Table):
     late_penalty: Mapped[float] = mapped_column(insert_default=Rules.late_penalty)
 
     course: Mapped[Course] = relationship()
+
+    @property
+    def was_chosen_again(self) -> bool:
+        """Whether it was only written to be the new content of a link that had some."""
+        return self.link_id == f"replaced {self.key}"
 
     @property
     def rules(self) -> Rules:

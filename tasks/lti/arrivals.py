@@ -8,16 +8,17 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tasks.course import rosters
-from tasks.course.columns import right_now
+from tasks.course.copies import History, look_for_original
 from tasks.course.database import CourseError, Database
 from tasks.course.extensions import keep_lms_dates
+from tasks.course.gradebook import in_activity, touch
 from tasks.course.people import has_a_teacher, name_groups, teaches
 from tasks.course.policy.people import Enrolment, Role
 from tasks.course.publishing import copy_quiz
 from tasks.course.rosters import Person
 from tasks.course.tables import Activity, Course, GroupName, Member, Registration, Version
 from tasks.lti.keys import SigningKey
-from tasks.lti.launches import CLAIM, DEEP_CLAIM, Launch
+from tasks.lti.launches import CLAIM, DEEP_CLAIM, Launch, Place
 from tasks.lti.rosters import sync
 from tasks.lti.scores import COLUMN_TAG, RESULT_SCOPE
 
@@ -60,6 +61,9 @@ def _course(db: Session, lms: Registration, launch: Launch, now: datetime) -> Co
         course.roster_due = (course.roster_due or now) if course.roster_url else None
     if launch.is_link:
         course.has_groups = launch.variables.has_groups
+    if start_date := launch.variables.text("course_start"):
+        has_moved = bool(course.start_date) and course.start_date != start_date
+        course.start_date, course.seems_reset = start_date, has_moved or bool(course.seems_reset)
     db.add(course)
     db.flush()
     return course
@@ -101,7 +105,8 @@ def _let_in(
     role = member.role if roles.is_staff else Role.STUDENT
 
     if launch.is_link and launch.resource_link:
-        activity = _linked(db, course, member, launch, launch.resource_link.id)
+        visitor = None if role is Role.STUDENT else member
+        activity = _linked(db, course, visitor, launch, launch.resource_link, now)
         keep_lms_dates(db, activity, member, variables.dates, now)
     elif launch.deep_linking and role is Role.TEACHER:
         settings = launch.deep_linking.model_dump() | {"deployment_id": launch.deployment_id}
@@ -122,41 +127,34 @@ def _assumed_role(db: Session, course: Course, member: Member, launch: Launch) -
     return Role.TEACHER if has_taught or not has_a_teacher(db, course.id) else Role.ASSISTANT
 
 
-def _linked(db: Session, course: Course, member: Member, launch: Launch, link: str) -> Activity:
-    activity = db.scalar(select(Activity).filter_by(course_id=course.id, link_id=link))
-    named = db.scalar(select(Activity).filter_by(key=launch.variables.text("quiz")))
-    is_new_link = named is not None and named.link_id is None and named.course_id == course.id
+def _linked(
+    db: Session, course: Course, visitor: Member | None, launch: Launch, link: Place, now: datetime
+) -> Activity:
+    """`visitor` is None for a student."""
+    variables = launch.variables
+    activity = db.scalar(select(Activity).filter_by(course_id=course.id, link_id=link.id))
+    unlinked = select(Activity).filter_by(course_id=course.id, link_id=None)
+    chosen = db.scalar(unlinked.filter_by(key=variables.text("quiz")))
     if activity is None:
-        activity = named if named and is_new_link else Activity(course_id=course.id, version=0)
-        activity.link_id, activity.deep_link = link, None
+        activity = chosen or Activity(course_id=course.id, version=0)
+        activity.link_id, activity.deep_link = link.id, None
         db.add(activity)
         db.flush()
-    elif named and is_new_link and named.version:
+    elif chosen and chosen.version:
         # A teacher chose new content for an activity that already had some.
-        copy_quiz(db, named, activity.id, "Chosen again in the LMS", right_now())
-        named.link_id, named.deep_link = f"replaced {named.key}", None
-    if (
-        named
-        and named.version
-        and not activity.version
-        and _may_copy(db, named, course, member, launch)
-    ):
-        copy_quiz(db, named, activity.id, "Copied in the LMS", right_now())
+        copy_quiz(db, chosen, activity.id, chosen.rules, "Chosen again in the LMS")
+        touch(db, now, in_activity(activity.id))
+        chosen.link_id, chosen.deep_link = f"replaced {chosen.key}", None
+    activity.link_title, activity.link_key = link.title or "", variables.text("quiz")
+    if not activity.version:
+        history = History(variables.ids("context_history"), variables.ids("link_history"))
+        look_for_original(db, activity, history, visitor, now)
     if columns := launch.columns:
         # Moodle leaves out the line item once a link has two.
         activity.line_item = columns.lineitem or activity.line_item
         activity.line_items = columns.lineitems or ""
         activity.reads_grades = RESULT_SCOPE in (columns.scope or ())
     return activity
-
-
-def _may_copy(db: Session, named: Activity, course: Course, member: Member, launch: Launch) -> bool:
-    """A student can see the key in their launch, so it alone must not give the answers away."""
-    if named.course.registration_id != course.registration_id:
-        return False
-    if named.course.lms_id in (course.lms_id, *launch.variables.ids("context_history")):
-        return True
-    return teaches(db, member.lms_id, named.course_id)
 
 
 def deep_link_reply(activity: Activity, version: Version, public_url: str, key: SigningKey) -> str:

@@ -44,6 +44,7 @@ from tasks.service.pages import (
     student,
     teacher,
     trying,
+    whole_course,
 )
 from tasks.service.pages.site import Site
 from tasks.service.wire import RefusalError, refuse
@@ -59,7 +60,7 @@ log = logging.getLogger(__name__)
 _PAGES = (
     *(assets, launching, student, answering),
     *(editor, quiz_files, publishing, rules, trying, teacher, regrading),
-    *(extensions, people),
+    *(extensions, people, whole_course),
 )
 _JWKS = "/.well-known/jwks.json"
 _HANDLED = (RefusalError, HTTPException, RequestValidationError, CannotRunError, redis.RedisError)

@@ -34,7 +34,7 @@ def lenders(db: Session, teacher: Member) -> list[Lender]:
         .join(Course, Course.id == Activity.course_id)
         .join(Member, Member.course_id == Course.id)
         .where(Member.lms_id == teacher.lms_id)
-        .where(Course.registration_id == registration)
+        .where(Course.registration_id == registration, Course.archived.is_(None))
         .order_by(Activity.id.desc())
     )
     return [Lender._make(row) for member, *row in db.execute(query) if is_teaching(member)]

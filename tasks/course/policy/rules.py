@@ -1,6 +1,6 @@
 """An activity's rules, and what it means to change them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -119,6 +119,11 @@ def changes(before: Rules, after: Rules) -> list[RuleChange]:
 
 def is_closed(rules: Rules, now: datetime) -> bool:
     return rules.ends is not None and now > rules.ends
+
+
+def without_dates(rules: Rules) -> Rules:
+    """For another term. One that had an opening time stays shut until it is given a new one."""
+    return replace(rules, opens=rules.opens and NEVER, closes=None, late_until=None)
 
 
 def fault_in(rules: Rules) -> str | None:

@@ -100,6 +100,10 @@ class AttemptMark(NamedTuple):
         return bool(self.questions)
 
     @property
+    def needs_review(self) -> bool:
+        return any(each.needs_review for each in self.questions.values())
+
+    @property
     def share(self) -> float | None:
         if self.points is None or not self.out_of:
             return None

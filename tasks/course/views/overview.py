@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.reports.report import spread
 from tasks.course.activities import GRADER, published
+from tasks.course.copies import requests_to
 from tasks.course.database import Database
 from tasks.course.people import Group, groups_in, staff_of
 from tasks.course.policy.gradebook import Delivery
@@ -51,6 +52,7 @@ class Overview(NamedTuple):
     activity: Activity
     course: Course
     is_canvas: bool
+    copy_requests: int
     # Their names.
     teachers: list[str]
     has_assistants: bool
@@ -70,6 +72,7 @@ def overview(
         version, everyone = published(db, activity), roll(db, activity, now)
         members = (entry.member for entry in everyone)
         groups = groups_in(db, activity.course_id, members, audience.within)
+        copy_requests = len(requests_to(db, activity.course))
         staff = staff_of(db, activity.course_id)
         entries = in_figures(everyone, audience)
         counted = [entry.score.counted for entry in entries if entry.score.counted]
@@ -95,7 +98,7 @@ def overview(
         out_of=out_of,
         spread=spread(Counter(share * scale for share in shares), scale) if shares else [],
         questions=figures(versions, lineage, counted, standing.seen, activity.practice, searching),
-        waiting=sum(any(q.needs_review for q in mark.questions.values()) for mark in every_mark),
+        waiting=sum(mark.needs_review for mark in every_mark),
         struggling=sum(share < LOW_SHARE for share in shares),
         unfinished=sum(entry.has_opened and not entry.score.attempts for entry in entries),
         has_gradebook=lms is not None,
@@ -106,6 +109,7 @@ def overview(
         left_out=len(covered(everyone, audience._replace(group=LEFT_OUT))),
         activity=activity,
         course=activity.course,
+        copy_requests=copy_requests,
         is_canvas=lms is not None and lms.kind == "canvas",
         teachers=[each.label for each in staff if each.role is Role.TEACHER],
         has_assistants=any(each.role is Role.ASSISTANT for each in staff),

@@ -11,7 +11,7 @@ from grader.classroom.quizzes.check import MOST_DRAWS
 from grader.classroom.quizzes.findings import Finding
 from grader.classroom.text import figures
 from grader.language.table import FUNCTIONS
-from tasks.course import preparing
+from tasks.course import copies, preparing
 from tasks.course.database import CourseError
 from tasks.course.editing import additions, arranging, changes, preview, views
 from tasks.course.editing.changes import Editor
@@ -88,7 +88,9 @@ def editor_page(
         "most_figure_bytes": figures.MOST_BYTES,
     }
     if not view.source and typed is not None:
-        return page("start", starters=starters(), **values)
+        with visit.database.reading() as db:
+            originals = copies.choices(db, db.get_one(Activity, visit.activity.id), visit.member)
+        return page("start", starters=starters(), originals=originals, **values)
     if view.form is None:
         findings = _file_findings(visit, view.source) if is_checked else []
         return page("edit_file", findings=findings, **values)

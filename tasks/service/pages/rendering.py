@@ -123,8 +123,9 @@ class PageRoute(APIRoute):
                 response = _refusal(request, 404, "There is no such page.")
             if response.status_code == 303 and is_from_script(request):
                 # A script cannot see where a redirect leads without loading that page twice.
-                headers = {"Go-To": response.headers["location"]}
-                response = Response(None, 204, headers, background=response.background)
+                response.status_code = 204
+                response.headers["Go-To"] = response.headers["location"]
+                del response.headers["location"], response.headers["content-length"]
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
             return response

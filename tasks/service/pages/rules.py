@@ -48,6 +48,8 @@ def change_rules(visit: Teacher) -> Response:
         if warnings and visit.form.get("action") != "confirm":
             return _page(visit, rules, stored, warnings=warnings)
         publishing.set_rules(db, visit.activity.id, rules, visit.member.label, now)
+        # To save them with no dates is an answer too.
+        locked(db, visit.activity.id).needs_dates = False
     visit.site.loops.wake()
     return go_to("rules?saved=1")
 

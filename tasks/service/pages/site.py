@@ -46,7 +46,7 @@ _VISITOR = (
     .join_from(Member, Course)
     .join(Activity)
     .outerjoin(Registration)
-    .where(Registration.is_removed.is_not(True))
+    .where(Registration.is_removed.is_not(True), Course.archived.is_(None))
     .where(Member.key == bindparam("member"), Activity.key == bindparam("activity"))
 )
 

@@ -1,0 +1,169 @@
+"""The *Course* page and its CSV: every activity by every student."""
+
+import csv
+import io
+from collections.abc import Sequence
+from datetime import datetime
+from math import ceil
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.classroom.exports.sheets import inert
+from tasks.course.activities import published
+from tasks.course.copies import requests_to
+from tasks.course.database import Database
+from tasks.course.people import Group, group_names, groups_in, members_of, staff_of
+from tasks.course.policy.gradebook import Delivery
+from tasks.course.policy.people import LEFT_OUT, Audience, Role
+from tasks.course.tables import Activity, Course, Member
+from tasks.course.views.roll import Entry, covered, folded, roll, standing_of
+
+_ON_A_PAGE = 100
+_TROUBLES = (Delivery.FAILED, Delivery.LOCKED, Delivery.DIFFERS, Delivery.UNSENT)
+
+
+class Cell(NamedTuple):
+    work: int | None = None
+    share: float | None = None
+    # In place of a share.
+    words: str = "Not started"
+
+
+class Column(NamedTuple):
+    activity: Activity
+    title: str
+    # By the member's id.
+    cells: dict[int, Cell]
+    # How many attempts wait for a decision, and how many scores the gradebook may lack.
+    waiting: int
+    troubles: int
+
+
+class Row(NamedTuple):
+    member: Member
+    standing: str
+    cells: list[Cell]
+
+
+class Request(NamedTuple):
+    """Another course asks for this one's quizzes."""
+
+    course: Course
+    teachers: list[str]
+
+
+class CourseView(NamedTuple):
+    course: Course
+    columns: list[Column]
+    rows: list[Row]
+    students: int
+    page: int
+    pages: int
+    groups: list[Group]
+    left_out: int
+    teachers: list[str]
+    requests: list[Request]
+
+
+def course_view(
+    database: Database, course_id: int, now: datetime, audience: Audience, page: int
+) -> CourseView:
+    with database.reading() as db:
+        course, members = db.get_one(Course, course_id), members_of(db, course_id)
+        columns = _columns(db, course_id, now, audience._replace(group=""))
+        everyone = _rows(members, columns, audience._replace(group=""))
+        requests = [Request(each, _teachers(db, each.id)) for each in requests_to(db, course)]
+        groups = groups_in(db, course_id, members, audience.within)
+        teachers = _teachers(db, course_id)
+    rows = [
+        row
+        for row in everyone
+        if audience.covers(row.member.groups, row.member.is_in_class)
+        and (row.member.is_in_class or audience.group == LEFT_OUT)
+    ]
+    pages = max(1, ceil(len(rows) / _ON_A_PAGE))
+    page = min(max(1, page), pages)
+    return CourseView(
+        course=course,
+        columns=[each._replace(cells={}) for each in columns],
+        rows=rows[(page - 1) * _ON_A_PAGE : page * _ON_A_PAGE],
+        students=len(rows),
+        page=page,
+        pages=pages,
+        groups=groups,
+        left_out=sum(not row.member.is_in_class for row in everyone),
+        teachers=teachers,
+        requests=requests,
+    )
+
+
+def _teachers(db: Session, course: int) -> list[str]:
+    return [each.label for each in staff_of(db, course) if each.role is Role.TEACHER]
+
+
+def running_in(db: Session, course: int) -> list[Activity]:
+    """Those that have a link and a quiz, the oldest first."""
+    query = select(Activity).filter_by(course_id=course).order_by(Activity.id)
+    found = db.scalars(query.where(Activity.version > 0, Activity.link_id.is_not(None)))
+    return [each for each in found if not each.was_chosen_again]
+
+
+def title_of(db: Session, activity: Activity) -> str:
+    return activity.link_title or published(db, activity).title
+
+
+def _columns(db: Session, course: int, now: datetime, audience: Audience) -> list[Column]:
+    columns = []
+    for activity in running_in(db, course):
+        entries = covered(roll(db, activity, now), audience)
+        marks = (mark for entry in entries for mark in entry.score.attempts)
+        column = Column(
+            activity,
+            title_of(db, activity),
+            {entry.member.id: _cell(entry) for entry in entries if entry.has_opened},
+            waiting=sum(mark.needs_review for mark in marks),
+            troubles=sum(e.delivery in _TROUBLES for e in entries if e.member.is_in_class),
+        )
+        columns.append(column)
+    return columns
+
+
+def _cell(entry: Entry) -> Cell:
+    score = entry.score
+    words = "In review" if score.counted else "Marking…" if score.attempts else "Not submitted"
+    return Cell(entry.work, score.share, words)
+
+
+def _rows(members: Sequence[Member], columns: Sequence[Column], audience: Audience) -> list[Row]:
+    """The class, and anybody else who has opened something."""
+    rows = []
+    for member in sorted(members, key=lambda each: folded(each.label)):
+        cells = [column.cells.get(member.id, Cell()) for column in columns]
+        is_listed = member.is_in_class or any(cell.work for cell in cells)
+        if is_listed and audience.covers(member.groups, member.is_in_class):
+            rows.append(Row(member, standing_of(member), cells))
+    return rows
+
+
+def as_csv(database: Database, course: int, now: datetime, audience: Audience) -> bytes:
+    """Each score is a percentage."""
+    with database.reading() as db:
+        members, columns = members_of(db, course), _columns(db, course, now, audience)
+        names = group_names(db, course, {group for each in members for group in each.groups})
+    text = io.StringIO()
+    writer = csv.writer(text)
+    titles = (inert(f"{column.title} (%)") for column in columns)
+    writer.writerow(["id", "name", "email", "groups", "left out as", *titles])
+    for member, standing, cells in _rows(members, columns, audience):
+        groups = "; ".join(names[group] for group in member.groups)
+        about = (member.lms_id, member.name, member.email, groups, standing)
+        writer.writerow([*map(inert, about), *map(_field, cells)])
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _field(cell: Cell) -> str:
+    if cell.share is not None:
+        return f"{round(100 * cell.share, 2):g}"
+    return "" if cell.work is None else cell.words
