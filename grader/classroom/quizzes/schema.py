@@ -14,6 +14,8 @@ from pydantic import (
     Discriminator,
     Field,
     Tag,
+    TypeAdapter,
+    ValidationError,
     model_validator,
 )
 
@@ -351,7 +353,20 @@ class QuestionFile(_File, Drawing, PlainQuestion):
             # Its owner may have used a quiz's other keys for notes.
             if name not in allowed and name not in QuestionTable.key_names():
                 keys.check_not_misspelt(name, _QUESTION_FILE_KEYS)
+        allowed -= {name for name in _LATER_RULES if name in given and _is_a_note(name, given)}
         return {name: value for name, value in given.items() if name in allowed}
+
+
+# A question file could have notes under these names before they were rules.
+_LATER_RULES = ("opens", "late_until", "late_penalty", "time_limit", "shows_feedback")
+
+
+def _is_a_note(name: str, given: Json) -> bool:
+    try:
+        TypeAdapter(RuleKeys.model_fields[name].rebuild_annotation()).validate_python(given[name])
+    except ValidationError:
+        return True
+    return False
 
 
 AnyFile = QuizFile | ProblemFile | QuestionFile

@@ -8,6 +8,7 @@ from sympy.abc import t, x, y
 from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.draws import draw
+from grader.classroom.quizzes.files import read_quiz
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.text import as_markdown
 from grader.classroom.text.html import as_html
@@ -128,3 +129,11 @@ def test_a_broken_quiz_names_its_cause(top, answer, cause):
         quiz = quiz_from(f'{top}\n[[questions]]\nname = "q"\nanswer = "{answer}"')
         errors = [f for f in check(quiz, DEFAULT_LIMITS) if f.severity == "error"]
         raise FileError("; ".join(f"Question {f.question}, `{f.key}`: {f.message}" for f in errors))
+
+
+def test_a_question_files_old_note_is_not_taken_for_a_rule():
+    noted, ruled = (
+        read_quiz(f'answer = "x"\ntime_limit = {each}', DEFAULT_LIMITS, "Quiz")
+        for each in ('"a while"', 20)
+    )
+    assert (noted.rules.time_limit, ruled.rules.time_limit) == (0, 20)
