@@ -6,10 +6,10 @@ import re
 from dataclasses import fields
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from pydantic import PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from grader.limits import DEFAULT_LIMITS, Limits
@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     flower_login: SecretStr | None = None
     public_url: str | None = None
     database_url: SecretStr | None = None
-    keep_work_days: PositiveFloat | None = None
+    keep_work_days: Annotated[float, Field(gt=0, le=36_500)] | None = None
 
     @field_validator("public_url")
     @classmethod

@@ -26,6 +26,13 @@ class Kind(StrEnum):
     canvas = "canvas"
 
 
+class ChosenRole(StrEnum):
+    teacher = "teacher"
+    assistant = "assistant"
+    student = "student"
+    lms = "lms"
+
+
 def _database(data: Path, may_be_new: bool = False) -> "Database":
     from tasks.course.database import SQLITE_NAME, database_url, open_database
     from tasks.settings import load_settings
@@ -88,6 +95,23 @@ def add(
     print(f"Login URL: {public_url}/lti/login")
     print(f"Tool, redirect and content selection URL: {public_url}/lti/launch")
     print(f"Public keys: {public_url}/.well-known/jwks.json")
+    _print_needs(kind)
+
+
+def _print_needs(kind: Kind) -> None:
+    from tasks.lti.registration import SCOPES
+    from tasks.lti.variables import ASKED_FOR
+
+    print("Scopes:", *SCOPES, sep="\n  ")
+    print("Custom parameters:")
+    for name, variable in ASKED_FOR[kind].items():
+        print(f"  {name}={variable}")
+
+
+@lti.command()
+def needs(kind: Kind) -> None:
+    """Print the scopes and custom parameters that a registration should have."""
+    _print_needs(kind)
 
 
 @lti.command("list")
@@ -102,7 +126,28 @@ def list_registrations(data_dir: DataDir = DATA) -> None:
             state = ", removed" if lms.is_removed else ""
             print(f"{lms.id}: {lms.url} ({lms.kind}, client id {lms.client_id!r}{state})")
             for course in db.scalars(select(Course).filter_by(registration_id=lms.id)):
-                print(f"  course {course.id}: {course.title!r}")
+                term = f", archived {course.archived:%Y-%m-%d}" if course.archived else ""
+                print(f"  course {course.id}: {course.title!r}{term}")
+
+
+@lti.command()
+def role(
+    person: Annotated[str, Argument(help="An email, or the LMS's user id.")],
+    role: Annotated[ChosenRole, Argument(help="`lms` leaves it to the LMS again.")],
+    course: Annotated[int, Option(help="Its number in `list`.")],
+    data_dir: DataDir = DATA,
+) -> None:
+    """Set somebody's role in a course, as its teachers can under People."""
+    from tasks.course import upkeep
+    from tasks.course.policy.people import Role
+    from tasks.course.tables import Member
+
+    database = _database(data_dir)
+    [(found, _)] = upkeep.find_student(database, person, course)
+    with database.writing() as db:
+        member = db.get_one(Member, found.id)
+        member.chosen_role = None if role is ChosenRole.lms else Role(role)
+    print(f"{member.label!r} is now a course {member.role}.")
 
 
 @lti.command()
@@ -137,6 +182,28 @@ def backup(file: Path, data_dir: DataDir = DATA) -> None:
     from tasks.course.upkeep import back_up
 
     back_up(_database(data_dir), file)
+    print(f"Wrote {file}.")
+
+
+@record.command()
+def export(
+    file: Path,
+    student: Annotated[str, Option(help="An email, or the LMS's user id.")],
+    course: Annotated[int | None, Option(help="Its number in `grader lti list`.")] = None,
+    data_dir: DataDir = DATA,
+) -> None:
+    """Write all that is held on one student, as JSON.
+
+    \b
+    Example:
+      grader export ada.json --student ada@example.org
+    """
+    from tasks.course.held_data import write_held_data
+    from tasks.course.upkeep import find_student
+
+    database = _database(data_dir)
+    members = [member.id for member, _ in find_student(database, student, course)]
+    write_held_data(database, members, file)
     print(f"Wrote {file}.")
 
 

@@ -28,12 +28,16 @@ from tasks.errors import CannotRunError
 _CHECKPOINT_TRIES = 5
 
 
-def back_up(database: Database, path: Path) -> None:
-    """One moment's copy, while the service runs: a SQLite file, or pg_dump's custom format."""
+def new_private_file(path: Path) -> None:
     try:
         path.touch(0o600, exist_ok=False)
     except FileExistsError:
         raise CannotRunError(f"{path} already exists. Give a new name.") from None
+
+
+def back_up(database: Database, path: Path) -> None:
+    """One moment's copy, while the service runs: a SQLite file, or pg_dump's custom format."""
+    new_private_file(path)
     try:
         if database.is_sqlite:
             with database.engine.connect() as connection:
@@ -66,7 +70,7 @@ def find_student(database: Database, who: str, course: int | None) -> list[tuple
     query = select(Member, Course).join(Course)
     query = query.where(or_(Member.lms_id == who, func.lower(Member.email) == who.lower()))
     with database.reading() as db:
-        rows = db.execute(query.where(Course.id == course) if course else query)
+        rows = db.execute(query if course is None else query.where(Course.id == course))
         found = [(member, each) for member, each in rows]
     if not found or not who:
         raise CannotRunError(f"Nobody has the email or user id {who!r}.")

@@ -10,7 +10,7 @@ from datetime import timedelta
 import redis
 from sqlalchemy.exc import SQLAlchemyError
 
-from tasks.course import attempts, gradebook, regrades
+from tasks.course import attempts, gradebook, regrades, retention
 from tasks.course.columns import right_now
 from tasks.course.database import Database
 from tasks.delivery import course_scores
@@ -30,6 +30,7 @@ _BUSY_SECONDS = 0.05
 # Most of what was sent just before a deadline is then stored before it is acted on.
 _GRACE = timedelta(seconds=3)
 _ORDER_SECONDS = 20
+_BETWEEN_EXPIRIES = timedelta(hours=1)
 # A live score waits for at most this many others.
 _SCORES_AT_ONCE = 5 * THREADS_PER_HOST
 
@@ -44,7 +45,11 @@ class CourseLoops:
         self._regrader = Regrader(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
         self._searcher = Searcher(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
         self._reader = LmsReader(database, _survived)
-        steps = (self._close, self._mark, self._regrade, self._send_scores, self._reader.step)
+        self._next_expiry = right_now()
+        steps = (
+            *(self._close, self._mark, self._regrade),
+            *(self._send_scores, self._reader.step, self._expire),
+        )
         self._alarms: dict[Callable[[], bool], threading.Event]
         self._alarms = {step: threading.Event() for step in steps}
         self._senders = ThreadPoolExecutor(4 * THREADS_PER_HOST)
@@ -84,6 +89,14 @@ class CourseLoops:
         for attempt in attempts.overdue(self.database, right_now() - _GRACE):
             _survived(attempts.close_if_due, self.database, attempt, right_now())
             self.wake_marking()
+        return False
+
+    def _expire(self) -> bool:
+        days, now = self.dispatcher.settings.keep_work_days, right_now()
+        if days and now >= self._next_expiry:
+            self._next_expiry = now + _BETWEEN_EXPIRIES
+            if erased := retention.erase_expired(self.database, now - timedelta(days=days), now):
+                log.info("Erased %d students, whose work was past GRADER_KEEP_WORK_DAYS", erased)
         return False
 
     def _mark(self) -> bool:
