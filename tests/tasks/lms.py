@@ -10,7 +10,7 @@ import jwt
 
 from tests.rig import Receiver
 
-SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+SCOPES = tuple(f"https://purl.imsglobal.org/spec/lti-{name}/scope/" for name in ("ags", "nrps"))
 
 
 class Platform(Receiver):
@@ -47,7 +47,7 @@ class Platform(Receiver):
             issuer="tool",
             subject="tool",
         )
-        assert form["grant_type"] == "client_credentials" and form["scope"].startswith(SCOPE[:-5])
+        assert form["grant_type"] == "client_credentials" and form["scope"].startswith(SCOPES)
         assert claims["jti"] not in self.seen
         self.seen.add(claims["jti"])
         self.tokens.append(claims["jti"])

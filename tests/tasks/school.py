@@ -142,6 +142,14 @@ class Session:
         """Agrees to whatever is asked."""
         return self.followed(self.ask("publish", based_on=self.edit(source, shown)))
 
+    def moved(self, reply):
+        """To the activity whose session this reply begins."""
+        address = reply.headers.get("Go-To") or reply.url
+        self.base = address.rpartition("/")[0] + "/"
+        for each in (*reply.history, reply):
+            self.cookies.update(each.cookies)
+        return self.ask(address.removeprefix(self.base)).text
+
     def followed(self, reply):
         return (self.ask(reply.headers["Go-To"]) if "Go-To" in reply.headers else reply).text
 
@@ -200,17 +208,19 @@ class Campus(Rig):
     def address(self, user, **hint):
         return f"{self.school.url}/open?" + urlencode({"user": user, **hint})
 
-    def login(self, user, **hint):
+    def login(self, user, lms=None, **hint):
         """A browser that has logged in, its state, and the claims that the LMS would sign."""
-        browser, login = requests.Session(), {"iss": self.school.url, "login_hint": user}
+        lms = lms or self.school
+        browser, login = requests.Session(), {"iss": lms.url, "login_hint": user}
         reply = browser.post(f"{self.http}/lti/login", login, allow_redirects=False)
         given = dict(parse_qsl(urlsplit(reply.headers["location"]).query))
         times = {"iat": int(time.time()), "exp": int(time.time()) + 60}
-        return browser, given["state"], self.school.claims(given["nonce"], user, **hint) | times
+        return browser, given["state"], lms.claims(given["nonce"], user, **hint) | times
 
-    def launch(self, browser, state, claims, key=None):
-        header = {"kid": self.school.key.public["kid"]}
-        token = jwt.encode(claims, key or self.school.key.private, "RS256", header)
+    def launch(self, browser, state, claims, key=None, lms=None):
+        lms = lms or self.school
+        header = {"kid": lms.key.public["kid"]}
+        token = jwt.encode(claims, key or lms.key.private, "RS256", header)
         form = {"state": state, "id_token": token}
         return browser.post(f"{self.http}/lti/launch", form, allow_redirects=False)
 

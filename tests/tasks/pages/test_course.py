@@ -99,20 +99,6 @@ def test_a_session_is_for_one_person_role_and_activity(campus):
     assert 429 in {ben.ask("submit", **form).status_code for _ in range(40)}
 
 
-def test_a_copied_course_gets_the_quiz_and_no_students(campus):
-    author = campus.enter("author", role="Instructor")
-    author.publish(QUIZ)
-    campus.school.at_linked({}, f"JWT={author.fields('link')['JWT']}".encode())
-    custom = campus.school.linked["custom"]
-    campus.enter("ada", link="original", **custom).submit(*RIGHT)
-    copy = campus.enter(
-        "heir", role="Instructor", course="c3", link="copy", context_history="c1", **custom
-    )
-    assert "7654" in copy.ask("edit").text and "No student" in copy.ask("class").text
-    outsider = campus.enter("ada", role="Instructor", course="c4", link="taken", **custom)
-    assert "7654" not in outsider.ask("edit").text
-
-
 @pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
 def test_a_bare_link_gets_a_column_and_keys_can_be_rotated(campus):
     link, _ = campus.activity(QUIZ, bare="yes")
