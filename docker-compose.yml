@@ -68,6 +68,7 @@ services:
       <<: [*redis-url, *delivery]
       GRADER_API_KEY: ${GRADER_API_KEY:?set it in .env}
       GRADER_PUBLIC_URL: ${GRADER_PUBLIC_URL:-}
+      GRADER_KEEP_WORK_DAYS: ${GRADER_KEEP_WORK_DAYS:-}
       GRADER_DATABASE_URL: postgresql://grader:${POSTGRES_PASSWORD:-${REDIS_PASSWORD}}@postgres/grader
     depends_on:
       redis: {condition: service_healthy}
