@@ -119,12 +119,20 @@ def _let_in(
 
 def _assumed_role(db: Session, course: Course, member: Member, launch: Launch) -> Role:
     """An Instructor's, for as long as nobody says what it is."""
-    if member.assumed_role is Role.TEACHER or not launch.is_link:
+    if member.assumed_role is Role.TEACHER or _adds_an_activity(db, course, launch):
         return Role.TEACHER
     earlier = select(Course.id).filter_by(registration_id=course.registration_id)
     earlier = earlier.where(Course.lms_id.in_(launch.variables.ids("context_history")))
     has_taught = any(teaches(db, member.lms_id, each) for each in db.scalars(earlier))
     return Role.TEACHER if has_taught or not has_a_teacher(db, course.id) else Role.ASSISTANT
+
+
+def _adds_an_activity(db: Session, course: Course, launch: Launch) -> bool:
+    """By choosing content, or by being the first to open a link that has none."""
+    if not launch.is_link or launch.resource_link is None:
+        return True
+    known = select(Activity.id).filter_by(course_id=course.id, link_id=launch.resource_link.id)
+    return not launch.variables.text("quiz") and db.scalar(known) is None
 
 
 def _linked(

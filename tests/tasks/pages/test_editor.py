@@ -200,6 +200,9 @@ def test_no_typing_is_lost(campus, edit):
 
 def test_two_teachers_keep_their_work_and_choose(campus, edit):
     link, teacher = campus.activity(TWO)
+    for user in ("ann", "bob"):
+        # Somebody who has added an activity is a teacher, and not an assistant.
+        campus.enter(user, role="Instructor")
     ann, bob = edit(link, "ann"), edit(link, "bob")
     bob.click("2. Second")
     expect(bob.field("Answer")).to_have_value("7")
