@@ -66,7 +66,9 @@ def share_to_hold(score: Score, rules: Rules, now: datetime) -> float | None:
 
 
 def needs_sending(share: float | None, comment: str, told: Told) -> bool:
-    return not _is_in_step(share, told) or (share is not None and comment != told.comment)
+    """A new comment alone does not bring back a grade that somebody has changed or cleared."""
+    has_news = share is not None and comment != told.comment and not told.differs
+    return has_news or not _is_in_step(share, told)
 
 
 def _is_in_step(share: float | None, told: Told) -> bool:

@@ -118,6 +118,11 @@ class Score(NamedTuple):
     def share(self) -> float | None:
         return self.counted.share if self.counted else None
 
+    @property
+    def sittings(self) -> int:
+        """How many attempts there are, if one that was reopened counts once."""
+        return len({each.attempt.continues or each.attempt.number for each in self.attempts})
+
 
 def score(attempts: Sequence[AttemptRecord], counts: Counts, applied: Applied) -> Score:
     """Of one student's attempts, from first to last. Every page and the gradebook use this."""

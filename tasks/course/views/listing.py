@@ -63,7 +63,7 @@ class Listed(NamedTuple):
 
 _KEYS: dict[Order, Callable[[Entry], Any]] = {
     Order.NAME: lambda entry: 0,
-    Order.ATTEMPTS: lambda entry: (len(entry.score.attempts), entry.has_opened),
+    Order.ATTEMPTS: lambda entry: (entry.score.sittings, entry.has_opened),
     Order.MARK: lambda entry: (entry.score.share is None, entry.score.share),
     Order.GRADEBOOK: lambda entry: _URGENCY.index(entry.delivery),
 }
@@ -92,7 +92,7 @@ def _row(entry: Entry) -> Row:
         entry.member.label,
         standing_of(entry.member),
         entry.has_opened,
-        len(entry.score.attempts),
+        entry.score.sittings,
         mark is not None,
         mark.points if mark else None,
         mark.out_of if mark else 0,

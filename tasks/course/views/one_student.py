@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from grader.classroom.quizzes.dealing import Solutions
 from tasks.course.database import Database
@@ -15,11 +15,11 @@ from tasks.course.policy.gradebook import Delivery, Told, delivery
 from tasks.course.policy.people import EVERYONE, Audience
 from tasks.course.policy.saving import SPENT, State
 from tasks.course.policy.scores import AttemptMark, Score
-from tasks.course.tables import Attempt, Response, Work
+from tasks.course.tables import Activity, Attempt, Response, Work
 from tasks.course.tables import Score as ScoreRow
 from tasks.course.views.papers import ShownPaper
 from tasks.course.views.record import Listed, NotSubmitted, Record
-from tasks.course.views.roll import standing_of
+from tasks.course.views.roll import as_shown, standing_of
 
 
 class TeacherView(NamedTuple):
@@ -48,7 +48,7 @@ def teacher_view(
         work = db.scalars(select(Work).filter_by(id=work_id, activity_id=activity)).one()
         check_may_see(db, audience, work_id)
         member, told = work.member, db.get_one(ScoreRow, work_id).told
-        has_gradebook = work.activity.course.registration_id is not None
+        place = db.get_one(Activity, activity, options=[joinedload(Activity.course)])
     record = Record(database, activity, member.id)
     attempts = [
         (listed, _with_answers(record, attempt, listed.mark))
@@ -58,7 +58,7 @@ def teacher_view(
     shared = {each.likeness for each in responses if each.decision and each.decision.is_shared}
     with database.reading() as db:
         sharing = students_with(db, activity, shared)
-    state = delivery(record.score, told, record.rules, now) if has_gradebook else Delivery.NOTHING
+    state = as_shown(delivery(record.score, told, record.rules, now), member, place)
     kept = record.not_submitted(for_teacher=True, now=now)
     standing = [each for each in record.attempts if each.state in (State.OPEN, *SPENT)]
     return TeacherView(

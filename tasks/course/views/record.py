@@ -54,6 +54,7 @@ class NotSubmitted(NamedTuple):
     paper: ShownPaper
     # The attempt's, if this is the whole of one and not just typing that it refused.
     key: str = ""
+    has_typing: bool = True
 
 
 class Record:
@@ -147,7 +148,8 @@ class Record:
                 if not for_teacher and not (reason and attempt.has_typing):
                     continue
             paper = self._as_typed(attempt, stored_typing(attempt))
-            found.append(NotSubmitted(attempt.number, reason, None, paper, attempt.key))
+            whole = NotSubmitted(attempt.number, reason, None, paper, attempt.key)
+            found.append(whole._replace(has_typing=attempt.has_typing))
         for unsent, attempt in self.unsent:
             paper = self._as_typed(attempt, unsent.typed)
             found.append(NotSubmitted(attempt.number, unsent.reason, unsent.received, paper))

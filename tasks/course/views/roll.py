@@ -12,7 +12,7 @@ from tasks.course import records, tables
 from tasks.course.own_rules import rules_by_work
 from tasks.course.people import members_of
 from tasks.course.policy.gradebook import Delivery, Told, delivery
-from tasks.course.policy.people import LEFT_OUT, Audience
+from tasks.course.policy.people import LEFT_OUT, Audience, Role
 from tasks.course.policy.scores import Score
 from tasks.course.tables import Activity, Attempt, Member, Work
 
@@ -30,7 +30,6 @@ class Entry(NamedTuple):
 def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
     """The class, and anybody else who has opened the activity, in order of name."""
     scores = records.scores(db, activity)
-    has_gradebook = activity.course.registration_id is not None
     told_columns = (getattr(tables.Score, name) for name in Told._fields)
     query = select(Work.member_id, Work.id, *told_columns).join(tables.Score)
     rows = db.execute(query.where(Work.activity_id == activity.id))
@@ -43,13 +42,21 @@ def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
         if member.id in works:
             work, told = works[member.id]
             score = scores.get(work, records.NO_SCORE)
-            state = delivery(score, told, rules[work], now) if has_gradebook else Delivery.NOTHING
+            state = delivery(score, told, rules[work], now)
+            state = as_shown(state, member, activity)
             entry = Entry(member, work, work in opened, score, told, state)
         # With no roster, somebody who has never been here may have left the course.
         is_expected = member.is_in_class and (activity.course.roster_url or entry.work)
         if is_expected or entry.has_opened:
             entries.append(entry)
     return sorted(entries, key=lambda entry: folded(entry.member.label))
+
+
+def as_shown(state: Delivery, member: Member, activity: Activity) -> Delivery:
+    """An LMS refuses the score of a teacher who tried the quiz, which is no fault to mend."""
+    is_to_be_expected = state is Delivery.FAILED and member.role is Role.TEACHER
+    has_gradebook = activity.course.registration_id is not None
+    return state if has_gradebook and not is_to_be_expected else Delivery.NOTHING
 
 
 def covered(entries: Sequence[Entry], audience: Audience) -> list[Entry]:

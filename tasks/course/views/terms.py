@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from tasks.course.policy.saving import SPENT, State
-from tasks.course.tables import Activity, Attempt, Course, Work
+from tasks.course.tables import Activity, Attempt, Course
 from tasks.course.terms import archives_of
 from tasks.course.views.whole_course import running_in, title_of
 
@@ -15,7 +15,6 @@ class Term(NamedTuple):
     course: Course
     # Their titles, by id.
     activities: dict[int, str]
-    students: int
     submitted: int
     under_way: int
 
@@ -31,13 +30,11 @@ def terms_view(db: Session, course_id: int) -> TermsView:
 
 
 def _term(db: Session, course: Course) -> Term:
-    attempts = select(func.count(Attempt.id)).join_from(Attempt, Activity).join(Attempt.work)
+    attempts = select(func.count(Attempt.id)).join_from(Attempt, Activity)
     attempts = attempts.where(Activity.course_id == course.id)
-    students = attempts.with_only_columns(func.count(Work.member_id.distinct()))
     return Term(
         course,
         {each.id: title_of(db, each) for each in running_in(db, course.id)},
-        students=db.scalars(students).one(),
         submitted=db.scalars(attempts.where(Attempt.state.in_(SPENT))).one(),
         under_way=db.scalars(attempts.where(Attempt.state == State.OPEN, Attempt.has_typing)).one(),
     )

@@ -166,4 +166,4 @@ def as_csv(database: Database, course: int, now: datetime, audience: Audience) -
 def _field(cell: Cell) -> str:
     if cell.share is not None:
         return f"{round(100 * cell.share, 2):g}"
-    return "" if cell.work is None else cell.words
+    return cell.words

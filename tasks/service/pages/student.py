@@ -73,6 +73,9 @@ def home(visit: Anyone) -> Response:
 @in_turn(Lane.PAPER, as_reading)
 def begin(visit: Learner) -> Response:
     """Opens their next attempt, if they may have one."""
+    if not visit.activity.version:
+        words = "This activity has no quiz yet. Please come back later."
+        return page("message", 404, heading="Not ready yet", words=words)
     opened, last = visit.open_attempt(), _latest(visit)
     if last and last.id == opened:
         return go_to(f"attempt-{last.number}")

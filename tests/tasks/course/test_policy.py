@@ -217,6 +217,12 @@ def test_delivered_is_said_only_of_this_score(shares, told, rules, expected):
     assert delivery(score_of(shares), told, rules, BEFORE) is expected
 
 
+def test_a_new_comment_does_not_bring_back_a_cleared_grade():
+    assert needs_sending(1, "Well done", Told(1))
+    assert not needs_sending(1, "Well done", Told(1, differs=True))
+    assert needs_sending(0.5, "", Told(1, differs=True))
+
+
 def test_a_held_score_is_withdrawn():
     assert [share_to_hold(score_of([1]), HELD, now) for now in (BEFORE, AFTER)] == [None, 1]
     assert needs_sending(None, "", Told(1)) and not needs_sending(None, "", Told())

@@ -230,7 +230,7 @@ def test_one_page_has_the_whole_course(campus, moodle, tmp_path):
     assert "50% In review bo Listed Not started Not started" in words(page)
     ann, bo = rows_of(teacher.ask("course.csv"))
     assert list(ann.values())[3:] == ["Group 1", "", "50", "In review"]
-    assert list(bo.items())[-2:] == [("'=Week 1 (%)", ""), ("Week 2 (%)", "")]
+    assert list(bo.items())[-2:] == [("'=Week 1 (%)", "Not started"), ("Week 2 (%)", "Not started")]
     review = BeautifulSoup(page.text, "html.parser").find(string="1 attempt to review").parent
     assert "From ann" in words(teacher.moved(teacher.ask(review["href"])))
 

@@ -12,6 +12,7 @@ const bar = document.querySelector("#deadline");
 let due;
 let isClock;
 let isAsking = false;
+let askedAt = Date.now();
 
 const secondsLeft = () => (due - Date.now()) / 1000;
 
@@ -28,6 +29,7 @@ function show(milestone) {
 async function askAgain() {
   if (isAsking) return;
   isAsking = true;
+  askedAt = Date.now();
   try {
     const { milestone, is_over } = await askForJson(`deadline?attempt=${bar.dataset.attempt}`);
     const isAnswering = bar.dataset.attempt !== "0";
@@ -59,8 +61,10 @@ function inWords(left) {
 function tick() {
   const left = secondsLeft();
   document.querySelector("#countdown").textContent = inWords(left);
-  if (left <= 0) askAgain();
-  else if (left < LAST_SECONDS) save();
+  // More often towards the end, so that nobody hurries who has been given more time.
+  const pause = Math.min(Math.max(left / 4, 5), 60);
+  if (left <= 0 || (!document.hidden && Date.now() - askedAt > pause * 1000)) askAgain();
+  if (left > 0 && left < LAST_SECONDS) save();
 }
 
 export function enableDeadline() {
@@ -70,6 +74,5 @@ export function enableDeadline() {
   due = given > 0 ? Date.now() + given * 1000 : Infinity;
   tick();
   setInterval(tick, 1000);
-  setInterval(() => document.hidden || askAgain(), 60_000);
   document.addEventListener("visibilitychange", () => document.hidden || askAgain());
 }
