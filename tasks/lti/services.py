@@ -105,7 +105,7 @@ def _may_pass(reply: Reply) -> bool:
 
 
 def _refusal(reply: Reply, retry: bool, what: str = "") -> Outcome:
-    """Moodle gives its reason in the status line, then perhaps our request. Canvas uses the body."""
+    """Canvas gives its reason in the body. Moodle's is in the status line, before our request."""
     said = "" if reply.body.lstrip()[:1] == b"<" else reply.body.decode(errors="replace")
     said = _KEY_ADVICE if b"fix_jwks_alg" in reply.body else said
     reason = re.sub(r"[\s\x00-\x1f\x7f]+", " ", f"{reply.reason.partition('{')[0]} {said}").strip()[

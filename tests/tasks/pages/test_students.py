@@ -235,6 +235,18 @@ def test_a_page_notices_the_close(campus, window):
     expect(page.locator("#deadline")).to_contain_text("GMT+9")
 
 
+def test_a_timed_attempt_has_a_clock_that_runs_out(campus, window):
+    link, teacher = campus.activity("time_limit = 90\n" + SHEET)
+    page = in_own_tab(campus, window, "timed", link)
+    click(page, "Start")
+    expect(page.get_by_role("timer")).to_contain_text(re.compile(r"1:(29|30):\d\d left"))
+    page.get_by_label("entry 1").fill("2x")
+    expect(page.get_by_text("Draft saved")).to_be_visible()
+    teacher.set_rules(time_limit=0.01)
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator(".result")).to_contain_text("submitted for you when its time ended")
+
+
 def test_a_frame_with_no_cookie_offers_a_tab_and_no_other_site_can_post(campus):
     link, _ = campus.activity(SHEET)
     _, state, claims = campus.login("framed", link=link)
@@ -291,7 +303,7 @@ def test_every_page_is_accessible_on_a_phone(campus, window):
     session.publish(SHEET.replace('"2x"', '"x"') + matrix)
     session.preview()
     page = in_own_tab(campus, window, "teacher", link, width=390, role="Instructor")
-    paths = "class review edit rules try regrade history student-0".split()
+    paths = "class review edit rules try regrade history student-0 extensions course people term".split()
     for path in (*paths, session.page_of("a4")):
         page.goto(session.base + path)
         faults += faults_in(page)

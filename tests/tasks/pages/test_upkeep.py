@@ -52,6 +52,10 @@ def test_erasing_leaves_nothing_and_the_files_are_private(real_redis):
         assert campus.command("erase", "--student", "lee", "--yes").returncode == 0
         assert files_with("546372819", data) == []
 
+        campus.start_service(keep_work_days=1e-6)
+        until(lambda: other.ask("quiz").status_code == 401)
+        assert "No student has opened" in teacher.ask("class").text
+
 
 def test_a_restored_postgresql_is_not_taken_for_delivered(tmp_path):
     """SQLite's is among the steps of the stateful test."""
