@@ -303,7 +303,8 @@ def test_every_page_is_accessible_on_a_phone(campus, window):
     session.publish(SHEET.replace('"2x"', '"x"') + matrix)
     session.preview()
     page = in_own_tab(campus, window, "teacher", link, width=390, role="Instructor")
-    paths = "class review edit rules try regrade history student-0 extensions course people term".split()
+    paths = "class review edit rules try regrade history student-0".split()
+    paths += "extensions course people term".split()
     for path in (*paths, session.page_of("a4")):
         page.goto(session.base + path)
         faults += faults_in(page)
