@@ -1,7 +1,7 @@
 """Typing into an attempt and submitting it. None of this needs the quiz, or any mathematics."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
@@ -37,13 +37,21 @@ from tasks.course.tables import (
 # For one attempt. Each window that is refused leaves one.
 _MOST_UNSENT = 50
 
-_WHOLE_ATTEMPT = (
+_WHOLE = (
     select(Attempt)
-    .where(Attempt.id == bindparam("id"))
-    .options(joinedload(Attempt.responses), joinedload(Attempt.activity), joinedload(Attempt.work))
-    .options(defer(Attempt.paper))
+    .options(joinedload(Attempt.responses), joinedload(Attempt.work), defer(Attempt.paper))
     .execution_options(populate_existing=True)
 )
+_WHOLE_ATTEMPT = _WHOLE.where(Attempt.id == bindparam("id"))
+_WHOLE_ATTEMPTS = _WHOLE.where(Attempt.id.in_(bindparam("ids")))
+# One whose work is locked is passed over, so that it holds up none of the others.
+_FREE_ATTEMPTS = (
+    select(Attempt.id)
+    .join(Work)
+    .where(Attempt.key.in_(bindparam("keys")))
+    .with_for_update(of=Work, key_share=True, skip_locked=True)
+)
+_WITH_UNSENT = select(Unsent.attempt_id).where(Unsent.attempt_id.in_(bindparam("ids")))
 
 # By question id.
 Typed = Mapping[str, Any]
@@ -54,6 +62,16 @@ class Receipt(NamedTuple):
     revision: int
     deadline: datetime | None
     refusal: Refusal | None = None
+
+
+class Typing(NamedTuple):
+    """What a student's page sent."""
+
+    member: int
+    # The attempt's key.
+    attempt: str
+    fields: Mapping[str, str]
+    sending: Sending
 
 
 def field_name(question: int, cell: int) -> str:
@@ -115,7 +133,7 @@ def own_work(db: Session, activity: int, member: int) -> Work:
 
 
 def locked_attempt(db: Session, attempt: int) -> Attempt:
-    """With its responses, its work and its activity."""
+    """With its responses and its work."""
     owner = select(Work.id).join(Attempt).where(Attempt.id == attempt)
     db.execute(owner.with_for_update(of=Work, key_share=True)).one()
     return db.execute(_WHOLE_ATTEMPT, {"id": attempt}).unique().scalar_one()
@@ -131,14 +149,47 @@ def own_attempt(db: Session, activity: int, member: int, key: str) -> int:
     return db.scalars(query.where(Work.activity_id == activity, Work.member_id == member)).one()
 
 
+def free_attempts(db: Session, keys: Iterable[str]) -> list[int]:
+    """Locks the work of those that nobody else has locked."""
+    return list(db.connection().scalars(_FREE_ATTEMPTS, {"keys": list(keys)}))
+
+
 def receive(db: Session, attempt_id: int, fields: Mapping[str, str], sending: Sending) -> Receipt:
     """Takes a draft or a submission, or else keeps it for the student to read."""
     attempt = locked_attempt(db, attempt_id)
+    return _receive(db, attempt, _rules_of(db, attempt), fields, sending)
+
+
+def receive_together(db: Session, activity_id: int, sent: Sequence[Typing]) -> list[Receipt | None]:
+    """As `receive`, with a few queries for all. None for any that must be received by itself."""
+    ids = {"ids": free_attempts(db, (each.attempt for each in sent))}
+    found = {each.key: each for each in db.scalars(_WHOLE_ATTEMPTS, ids).unique()}
+    with_unsent = set(db.connection().scalars(_WITH_UNSENT, ids))
+    activity = db.get_one(Activity, activity_id)
+    rules = rules_by_work(db, activity, [each.work_id for each in found.values()])
+    receipts: list[Receipt | None] = []
+    for member, key, fields, sending in sent:
+        attempt = found.pop(key, None)
+        if attempt and (attempt.activity_id, attempt.work.member_id) == (activity_id, member):
+            own, has_unsent = rules[attempt.work_id], attempt.id in with_unsent
+            receipts.append(_receive(db, attempt, own, fields, sending, has_unsent))
+        else:
+            receipts.append(None)
+    return receipts
+
+
+def _receive(
+    db: Session,
+    attempt: Attempt,
+    rules: Rules,
+    fields: Mapping[str, str],
+    sending: Sending,
+    may_have_unsent: bool = True,
+) -> Receipt:
     stored = stored_typing(attempt)
     if any(name.startswith("choice.") for name in fields) and attempt.paper:
         fields = with_choices(fields, Paper.model_validate(attempt.paper))
     typed = {name: typed_in(fields, k, like) for k, (name, like) in enumerate(stored.items())}
-    rules = _rules_of(db, attempt)
     decided = outcome(_as_saved(db, attempt), sending, typed == stored, rules)
     if isinstance(decided, Refusal):
         _keep(db, attempt, typed, sending, decided)
@@ -146,7 +197,8 @@ def receive(db: Session, attempt_id: int, fields: Mapping[str, str], sending: Se
     if decided is Outcome.NOTHING_NEW:
         return _receipt(attempt, rules)
 
-    db.execute(delete(Unsent).filter_by(attempt_id=attempt.id, page=sending.page))
+    if may_have_unsent:
+        db.execute(delete(Unsent).filter_by(attempt_id=attempt.id, page=sending.page))
     if decided is Outcome.SAVE_AND_KEEP:
         replaced = sending._replace(page=f"revision {attempt.revision}")
         _keep(db, attempt, stored, replaced, Refusal.REPLACED)

@@ -4,8 +4,11 @@ Whatever may move a score touches its row. The sender then works the score out, 
 if it differs from what the LMS was last told.
 """
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, false, or_, select, update
 from sqlalchemy.orm import Session
@@ -15,7 +18,7 @@ from grader.messages import as_plain_text
 from tasks.course import records
 from tasks.course.activities import note
 from tasks.course.database import CourseError, Database
-from tasks.course.own_rules import rules_for
+from tasks.course.own_rules import rules_by_work
 from tasks.course.policy.gradebook import Grade, holds, needs_sending, share_to_hold
 from tasks.course.policy.rules import Results
 from tasks.course.policy.scores import AttemptMark
@@ -32,17 +35,27 @@ from tasks.course.tables import (
 )
 
 _LONGEST_COMMENT = 2000
-# Long enough to get a token, make a column, read the grade and post.
-_LEASE = timedelta(seconds=75)
-_ADDRESSEE = (
-    select(Activity, Member, Version.points, Score.revision, Registration.kind)
+# Long enough to wait for a turn, get a token, make a column, read the grade and post.
+_LEASE = timedelta(seconds=80)
+_ADDRESSEES = (
+    select(Work.activity_id, Work.id, Member.lms_id, Score.revision)
     .join_from(Score, Work)
-    .join(Activity)
-    .join(Course)
+    .join(Member)
+    .where(Work.id.in_(bindparam("works")))
+    .order_by(Work.activity_id)
+)
+_COLUMN = (
+    select(Activity, Version.points, Registration.kind)
+    .join_from(Activity, Course)
     .outerjoin(Registration)
-    .join(Member, Member.id == Work.member_id)
     .join(Version, (Version.activity_id == Activity.id) & (Version.number == Activity.version))
-    .where(Work.id == bindparam("work"))
+    .where(Activity.id == bindparam("activity"))
+)
+_LOCKED_SCORES = (
+    select(Score)
+    .where(Score.work_id.in_(bindparam("works")))
+    .order_by(Score.work_id)
+    .with_for_update()
 )
 
 
@@ -55,19 +68,19 @@ class Posting(NamedTuple):
     # None withdraws it.
     share: float | None
     out_of: float
-    comment: str
     revision: int
-    tries: int
     first_try: datetime
     # When to look again, if results or feedback are held.
     release: datetime | None
-    # Whether the LMS already has this comment.
-    is_old_comment: bool
-    overwrites: bool
+    comment: str = ""
+    # Whether the LMS already has that.
+    is_old_comment: bool = False
+    tries: int = 0
+    overwrites: bool = False
     # For Canvas: the number of an attempt that it has not been told of, or 0.
-    new_attempt: int
+    new_attempt: int = 0
     # When the attempt that counts was handed in.
-    handed_in: datetime | None
+    handed_in: datetime | None = None
 
 
 def in_activity(activity: int) -> ColumnElement[bool]:
@@ -151,47 +164,65 @@ def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
         }
 
 
-def take(database: Database, work_id: int, now: datetime) -> Posting | None:
-    """None if there is nothing to send, or another sender has it."""
+def take(database: Database, works: Sequence[int], now: datetime) -> list[Posting]:
+    """Those that need sending, and that no other sender has, in the order given."""
     with database.reading() as db:
-        activity, member, out_of, revision, lms = db.execute(_ADDRESSEE, {"work": work_id}).one()
-        rules = rules_for(db, activity, member.id)
-        score = records.score_of(db, activity, work_id)
-        share, release = share_to_hold(score, rules, now), feedback_held_until(rules, now)
-        counted = score.counted if share is not None else None
-        comment = _comment(db, counted) if counted and not release else ""
-        latest, handed_in = 0, None
-        if counted and lms == "canvas":
-            latest = max(each.attempt.number for each in score.attempts if each.is_marked)
-            handed_in = db.scalar(select(Attempt.handed_in).filter_by(id=counted.attempt.id))
+        rows = db.connection().execute(_ADDRESSEES, {"works": works}).all()
+        wanted = {
+            posting.work: posting
+            for activity, own in groupby(rows, itemgetter(0))
+            for posting in _as_they_should_be(db, activity, list(own), now)
+        }
     with database.writing() as db:
-        row = db.get_one(Score, work_id, with_for_update=True)
-        if row.revision != revision or (row.lease and row.lease > now):
-            return None
-        row.revision += 1
-        # It is no reason to erase a grade.
-        row.overwrites = row.overwrites and share is not None
-        new_attempt = latest if latest > row.announced else 0
-        if not new_attempt and not needs_sending(share, comment, row.told):
-            row.due, row.is_live, row.failure = release, False, ""
-            return None
-        row.must_send, row.lease = True, now + _LEASE
-        return Posting(
-            work=work_id,
-            activity=activity.id,
-            user=member.lms_id,
-            share=share,
-            out_of=out_of,
-            comment=comment,
-            revision=row.revision,
-            tries=row.tries + 1,
-            first_try=row.first_try or now,
-            release=release,
-            is_old_comment=comment == row.comment,
-            overwrites=row.overwrites,
-            new_attempt=new_attempt,
-            handed_in=handed_in,
-        )
+        found = db.scalars(_LOCKED_SCORES, {"works": list(wanted)})
+        taken = {row.work_id: _taken(row, wanted[row.work_id], now) for row in found}
+    return [posting for work in works if (posting := taken.get(work))]
+
+
+def _as_they_should_be(
+    db: Session, activity_id: int, students: Sequence[Any], now: datetime
+) -> Iterator[Posting]:
+    activity, out_of, lms = db.execute(_COLUMN, {"activity": activity_id}).one()
+    works = [work for _, work, _, _ in students]
+    rules = rules_by_work(db, activity, works)
+    scores = records.scores(db, activity, Attempt.work_id.in_(works))
+    counting = (score.counted for score in scores.values() if score.counted)
+    marks = records.Marks(db, (mark for each in counting for mark in each.questions.values()))
+    for _, work, user, revision in students:
+        score = scores.get(work, records.NO_SCORE)
+        share = share_to_hold(score, rules[work], now)
+        release = feedback_held_until(rules[work], now)
+        posting = Posting(work, activity_id, user, share, out_of, revision, now, release)
+        counted = score.counted if share is not None else None
+        if counted and not release:
+            posting = posting._replace(comment=_comment(db, counted, marks))
+        if counted and lms == "canvas":
+            posting = posting._replace(
+                new_attempt=max(each.attempt.number for each in score.attempts if each.is_marked),
+                handed_in=db.scalar(select(Attempt.handed_in).filter_by(id=counted.attempt.id)),
+            )
+        yield posting
+
+
+def _taken(row: Score, posting: Posting, now: datetime) -> Posting | None:
+    if row.revision != posting.revision or (row.lease and row.lease > now):
+        return None
+    row.revision += 1
+    # It is no reason to erase a grade.
+    row.overwrites = row.overwrites and posting.share is not None
+    new_attempt = posting.new_attempt if posting.new_attempt > row.announced else 0
+    if not new_attempt and not needs_sending(posting.share, posting.comment, row.told):
+        row.due, row.is_live, row.failure = posting.release, False, ""
+        return None
+    row.must_send, row.lease = True, now + _LEASE
+    return posting._replace(
+        revision=row.revision,
+        tries=row.tries + 1,
+        first_try=row.first_try or now,
+        is_old_comment=posting.comment == row.comment,
+        overwrites=row.overwrites,
+        new_attempt=new_attempt,
+    )
 
 
 def checked(database: Database, posting: Posting, grade: Grade | None) -> Posting | None:
@@ -216,18 +247,29 @@ def checked(database: Database, posting: Posting, grade: Grade | None) -> Postin
         return posting
 
 
-def delivered(database: Database, posting: Posting) -> bool:
-    """Whether the gradebook had something else, which it may have kept."""
+def delivered(database: Database, postings: Sequence[Posting]) -> set[int]:
+    """Gives the activities whose gradebook had something else, which it may have kept."""
+    sent, doubtful = {posting.work: posting for posting in postings}, set()
     with database.writing() as db:
-        row = db.get_one(Score, posting.work, with_for_update=True)
-        row.share = posting.share
-        if posting.share is not None:
-            row.comment = posting.comment
-        row.announced = max(row.announced, posting.new_attempt)
-        row.must_send, row.is_doubted, row.is_locked, row.failure = False, False, False, ""
-        row.offered, row.overwrites = None, row.overwrites and not posting.overwrites
-        _finish(row, posting)
-        return row.differs
+        for row in db.scalars(_LOCKED_SCORES, {"works": list(sent)}):
+            posting = sent[row.work_id]
+            row.share = posting.share
+            if posting.share is not None:
+                row.comment = posting.comment
+            row.announced = max(row.announced, posting.new_attempt)
+            row.must_send, row.is_doubted, row.is_locked, row.failure = False, False, False, ""
+            row.offered, row.overwrites = None, row.overwrites and not posting.overwrites
+            _finish(row, posting)
+            if row.differs:
+                doubtful.add(posting.activity)
+    return doubtful
+
+
+def put_back(database: Database, postings: Sequence[Posting]) -> None:
+    """For those that there was no time to try."""
+    with database.writing() as db:
+        for row in db.scalars(_LOCKED_SCORES, {"works": [each.work for each in postings]}):
+            row.lease = None
 
 
 def _finish(row: Score, posting: Posting) -> None:
@@ -256,8 +298,8 @@ def set_aside(database: Database, work: int, why: str) -> None:
         db.execute(change.values(due=None, lease=None, must_send=True, failure=why))
 
 
-def _comment(db: Session, counted: AttemptMark) -> str:
-    marks = records.Marks(db, counted.questions.values()).by_question(counted.questions)
+def _comment(db: Session, counted: AttemptMark, known: records.Marks) -> str:
+    marks = known.by_question(counted.questions)
     said = {question: as_plain_text(mark.words) for question, mark in marks.items() if mark.words}
     titles = _titles(db, counted.attempt.id) if said and len(marks) > 1 else {}
     lines = (f"{titles[each]}: {words}" if titles else words for each, words in said.items())

@@ -2,39 +2,56 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader.errors import internal_error
 from grader.marking import markings
 from grader.syntax.jsonio import Json
-from tasks.course.attempts import locked_attempt
 from tasks.course.database import Database
 from tasks.course.decisions import apply_assistants_decisions
 from tasks.course.gradebook import touch
 from tasks.course.orders import Item, RegradeOrder
 from tasks.course.policy.saving import State
-from tasks.course.tables import Attempt, Marking, Regrade, RegradeState, Score
+from tasks.course.tables import Attempt, Marking, Regrade, RegradeState, Score, Work
+
+_THESE = Attempt.id.in_(bindparam("ids"))
+# In order, so that two of these cannot wait for each other.
+_LOCK_WORKS = (
+    select(Work.id)
+    .where(Work.id.in_(select(Attempt.work_id).where(_THESE)))
+    .order_by(Work.id)
+    .with_for_update(key_share=True)
+)
+_STILL_SUBMITTED = select(Attempt.id, Attempt.key, Attempt.revision, Attempt.work_id).where(
+    _THESE, Attempt.state == State.SUBMITTED
+)
+_NOW_MARKED = update(Attempt).where(_THESE).values(state=State.MARKED)
 
 
-def keep_first(
-    database: Database,
-    attempt_id: int,
-    items: Sequence[Item],
-    replies: Sequence[bytes],
-    now: datetime,
-) -> None:
-    rows = [row for _, row in _rows(items, replies)]
+class Marked(NamedTuple):
+    attempt: int
+    items: Sequence[Item]
+    replies: Sequence[bytes]
+
+
+def keep_first(database: Database, results: Sequence[Marked], now: datetime) -> None:
+    """An attempt that has changed since its order, or has been erased, is passed over."""
+    rows = {each.attempt: [row for _, row in _rows(each.items, each.replies)] for each in results}
+    ordered = {(item.attempt, item.revision) for each in results for item in each.items}
+    ids = {"ids": list(rows)}
     with database.writing() as db:
-        attempt = locked_attempt(db, attempt_id)
-        is_same = all(_is_for(item, attempt.key, attempt.revision) for item in items)
-        if attempt.state is State.SUBMITTED and is_same:
-            _insert(db, rows)
-            attempt.state = State.MARKED
-            if any(row["share"] is None for row in rows):
-                apply_assistants_decisions(db, attempt)
-            touch(db, now, Score.work_id == attempt.work_id, is_live=True)
+        db.connection().execute(_LOCK_WORKS, ids).all()
+        found = db.connection().execute(_STILL_SUBMITTED, ids)
+        works = {each.id: each.work_id for each in found if (each.key, each.revision) in ordered}
+        _insert(db, [row for attempt in works for row in rows[attempt]])
+        db.connection().execute(_NOW_MARKED, {"ids": list(works)})
+        for attempt in works:
+            if any(row["share"] is None for row in rows[attempt]):
+                apply_assistants_decisions(db, db.get_one(Attempt, attempt))
+        touch(db, now, Score.work_id.in_(works.values()), is_live=True)
 
 
 def keep_regraded(
@@ -59,10 +76,6 @@ def keep_regraded(
         if not part.attempts:
             regrade.status = RegradeState.READY
     return True
-
-
-def _is_for(item: Item, attempt: str, revision: int) -> bool:
-    return (item.attempt, item.revision) == (attempt, revision)
 
 
 def _insert(db: Session, rows: list[Json]) -> None:

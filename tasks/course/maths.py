@@ -1,12 +1,17 @@
 """How a command has mathematics done: in another process, and outside any transaction."""
 
-from collections.abc import Callable
-from typing import ParamSpec, Protocol, TypeVar
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Generic, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from tasks.course.database import CourseError
 
 P = ParamSpec("P")
 T = TypeVar("T")
+A = TypeVar("A")
+
+_SLOW_SECONDS = 0.25
 
 
 class OverrunError(CourseError):
@@ -17,3 +22,21 @@ class OverrunError(CourseError):
 class Maths(Protocol):
     def __call__(self, work: Callable[P, T], /, *arguments: P.args, **named: P.kwargs) -> T:
         """What `work` gives or raises. Raises OverrunError if it had to be stopped."""
+
+
+class Share(NamedTuple, Generic[T]):
+    """One student's part of work that was done for several."""
+
+    # None if it failed. Doing it alone then tells why.
+    result: T | None
+    is_slow: bool
+
+
+def for_each(work: Callable[[A], T], arguments: Iterable[A]) -> list[Share[T]]:
+    shares = []
+    for argument in arguments:
+        result, began = None, time.process_time()
+        with suppress(Exception):
+            result = work(argument)
+        shares.append(Share(result, time.process_time() - began > _SLOW_SECONDS))
+    return shares

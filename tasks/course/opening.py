@@ -69,7 +69,7 @@ def open_attempt(
         problem = redraw if activity.practice else None
         goes_on = last if step.move is Move.GO_ON else None
         is_dealt = goes_on and (
-            goes_on.has_typing or (problem is None and _is_current(goes_on, activity))
+            goes_on.has_typing or (problem is None and is_current(goes_on, activity))
         )
         if goes_on and is_dealt and not is_starting:
             return goes_on.id
@@ -159,7 +159,7 @@ def start_afresh(database: Database, maths: Maths, activity_id: int) -> None:
                 locked_attempt(db, attempt.id).has_typing = False
 
 
-def _is_current(attempt: Attempt, activity: Activity) -> bool:
+def is_current(attempt: Attempt, activity: Activity) -> bool:
     return attempt.version == activity.version and attempt.paper is not None
 
 

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import Select, bindparam, func, or_, select
+from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import Session
 
 from tasks.course.policy.extensions import Grant, last_close, own_rules
@@ -17,15 +19,24 @@ _EXTENSIONS = select(Extension).where(
     Extension.course_id == bindparam("course"),
     or_(Extension.activity_id.is_(None), Extension.activity_id == bindparam("activity")),
 )
-_FOR_ONE = _EXTENSIONS.where(
-    or_(Extension.member_id.is_(None), Extension.member_id == bindparam("member"))
+_FOR_SOME = _EXTENSIONS.where(
+    or_(Extension.member_id.is_(None), Extension.member_id.in_(bindparam("members")))
 )
 _AT_THIS_ACTIVITY = (Work.member_id == Member.id) & (Work.activity_id == bindparam("activity"))
-_STUDENT = (
-    select(Member.groups, Work.given_back)
-    .outerjoin(Work, _AT_THIS_ACTIVITY)
-    .where(Member.id == bindparam("member"))
+_STUDENTS = select(Member.id, Member.groups, Work.id, Work.given_back).outerjoin(
+    Work, _AT_THIS_ACTIVITY
 )
+_BY_MEMBER = _STUDENTS.where(Member.id.in_(bindparam("members")))
+_BY_WORK = _STUDENTS.where(Work.id.in_(bindparam("works")))
+_WITH_WORK = _STUDENTS.where(Work.activity_id == bindparam("activity"))
+# For more students than this, the whole class's are loaded.
+_MOST_NAMED = 500
+
+
+class Own(NamedTuple):
+    member: int
+    work: int | None
+    rules: Rules
 
 
 class _Grants:
@@ -45,25 +56,38 @@ def extensions_at(db: Session, activity: Activity) -> Sequence[Extension]:
     return db.scalars(_EXTENSIONS, {"course": activity.course_id, "activity": activity.id}).all()
 
 
+def _own(
+    db: Session, activity: Activity, students: Select[*tuple[Any, ...]], **which: list[int]
+) -> list[Own]:
+    given = {"course": activity.course_id, "activity": activity.id}
+    rows = db.connection().execute(students, given | which).all()
+    members = {"members": [member for member, *_ in rows]}
+    extensions = db.scalars(_FOR_SOME, given | members) if which else extensions_at(db, activity)
+    rules, grants = activity.rules, _Grants(extensions)
+    return [
+        Own(member, work, own_rules(rules, grants.of(member, groups), given_back or 0))
+        for member, groups, work, given_back in rows
+    ]
+
+
+def for_members(db: Session, activity: Activity, members: Iterable[int]) -> list[Own]:
+    """One who has been erased is left out."""
+    return _own(db, activity, _BY_MEMBER, members=list(members))
+
+
 def rules_for(db: Session, activity: Activity, member: int) -> Rules:
-    given = {"course": activity.course_id, "activity": activity.id, "member": member}
-    groups, given_back = db.connection().execute(_STUDENT, given).one()
-    grants = _Grants(db.scalars(_FOR_ONE, given)).of(member, groups)
-    return own_rules(activity.rules, grants, given_back or 0)
+    for own in for_members(db, activity, [member]):
+        return own.rules
+    raise NoResultFound
 
 
 def rules_by_work(db: Session, activity: Activity, works: Collection[int]) -> dict[int, Rules]:
     """For these at least."""
-    if len(works) == 1:
-        [work] = works
-        return {work: rules_for(db, activity, db.get_one(Work, work).member_id)}
-    rules, grants = activity.rules, _Grants(extensions_at(db, activity))
-    query = select(Work.id, Work.given_back, Member.id, Member.groups).join(Member)
-    rows = db.execute(query.where(Work.activity_id == activity.id))
-    return {
-        work: own_rules(rules, grants.of(member, groups), given_back)
-        for work, given_back, member, groups in rows
-    }
+    if len(works) > _MOST_NAMED:
+        found = _own(db, activity, _WITH_WORK)
+    else:
+        found = _own(db, activity, _BY_WORK, works=list(works))
+    return {each.work: each.rules for each in found if each.work}
 
 
 def last_deadline(db: Session, activity: Activity) -> datetime:

@@ -1,7 +1,13 @@
-"""A course's scores, to its gradebook: each student's newest, and one at a time."""
+"""A course's scores, to its gradebook: each student's newest, a few students at a time."""
 
 import logging
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import TypeVar
 
 from sqlalchemy.exc import NoResultFound
 
@@ -9,14 +15,18 @@ from tasks.course import gradebook, read_back
 from tasks.course.database import OUTAGES, Database
 from tasks.course.gradebook import Posting
 from tasks.delivery.columns import ActivityColumn, column_for
-from tasks.delivery.retries import attempted, next_try
+from tasks.delivery.retries import THREADS_PER_HOST, attempted, next_try
 from tasks.lti.scores import Score
 from tasks.lti.services import RefusedError
 from tasks.outbound import Outcome
 from tasks.settings import Settings
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
+# No post begins later than this after its group, so that a slow LMS outlasts no lease.
+_GROUP_SECONDS = 5
+_OUR_FAULT = "The grader failed on this score."
 _LOCKED = "Moodle did not store it. The grade or its column seems to be locked."
 # After a few quick tries, in case it was a passing fault, a lock is tried this seldom.
 _QUICK_TRIES, _LOCKED_SECONDS = 3, 3600
@@ -24,39 +34,78 @@ _QUICK_TRIES, _LOCKED_SECONDS = 3, 3600
 _SOON = timedelta(seconds=1)
 
 
-def deliver(database: Database, settings: Settings, work: int, now: datetime) -> bool:
-    """Gives True, as there may be more to send."""
-    try:
-        if posting := gradebook.take(database, work, now):
-            _send(database, settings, posting, now)
-    except NoResultFound:
-        pass  # The student was erased.
-    except OUTAGES:
-        raise
-    except Exception:
-        log.exception("A score could not be sent, and is set aside")
-        gradebook.set_aside(database, work, "The grader failed on this score.")
+def deliver(database: Database, settings: Settings, works: Sequence[int], now: datetime) -> bool:
+    """These are one LMS's. Gives True, as there may be more to send."""
+    postings = _taken(database, works, now)
+    last_call = time.monotonic() + _GROUP_SECONDS
+    activities = {posting.activity for posting in postings}
+    columns = {each: _unless_it_fails(partial(column_for, database, each)) for each in activities}
+
+    def send(posting: Posting) -> Outcome | None:
+        if time.monotonic() > last_call and posting is not postings[0]:
+            return None
+        if isinstance(column := columns[posting.activity], Outcome):
+            return column
+        return _unless_it_fails(partial(_to_its_column, database, column, posting))
+
+    # The first goes alone, since it may have to get a token or make the column again.
+    outcomes = list(map(send, postings[:1]))
+    with ThreadPoolExecutor(THREADS_PER_HOST) as threads:
+        outcomes += threads.map(send, postings[1:])
+    _record(database, settings, list(zip(postings, outcomes, strict=True)), now)
     return True
 
 
-def _send(database: Database, settings: Settings, posting: Posting, now: datetime) -> None:
-    outcome = attempted(lambda: _to_its_column(database, posting))
-    log.info("A score is %s. %s", outcome.status, outcome.detail)
-    if outcome.status == "skipped":
-        return
-    if outcome.status == "delivered":
-        if gradebook.delivered(database, posting):
+def _taken(database: Database, works: Sequence[int], now: datetime) -> list[Posting]:
+    try:
+        return gradebook.take(database, works, now)
+    except OUTAGES:
+        raise
+    except Exception:
+        if len(works) > 1:
+            return [posting for work in works for posting in _taken(database, [work], now)]
+        log.exception("A score could not be worked out, and is set aside")
+        gradebook.set_aside(database, works[0], _OUR_FAULT)
+        return []
+
+
+def _unless_it_fails(send: Callable[[], T]) -> T | Outcome:
+    try:
+        return attempted(send)
+    except NoResultFound:
+        return Outcome("skipped", "Its student or its course was erased.")
+    except OUTAGES:
+        return Outcome("pending", "The grader's database was away.")
+    except Exception:
+        log.exception("A score could not be sent, and is set aside")
+        return Outcome("failed", _OUR_FAULT)
+
+
+def _record(
+    database: Database,
+    settings: Settings,
+    results: Sequence[tuple[Posting, Outcome | None]],
+    now: datetime,
+) -> None:
+    sent = [each for each, outcome in results if outcome and outcome.status == "delivered"]
+    if sent:
+        log.info("Scores delivered: %d", len(sent))
+        for activity in gradebook.delivered(database, sent):
             with database.writing() as db:
-                read_back.ask_for(db, posting.activity, now + _SOON, unless_within=timedelta())
-        return
-    first, last = posting.first_try.timestamp(), now.timestamp()
-    _, again = next_try(outcome, posting.tries, first, last, settings)
-    due = None if again is None else datetime.fromtimestamp(again, UTC)
-    gradebook.failed(database, posting, outcome.detail, due, outcome.detail == _LOCKED)
+                read_back.ask_for(db, activity, now + _SOON, unless_within=timedelta())
+    if untried := [posting for posting, outcome in results if outcome is None]:
+        gradebook.put_back(database, untried)
+    for posting, outcome in results:
+        if outcome and outcome.status in ("pending", "failed"):
+            log.info("A score is %s. %s", outcome.status, outcome.detail)
+            first, last = posting.first_try.timestamp(), now.timestamp()
+            _, again = next_try(outcome, posting.tries, first, last, settings)
+            due = None if again is None else datetime.fromtimestamp(again, UTC)
+            with suppress(NoResultFound):
+                gradebook.failed(database, posting, outcome.detail, due, outcome.detail == _LOCKED)
 
 
-def _to_its_column(database: Database, posting: Posting) -> Outcome:
-    column = column_for(database, posting.activity)
+def _to_its_column(database: Database, column: ActivityColumn, posting: Posting) -> Outcome:
     try:
         return _post(database, column, posting)
     except RefusedError as error:

@@ -15,6 +15,7 @@ from grader.marking.comparisons import Outcome, carry_out
 from tasks.queue.steps import CASES, CELLS, PLANS, Step, dispatcher, part_name
 from tasks.queue.watchdog import CrashTracingWatchdog, NotQuickError, Watchdog
 from tasks.settings import load_settings
+from tasks.store.jobs import OF_MANY
 from tasks.store.queues import LIVE, SLOW
 
 # These are all CPU seconds. After this long a subtask stores what it has and goes to the back.
@@ -63,7 +64,9 @@ def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], b
     comparison_at = plans.first_comparison if stage == CELLS else plans.second_comparison
     spent, budget = step.input.spent, _COMPARISONS_PER_SUBMISSION * seconds
     hurried = step.input.queue == LIVE and _has_slow_queue()
-    if hurried and sum(spent.values()) > _QUICK_JOB_SECONDS:
+    # In a slice of attempts, each response has the time that a whole job would.
+    is_slice = step.input.kind in OF_MANY
+    if hurried and not is_slice and sum(spent.values()) > _QUICK_JOB_SECONDS:
         return [], True
     watchdog = Watchdog(seconds)
     if step.input.tries > 1:
@@ -77,14 +80,16 @@ def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], b
         for index in indices:
             plan, before = steps[index][0], watchdog.used
             watchdog.start_comparison(index, budget - spent.get(plan, 0))
+            if hurried and is_slice:
+                watchdog.allow_quick(_QUICK_JOB_SECONDS - spent.get(plan, 0) - spending[plan])
             made.append(carry_out(comparison_at(steps[index]), watchdog))
             if watchdog.used > before + 0.001:
                 spending[plan] += watchdog.used - before
                 if watchdog.used > _PACK_SECONDS:
                     break
         too_slow = False
-    if spending:
-        step.jobs.spend(step.job, spending)
+    if charged := {plan: seconds for plan, seconds in spending.items() if seconds}:
+        step.jobs.spend(step.job, charged)
     return made, too_slow
 
 

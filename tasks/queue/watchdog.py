@@ -56,6 +56,10 @@ class Watchdog(Guard):
         """`budget` is what its submission has left."""
         self._generous_until = self.used + min(budget, 2 * self.seconds + 4)
 
+    def allow_quick(self, seconds: float) -> None:
+        """From now, in place of what `watching` allowed."""
+        self._quick = self.used + seconds
+
     def run(self, otherwise: T, work: Callable[..., T], *arguments: Any) -> T:
         if self.used > self._generous_until + self.seconds:
             return otherwise

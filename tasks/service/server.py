@@ -1,6 +1,7 @@
 """The application, its guard, and `grader serve`."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -165,6 +166,9 @@ def run_service(
                 trial(site)
             else:
                 log.info("Listening at %s, with Redis at %s", address, without_login(url))
+            # What was imported stays, so the collector need not go through it again.
+            gc.freeze()
+            gc.set_threshold(20_000, 10, 10)
             server = uvicorn.Server(config)
             threading.Thread(target=_stop_after, args=(started.ended, server), daemon=True).start()
             server.run([listener])

@@ -174,11 +174,18 @@ class JobStore:
         status = self.client.hget(job_key(job), "status")
         return status.decode() if status else None
 
-    def statuses(self, jobs: Sequence[str]) -> list[str | None]:
+    def states(self, jobs: Sequence[str]) -> list[tuple[str | None, str]]:
+        """Each one's status, which is None if there is no such job, and its queue."""
         pipeline = self.client.pipeline(transaction=False)
         for job in jobs:
-            pipeline.hget(job_key(job), "status")
-        return [status.decode() if status else None for status in pipeline.execute()]
+            pipeline.hmget(job_key(job), "status", "queue")
+        found = pipeline.execute()
+        return [(status and status.decode(), (queue or b"").decode()) for status, queue in found]
+
+    def claim_names(self, names: Sequence[str], owner: str, most: int) -> set[str]:
+        """The first few that nobody else holds. A claim lasts a few seconds unless made again."""
+        found = self.run(scripts.CLAIM_NAMES, owner, most, *names) if names else ()
+        return {name.decode() for name in found}
 
     def kind(self, job: str) -> str:
         return str((self.client.hget(job_key(job), "kind") or b"").decode())

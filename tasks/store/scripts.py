@@ -249,3 +249,30 @@ redis.call('HSET', batch, 'status', 'cancelled')
 return 1
 """
 )
+
+# ARGV: the owner, how many to take, and the names.
+CLAIM_NAMES = """
+local taken = {}
+for i = 3, #ARGV do
+  if #taken >= tonumber(ARGV[2]) then break end
+  local key = 'grader:claim:' .. ARGV[i]
+  local holder = redis.call('GET', key)
+  if not holder or holder == ARGV[1] then
+    if redis.call('PTTL', key) < 2000 then redis.call('SET', key, ARGV[1], 'PX', 3000) end
+    taken[#taken + 1] = ARGV[i]
+  end
+end
+return taken
+"""
+
+# ARGV: names, each with the milliseconds that it is charged. Gives how many each then owes.
+CHARGE = """
+local owed = {}
+for i = 1, #ARGV, 2 do
+  local key = 'grader:limit:' .. ARGV[i]
+  local debt = math.max(redis.call('PTTL', key), 0) + tonumber(ARGV[i + 1])
+  redis.call('SET', key, '', 'PX', debt)
+  owed[#owed + 1] = debt
+end
+return owed
+"""

@@ -26,19 +26,20 @@ from tasks.workers.news import MarkingNews
 log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 1.0
-_BUSY_SECONDS = 0.05
+_BUSY_SECONDS = 0.03
 # Most of what was sent just before a deadline is then stored before it is acted on.
 _GRACE = timedelta(seconds=3)
 _ORDER_SECONDS = 20
 _BETWEEN_EXPIRIES = timedelta(hours=1)
 # A live score waits for at most this many others.
-_SCORES_AT_ONCE = 5 * THREADS_PER_HOST
+_SCORES_AT_ONCE = 10 * THREADS_PER_HOST
+_SYSTEMS_AT_ONCE = 8
 
 
 class CourseLoops:
     def __init__(self, database: Database, dispatcher: Dispatcher) -> None:
         self.database, self.dispatcher = database, dispatcher
-        self.news = MarkingNews()
+        self._news = MarkingNews()
         self._stopping = False
         self._for_marking, self._for_regrades = Helpers(1), Helpers(1, niceness=10)
         self._marker = AttemptMarker(database, dispatcher, self._for_marking.within(_ORDER_SECONDS))
@@ -52,9 +53,9 @@ class CourseLoops:
         )
         self._alarms: dict[Callable[[], bool], threading.Event]
         self._alarms = {step: threading.Event() for step in steps}
-        self._senders = ThreadPoolExecutor(4 * THREADS_PER_HOST)
-        # The work whose score is being sent, and its LMS.
-        self._sending: dict[int, int] = {}
+        self._senders = ThreadPoolExecutor(_SYSTEMS_AT_ONCE)
+        # The LMSs to which scores are being sent.
+        self._sending: set[int] = set()
 
     def start(self) -> None:
         self._for_marking.warm_up()
@@ -75,6 +76,9 @@ class CourseLoops:
 
     def wake_marking(self) -> None:
         self._alarms[self._mark].set()
+
+    async def wait_for_marks(self, attempt: int, seconds: float) -> bool:
+        return await self._news.wait(attempt, seconds, self.wake_marking)
 
     def _repeat(self, step: Callable[[], bool]) -> None:
         alarm = self._alarms[step]
@@ -100,11 +104,12 @@ class CourseLoops:
         return False
 
     def _mark(self) -> bool:
-        marked, more = self._marker.step(right_now())
+        awaited = self._news.awaited()
+        marked, unmarked = self._marker.step(right_now())
+        self._news.announce((awaited - unmarked).union(marked))
         if marked:
-            self.news.announce(marked)
             self._alarms[self._send_scores].set()
-        return more
+        return bool(unmarked)
 
     def _regrade(self) -> bool:
         # A regrade is what a teacher is waiting for, so it comes first.
@@ -112,29 +117,19 @@ class CourseLoops:
         return is_busy or self._searcher.step()
 
     def _send_scores(self) -> bool:
-        busy = set(self._sending.copy().values())
+        busy = self._sending.copy()
         for lms, works in gradebook.due(self.database, right_now(), _SCORES_AT_ONCE).items():
             if lms not in busy and not self._stopping:
-                self._sending |= dict.fromkeys(works, lms)
-                self._senders.submit(self._send_to_one_lms, works)
+                self._sending.add(lms)
+                self._senders.submit(self._send_to_one_lms, lms, works)
         return False
 
-    def _send_to_one_lms(self, works: list[int]) -> None:
-        self._send(works[:1])  # Alone, since it may have to make the column.
-        for thread in range(THREADS_PER_HOST):
-            self._senders.submit(self._send, works[1 + thread :: THREADS_PER_HOST])
-
-    def _send(self, works: list[int]) -> None:
-        went_well = False
-        for work in works:
-            if not self._stopping:
-                settings = self.dispatcher.settings
-                went_well = _survived(
-                    course_scores.deliver, self.database, settings, work, right_now()
-                )
-            lms = self._sending.pop(work)
-            if went_well and lms not in self._sending.copy().values():
-                self._alarms[self._send_scores].set()
+    def _send_to_one_lms(self, lms: int, works: list[int]) -> None:
+        settings = self.dispatcher.settings
+        went_well = _survived(course_scores.deliver, self.database, settings, works, right_now())
+        self._sending.discard(lms)
+        if went_well:
+            self._alarms[self._send_scores].set()
 
 
 def _survived(step: Callable[..., bool | None], *arguments: object) -> bool:

@@ -4,6 +4,7 @@ The record alone says what is left to do, so any process can die, and Redis can 
 """
 
 import logging
+import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,13 +21,21 @@ from tasks.course.orders import Order, RegradeOrder
 from tasks.course.policy.saving import State
 from tasks.course.tables import Activity, Attempt, Regrade, RegradeState
 from tasks.errors import FullError
-from tasks.queue.dispatch import Dispatcher
-from tasks.store.jobs import ATTEMPTS, OPEN
-from tasks.store.queues import BULK, LIVE
+from tasks.queue.dispatch import SLICE_BYTES, Dispatcher
+from tasks.store.jobs import ATTEMPTS, OPEN, new_id
+from tasks.store.queues import BULK, LIVE, SLOW
 
 log = logging.getLogger(__name__)
 
 _AT_ONCE = 100
+# So many may be under way, not counting any that has taken longer than this.
+_SLICES, _SLICE_SECONDS = 2, 1.0
+_SUBMITTED = (
+    select(Attempt.id, Attempt.key, Attempt.revision, Activity.id, Activity.version)
+    .join_from(Attempt, Activity)
+    .where(Attempt.state == State.SUBMITTED)
+    .order_by(Attempt.id)
+)
 _OVERRUNS_TO_BLAME = 2
 _REGRADED_AT_ONCE = 1000
 _PARTS_UNDER_WAY = 3
@@ -56,43 +65,68 @@ class _Unmarked(NamedTuple):
     newest: int
 
 
+class _Slice(NamedTuple):
+    """Attempts that waited together, and are marked as one job."""
+
+    orders: dict[_Unmarked, Order]
+    whole: Order
+    sent: float
+
+    @classmethod
+    def of(cls, orders: dict[_Unmarked, Order]) -> "_Slice":
+        items = [item for order in orders.values() for item in order.items]
+        return cls(orders, Order.of(items), time.monotonic())
+
+
 class AttemptMarker:
     def __init__(self, database: Database, dispatcher: Dispatcher, maths: Maths) -> None:
         self.database, self.dispatcher, self.maths = database, dispatcher, maths
-        self._orders: dict[_Unmarked, Order] = {}
+        self._name = new_id()
+        self._slices: list[_Slice] = []
         self._overruns: Counter[int] = Counter()
 
-    def step(self, now: datetime) -> tuple[list[int], bool]:
-        """The attempts that now have marks, and whether others still wait."""
-        columns = (Attempt.id, Attempt.key, Attempt.revision, Activity.id, Activity.version)
-        query = select(*columns).join_from(Attempt, Activity).order_by(Attempt.id)
+    def step(self, now: datetime) -> tuple[list[int], set[int]]:
+        """The attempts that this has marked, and those that still wait."""
         with self.database.reading() as db:
-            waiting = [
-                _Unmarked(*r) for r in db.execute(query.where(Attempt.state == State.SUBMITTED))
-            ]
-        for gone in self._orders.keys() - set(waiting):
-            self._forget(gone)
-        self._make_orders([each for each in waiting if each not in self._orders][:_AT_ONCE])
+            waiting = list(map(_Unmarked._make, db.connection().execute(_SUBMITTED)))
+        current = set(waiting)
+        for outdated in [each for each in self._slices if not current.issuperset(each.orders)]:
+            self._forget(outdated)
+        self._begin_a_slice(waiting)
+        marked = []
+        states = self.dispatcher.jobs.states([each.whole.job for each in self._slices])
+        for each, (status, queue) in zip(list(self._slices), states, strict=True):
+            if (replies := _replies(self.dispatcher, each.whole, status, LIVE)) is not None:
+                self._keep(each, replies, now)
+                self._forget(each)
+                marked += [attempt.id for attempt in each.orders]
+            elif queue == SLOW and len(each.orders) > 1:
+                # Some response is slow, and the others must not wait for it.
+                self._forget(each)
+                self._slices += [_Slice.of({one: order}) for one, order in each.orders.items()]
+        return marked, {attempt.id for attempt in waiting}.difference(marked)
 
-        marked, under_way = [], list(self._orders.items())
-        statuses = self.dispatcher.jobs.statuses([order.job for _, order in under_way])
-        for (attempt, order), status in zip(under_way, statuses, strict=True):
-            if (replies := _replies(self.dispatcher, order, status, LIVE)) is not None:
-                self._keep(attempt, order, replies, now)
-                self._forget(attempt)
-                marked.append(attempt.id)
-        return marked, len(marked) < len(waiting)
+    def _forget(self, finished: _Slice) -> None:
+        self._slices.remove(finished)
+        self.dispatcher.jobs.forget(finished.whole.job)
 
-    def _forget(self, attempt: _Unmarked) -> None:
-        self.dispatcher.jobs.forget(self._orders.pop(attempt).job)
-
-    def _make_orders(self, attempts: Sequence[_Unmarked]) -> None:
+    def _begin_a_slice(self, waiting: Sequence[_Unmarked]) -> None:
+        under_way = {attempt for each in self._slices for attempt in each.orders}
+        recent = sum(time.monotonic() - each.sent < _SLICE_SECONDS for each in self._slices)
+        # A job costs far more than an attempt, so while the workers are busy, attempts gather.
+        new = [each for each in waiting if each not in under_way] if recent < _SLICES else []
+        # Another service may be marking some of them.
+        names = [each.key for each in (*under_way, *new)]
+        claimed = self.dispatcher.jobs.claim_names(names, self._name, len(under_way) + _AT_ONCE)
         by_activity = defaultdict(list)
-        for attempt in attempts:
+        for attempt in (each for each in new if each.key in claimed):
             by_activity[attempt.activity].append(attempt)
+        made: dict[_Unmarked, Order] = {}
         for activity, own in by_activity.items():
-            made = self._orders_for(activity, [attempt.id for attempt in own])
-            self._orders |= {attempt: made[attempt.id] for attempt in own if attempt.id in made}
+            found = self._orders_for(activity, [attempt.id for attempt in own])
+            made |= {attempt: found[attempt.id] for attempt in own if attempt.id in found}
+        if made:
+            self._slices += map(_Slice.of, _within_size(made))
 
     def _orders_for(self, activity: int, ids: list[int]) -> dict[int, Order]:
         try:
@@ -110,17 +144,39 @@ class AttemptMarker:
         del self._overruns[activity]
         return made
 
-    def _keep(self, attempt: _Unmarked, order: Order, replies: list[bytes], now: datetime) -> None:
+    def _keep(self, finished: _Slice, replies: list[bytes], now: datetime) -> None:
+        remaining, results = iter(replies), []
+        for attempt, order in finished.orders.items():
+            own = [next(remaining) for item in order.items if item.request]
+            results.append(markings.Marked(attempt.id, order.items, own))
+        self._keep_together(results, now)
+
+    def _keep_together(self, results: Sequence[markings.Marked], now: datetime) -> None:
         try:
-            markings.keep_first(self.database, attempt.id, order.items, replies, now)
-        except NoResultFound:
-            pass  # Its student was erased.
+            markings.keep_first(self.database, results, now)
         except OUTAGES:
             raise
         except Exception:
+            if len(results) > 1:
+                for each in results:
+                    self._keep_together([each], now)
+                return
             log.exception("An attempt's marks could not be kept, so it goes to review")
-            aside = [item._replace(request=None) for item in order.items]
-            markings.keep_first(self.database, attempt.id, aside, [], now)
+            [(attempt, items, _)] = results
+            aside = [item._replace(request=None) for item in items]
+            markings.keep_first(self.database, [markings.Marked(attempt, aside, [])], now)
+
+
+def _within_size(orders: dict[_Unmarked, Order]) -> list[dict[_Unmarked, Order]]:
+    groups: list[dict[_Unmarked, Order]] = [{}]
+    size = 0
+    for attempt, order in orders.items():
+        size += len(order.payload)
+        if size > SLICE_BYTES and groups[-1]:
+            groups.append({})
+            size = len(order.payload)
+        groups[-1][attempt] = order
+    return groups
 
 
 class Regrader:
@@ -154,8 +210,8 @@ class Regrader:
             after = parts[-1].reached if parts else regrade.reached
             arguments = (self.database, regrade.id, after, _REGRADED_AT_ONCE)
             parts.append(self.maths(orders.regrade_order, *arguments))
-        statuses = self.dispatcher.jobs.statuses([part.order.job for part in parts])
-        for part, status in zip(list(parts), statuses, strict=True):
+        states = self.dispatcher.jobs.states([part.order.job for part in parts])
+        for part, (status, _) in zip(list(parts), states, strict=True):
             is_next = part is parts[0]
             if not is_next and status is not None:
                 continue

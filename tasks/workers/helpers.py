@@ -3,6 +3,7 @@
 They are not Celery's, so that a student can open a quiz while Redis or the workers are away.
 """
 
+import gc
 import logging
 import os
 import signal
@@ -137,6 +138,8 @@ def main(descriptor: str, niceness: str) -> None:
     for module in ("tasks.course.views.work", "tasks.course.orders"):
         import_module(module)
     limit_memory(_MEGABYTES)
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
     connection = Connection(int(descriptor))
     with deep_recursion, suppress(EOFError, ConnectionError):
         while True:

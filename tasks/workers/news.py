@@ -1,8 +1,7 @@
-"""Telling pages that wait for an attempt that it has been marked."""
+"""Telling pages that wait for an attempt that it has been marked, by this service or another."""
 
 import asyncio
-from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 
@@ -10,13 +9,14 @@ class MarkingNews:
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._waiting: dict[asyncio.Event, int] = {}
-        # For a page that looked just before its attempt was marked.
-        self._recent: deque[int] = deque(maxlen=200)
+
+    def awaited(self) -> set[int]:
+        """From any thread."""
+        return set(self._waiting.copy().values())
 
     def announce(self, attempts: Collection[int]) -> None:
         """From any thread."""
-        self._recent.extend(attempts)
-        if self._loop:
+        if self._loop and attempts:
             with suppress(RuntimeError):  # The service is stopping.
                 self._loop.call_soon_threadsafe(self._wake, frozenset(attempts))
 
@@ -25,12 +25,15 @@ class MarkingNews:
             if attempt in marked:
                 event.set()
 
-    async def wait(self, attempt: int, seconds: float) -> None:
+    async def wait(self, attempt: int, seconds: float, look: Callable[[], None]) -> bool:
+        """Whether it is marked in time. `look` has the record looked at, in case it already is."""
         self._loop, event = asyncio.get_running_loop(), asyncio.Event()
         self._waiting[event] = attempt
+        look()
         try:
-            if attempt not in self._recent.copy():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(event.wait(), seconds)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await event.wait()
         finally:
             del self._waiting[event]
+        return event.is_set()

@@ -18,7 +18,7 @@ from tasks.course.policy.scores import AttemptMark, Score
 from tasks.course.tables import Activity, Attempt, Response, Work
 from tasks.course.tables import Score as ScoreRow
 from tasks.course.views.papers import ShownPaper
-from tasks.course.views.record import Listed, NotSubmitted, Record
+from tasks.course.views.record import Listed, NotSubmitted, Record, record_of
 from tasks.course.views.roll import as_shown, standing_of
 
 
@@ -49,7 +49,7 @@ def teacher_view(
         check_may_see(db, audience, work_id)
         member, told = work.member, db.get_one(ScoreRow, work_id).told
         place = db.get_one(Activity, activity, options=[joinedload(Activity.course)])
-    record = Record(database, activity, member.id)
+    record = record_of(database, activity, member.id)
     attempts = [
         (listed, _with_answers(record, attempt, listed.mark))
         for attempt, listed in zip(record.spent, record.listed(shows_marks=True), strict=True)

@@ -1,12 +1,13 @@
 """One student's work at one activity, loaded for their pages and for their teacher's."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
+from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import joinedload
 
 from grader.classroom.quizzes.dealing import Solutions
@@ -15,15 +16,15 @@ from tasks.course import records
 from tasks.course.activities import published
 from tasks.course.attempts import Typed, stored_typing
 from tasks.course.database import Database
-from tasks.course.own_rules import last_deadline, rules_for
+from tasks.course.own_rules import for_members, last_deadline
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.lineage import Lineage
-from tasks.course.policy.rules import shows_clues
+from tasks.course.policy.rules import Rules, shows_clues
 from tasks.course.policy.saving import ENDED, SPENT, State
-from tasks.course.policy.scores import AttemptMark
+from tasks.course.policy.scores import AttemptMark, Score
 from tasks.course.policy.steps import Step, next_step
 from tasks.course.policy.timing import NO_CLOCK, has_run_out
-from tasks.course.tables import Activity, Attempt, Unsent, Work
+from tasks.course.tables import Activity, Attempt, Unsent
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper
 from tasks.course.views.solutions import solutions_for
@@ -57,32 +58,87 @@ class NotSubmitted(NamedTuple):
     has_typing: bool = True
 
 
+_ATTEMPTS = (
+    select(Attempt)
+    .where(Attempt.work_id.in_(bindparam("works")))
+    .options(joinedload(Attempt.responses))
+    .order_by(Attempt.id)
+)
+_UNSENT = (
+    select(Unsent, Attempt)
+    .join(Attempt)
+    .where(Attempt.work_id.in_(bindparam("works")))
+    .order_by(Unsent.received.desc())
+)
+
+
+class Setting:
+    """What the records of one activity's students share."""
+
+    def __init__(self, database: Database, activity: Activity, title: str) -> None:
+        self.activity, self.title = activity, title
+        self.versions = Versions(database, activity.id)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        with self.versions.database.reading() as db:
+            rulings = records.rulings_in_force(db, self.activity.id)
+        return self.versions.lineage(self.activity.version, rulings)
+
+    @cached_property
+    def last_deadline(self) -> datetime:
+        with self.versions.database.reading() as db:
+            return last_deadline(db, self.activity)
+
+
+def records_of(database: Database, activity_id: int, members: Iterable[int]) -> dict[int, "Record"]:
+    """By the member's id."""
+    with database.reading() as db:
+        activity = db.get_one(Activity, activity_id)
+        setting = Setting(database, activity, published(db, activity).title)
+        students = for_members(db, activity, members)
+        works = [each.work for each in students if each.work]
+        attempts = db.scalars(_ATTEMPTS, {"works": works}).unique().all()
+        unsent = db.execute(_UNSENT, {"works": works}).all()
+        has_spent = any(each.state in SPENT for each in attempts)
+        scores = records.scores(db, activity, Attempt.work_id.in_(works)) if has_spent else {}
+        marked = (each for score in scores.values() for each in score.attempts)
+        marks = records.Marks(db, (mark for each in marked for mark in each.questions.values()))
+    return {
+        member: Record(
+            setting,
+            rules,
+            [each for each in attempts if each.work_id == work],
+            [(typing, attempt) for typing, attempt in unsent if attempt.work_id == work],
+            scores.get(work or 0, records.NO_SCORE),
+            marks,
+        )
+        for member, work, rules in students
+    }
+
+
+def record_of(database: Database, activity: int, member: int) -> "Record":
+    for record in records_of(database, activity, [member]).values():
+        return record
+    raise NoResultFound
+
+
+@dataclass
 class Record:
-    def __init__(self, database: Database, activity: int, member: int) -> None:
-        self.versions = Versions(database, activity)
-        with database.reading() as db:
-            own_work = (Work.activity_id == Activity.id) & (Work.member_id == member)
-            query = select(Activity, Work.id).outerjoin(Work, own_work)
-            found, work = db.execute(query.where(Activity.id == activity)).one()
-            self._activity, self.rules = found, rules_for(db, found, member)
-            self.title = published(db, found).title
-            own = select(Attempt).filter_by(work_id=work).order_by(Attempt.id)
-            self.attempts = db.scalars(own.options(joinedload(Attempt.responses))).unique().all()
-            unsent = select(Unsent, Attempt).join(Attempt).where(Attempt.work_id == work)
-            self.unsent = db.execute(unsent.order_by(Unsent.received.desc())).all()
-            self.score = records.score_of(db, found, work) if work else records.NO_SCORE
-            marks = (mark for each in self.score.attempts for mark in each.questions.values())
-            self.marks = records.Marks(db, marks)
+    setting: Setting
+    rules: Rules
+    attempts: Sequence[Attempt]
+    unsent: Sequence[tuple[Unsent, Attempt]]
+    score: Score
+    marks: records.Marks
+
+    def __post_init__(self) -> None:
+        self.versions = self.setting.versions
         self.spent = [attempt for attempt in self.attempts if attempt.state in SPENT]
         self.open = next((each for each in self.attempts if each.state is State.OPEN), None)
 
     def step(self, now: datetime) -> Step:
         return next_step(self.rules, self.attempts[-1].as_latest if self.attempts else None, now)
-
-    def is_over(self, now: datetime) -> bool:
-        """Whether nobody can still submit."""
-        with self.versions.database.reading() as db:
-            return now > last_deadline(db, self._activity)
 
     def listed(self, shows_marks: bool) -> list[Listed]:
         return [
@@ -122,13 +178,7 @@ class Record:
             return Solutions()
         marks = mark.questions if mark else {}
         marked_by = {question: each.newest.version for question, each in marks.items()}
-        return solutions_for(attempt, self.versions, self._lineage, marked_by, solved)
-
-    @cached_property
-    def _lineage(self) -> Lineage:
-        with self.versions.database.reading() as db:
-            rulings = records.rulings_in_force(db, self.versions.activity)
-        return self.versions.lineage(self._activity.version, rulings)
+        return solutions_for(attempt, self.versions, self.setting.lineage, marked_by, solved)
 
     def _as_typed(self, attempt: Attempt, typed: Typed) -> ShownPaper:
         return replace(self.showing(attempt, typed), has_readings=False, has_clues=False).shown()

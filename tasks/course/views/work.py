@@ -1,17 +1,21 @@
 """A student's own pages: the attempt that they are answering, and those that they submitted."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from sqlalchemy import bindparam, select
 from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import joinedload
 
 from grader.classroom.quizzes.quiz import Problem
 from grader.language.values import shape_of
 from tasks.course.attempts import Typed, stored_typing, typed_on
+from tasks.course.columns import right_now
 from tasks.course.database import Database
+from tasks.course.maths import Share, for_each
+from tasks.course.opening import is_current
 from tasks.course.policy.rules import Rules, is_closed
 from tasks.course.policy.steps import Move, Step
 from tasks.course.policy.timing import (
@@ -21,12 +25,21 @@ from tasks.course.policy.timing import (
     next_milestone,
     shows_solution,
 )
-from tasks.course.tables import Attempt
+from tasks.course.tables import Attempt, Work
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper
 from tasks.course.views.readings import Readings
-from tasks.course.views.record import Listed, NotSubmitted, Record
+from tasks.course.views.record import Listed, NotSubmitted, Record, record_of, records_of
 from tasks.course.views.slips import Slip, slips_in
+
+# By the name of each field.
+FormReadings = dict[str, dict[str, object]]
+
+_OWN_ATTEMPTS = (
+    select(Work.member_id, Attempt)
+    .join_from(Work, Attempt)
+    .where(Work.activity_id == bindparam("activity"), Attempt.key.in_(bindparam("keys")))
+)
 
 
 class Practised(NamedTuple):
@@ -36,6 +49,25 @@ class Practised(NamedTuple):
     marks: Mapping[str, ShownMark] = {}
     # The positions of the problems whose solutions they opened.
     solved: Collection[int] = ()
+
+
+NOT_PRACTISED = Practised()
+
+
+class Wanted(NamedTuple):
+    """A page."""
+
+    member: int
+    # The number of the submitted attempt to show. None for the one that they are answering.
+    submitted: int | None = None
+    practised: Practised = NOT_PRACTISED
+
+
+class ToRead(NamedTuple):
+    member: int
+    # The attempt's key.
+    attempt: str
+    fields: Mapping[str, str]
 
 
 class StudentView(NamedTuple):
@@ -60,6 +92,8 @@ class StudentView(NamedTuple):
     slips: Sequence[Slip] = ()
     # Of the open attempt, as `AttemptRecord`.
     continues: int | None = None
+    # Whether it has nothing typed, and a newer version may deal it again.
+    is_outdated: bool = False
 
     @property
     def is_short_of_time(self) -> bool:
@@ -84,7 +118,7 @@ def _student_view(record: Record, now: datetime) -> StudentView:
     rules, step = record.rules, record.step(now)
     return StudentView(
         rules,
-        record.title,
+        record.setting.title,
         step,
         next_milestone(rules, step.clock, now),
         now,
@@ -94,11 +128,23 @@ def _student_view(record: Record, now: datetime) -> StudentView:
     )
 
 
-def quiz_view(
-    database: Database, activity: int, member: int, now: datetime, practised: Practised
-) -> StudentView:
+def view_of(database: Database, activity: int, wanted: Wanted, now: datetime) -> StudentView:
+    return _view(record_of(database, activity, wanted.member), wanted, now)
+
+
+def views(database: Database, activity: int, wanted: Sequence[Wanted]) -> list[Share[StudentView]]:
+    found, now = records_of(database, activity, (each.member for each in wanted)), right_now()
+    return for_each(lambda each: _view(found[each.member], each, now), wanted)
+
+
+def _view(record: Record, wanted: Wanted, now: datetime) -> StudentView:
+    if wanted.submitted is None:
+        return _quiz_view(record, wanted.practised, now)
+    return _attempt_view(record, wanted.submitted, now)
+
+
+def _quiz_view(record: Record, practised: Practised, now: datetime) -> StudentView:
     """With no paper, if they cannot answer."""
-    record = Record(database, activity, member)
     view, attempt = _student_view(record, now), record.open
     if view.step.refusal or view.step.move is not Move.GO_ON or attempt is None:
         return view
@@ -117,6 +163,7 @@ def quiz_view(
         is_carried_over=typed != stored_typing(attempt),
         slips=slips_in(paper),
         continues=attempt.continues,
+        is_outdated=not attempt.has_typing and not is_current(attempt, record.setting.activity),
     )
 
 
@@ -133,12 +180,9 @@ def _starting_point(record: Record, attempt: Attempt) -> Typed:
     return typed
 
 
-def attempt_view(
-    database: Database, activity: int, member: int, number: int, now: datetime
-) -> StudentView:
-    record = Record(database, activity, member)
+def _attempt_view(record: Record, number: int, now: datetime) -> StudentView:
     view = _student_view(record, now)
-    is_over = is_closed(record.rules, now) and record.is_over(now)
+    is_over = is_closed(record.rules, now) and now > record.setting.last_deadline
     # They could copy from the solutions into an attempt that has been reopened.
     goes_on = view.step.move is Move.RESUME or (
         view.step.move is Move.GO_ON and record.open and record.open.continues
@@ -158,22 +202,37 @@ def attempt_view(
     raise NoResultFound
 
 
-def _loaded(database: Database, attempt_id: int) -> tuple[Attempt, Versions]:
+def _reader(
+    database: Database, activity: int, wanted: Sequence[ToRead]
+) -> Callable[[ToRead], FormReadings]:
     with database.reading() as db:
-        attempt = db.get_one(Attempt, attempt_id, options=[joinedload(Attempt.responses)])
-    return attempt, Versions(database, attempt.activity_id)
+        given = {"activity": activity, "keys": [each.attempt for each in wanted]}
+        found = {(member, each.key): each for member, each in db.execute(_OWN_ATTEMPTS, given)}
+    versions = Versions(database, activity)
+
+    def read(each: ToRead) -> FormReadings:
+        if (attempt := found.get((each.member, each.attempt))) is None or not attempt.paper:
+            raise NoResultFound
+        readings = Readings(versions.quiz(attempt.version), attempt.numbers, advises=True)
+        return readings.for_form(versions.paper(attempt), each.fields)
+
+    return read
 
 
-def readings(
-    database: Database, attempt_id: int, fields: Mapping[str, str]
-) -> dict[str, dict[str, object]]:
-    attempt, versions = _loaded(database, attempt_id)
-    found = Readings(versions.quiz(attempt.version), attempt.numbers, advises=True)
-    return found.for_form(versions.paper(attempt), fields)
+def readings(database: Database, activity: int, wanted: ToRead) -> FormReadings:
+    return _reader(database, activity, [wanted])(wanted)
+
+
+def readings_together(
+    database: Database, activity: int, wanted: Sequence[ToRead]
+) -> list[Share[FormReadings]]:
+    return for_each(_reader(database, activity, wanted), wanted)
 
 
 def slips(database: Database, attempt_id: int, fields: Mapping[str, str]) -> list[Slip]:
-    attempt, versions = _loaded(database, attempt_id)
+    with database.reading() as db:
+        attempt = db.get_one(Attempt, attempt_id, options=[joinedload(Attempt.responses)])
+    versions = Versions(database, attempt.activity_id)
     paper, quiz = versions.paper(attempt), versions.quiz(attempt.version)
     typed = typed_on(paper, fields)
     return slips_in(Showing(paper, quiz, attempt.numbers, typed, is_editable=True).shown())

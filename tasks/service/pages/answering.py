@@ -3,6 +3,7 @@
 import secrets
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
@@ -11,7 +12,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.quizzes.papers import Paper
 from grader.classroom.quizzes.schema import MOST_QUESTIONS
 from tasks.course import attempts
-from tasks.course.attempts import Receipt
+from tasks.course.attempts import Receipt, Typing
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
 from tasks.course.maths import OverrunError
@@ -33,6 +34,7 @@ from tasks.service.pages.site import (
     as_submission,
     in_turn,
     take_turn,
+    with_the_crowd,
 )
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
@@ -44,18 +46,23 @@ _LONGEST_PAGE_NAME = 40
 _TIME_TO_MEND = timedelta(seconds=10)
 
 
-def _own_attempt(db: Session, visit: Visit) -> int:
+def _attempt_key(visit: Visit) -> str:
     if "attempt" not in visit.form:
         raise CourseError("This page is out of date. Copy what you typed, and reload it.", 400)
-    return attempts.own_attempt(db, visit.activity.id, visit.member.id, visit.form["attempt"])
+    return visit.form["attempt"]
+
+
+def _own_attempt(db: Session, visit: Visit) -> int:
+    return attempts.own_attempt(db, visit.activity.id, visit.member.id, _attempt_key(visit))
 
 
 @router.post("/readings")
-@in_turn(Lane.PAPER, as_reading)
-def read(visit: Learner) -> Response:
-    with visit.database.reading() as db:
-        attempt = _own_attempt(db, visit)
-    return reply(visit.maths(work.readings, visit.database, attempt, visit.form))
+async def read(visit: Learner) -> Response:
+    as_reading(visit)
+    wanted = work.ToRead(visit.member.id, _attempt_key(visit), visit.form)
+    shared = partial(visit.site.crowds.readings.ask, visit.activity.id, visit.member.id, wanted)
+    alone = partial(visit.maths, work.readings, visit.database, visit.activity.id, wanted)
+    return reply(await with_the_crowd(visit, Lane.PAPER, shared, alone))
 
 
 @router.post("/pasted")
@@ -66,8 +73,8 @@ def pasted(visit: Anyone) -> Response:
     return reply(maths(readings.pasted, visit.form.get("text", ""), wants_plain))
 
 
-def _receive(visit: Visit, is_submission: bool) -> Receipt:
-    sending = Sending(
+def _sending(visit: Visit, is_submission: bool) -> Sending:
+    return Sending(
         page=visit.form.setdefault("page", secrets.token_hex(8))[:_LONGEST_PAGE_NAME],
         sequence=visit.whole("sequence"),
         revision=visit.whole("revision"),
@@ -76,19 +83,34 @@ def _receive(visit: Visit, is_submission: bool) -> Receipt:
         replaces=bool(visit.form.get("replaces")),
         has_left=visit.member.has_left,
     )
+
+
+def _store(visit: Visit, sending: Sending) -> Receipt:
     with visit.database.writing() as db:
-        receipt = attempts.receive(db, _own_attempt(db, visit), visit.form, sending)
+        return attempts.receive(db, _own_attempt(db, visit), visit.form, sending)
+
+
+def _acted_on(visit: Visit, sending: Sending, receipt: Receipt) -> Receipt:
     if receipt.refusal:
         raise TypingRefusedError(receipt.refusal, receipt.revision)
-    if is_submission:
+    if sending.is_submission:
         visit.site.loops.wake_marking()
     return receipt
 
 
+async def _receive(visit: Visit, is_submission: bool) -> Receipt:
+    sending = _sending(visit, is_submission)
+    typing = Typing(visit.member.id, _attempt_key(visit), visit.form, sending)
+    shared = partial(visit.site.crowds.receipt.ask, visit.activity.id, typing)
+    receipt = await with_the_crowd(visit, Lane.RECORD, shared, partial(_store, visit, sending))
+    return _acted_on(visit, sending, receipt)
+
+
 @router.post("/draft")
-@in_turn(Lane.RECORD, as_draft)
-def save_draft(visit: Typist) -> Response:
-    return go_to(f"attempt-{_receive(visit, is_submission=False).number}")
+async def save_draft(visit: Typist) -> Response:
+    as_draft(visit)
+    receipt = await _receive(visit, is_submission=False)
+    return go_to(f"attempt-{receipt.number}")
 
 
 @router.post("/submit")
@@ -97,13 +119,13 @@ async def submit(visit: Typist) -> Response:
     as_submission(visit)
     if not visit.form.get("has_no_slips") and not visit.activity.practice:
         # The typing is safe from here on, whatever becomes of the request.
-        saved = await take_turn(visit, Lane.RECORD, lambda: _receive(visit, is_submission=False))
+        saved = await _receive(visit, is_submission=False)
         slips = await take_turn(visit, Lane.PAPER, lambda: _slips(visit))
         is_too_late_to_ask = right_now() + _TIME_TO_MEND > (saved.deadline or NEVER)
         seen = visit.form.get("warned", "").split()
         if any(slip.key not in seen for slip in slips) and not is_too_late_to_ask:
             return go_to(f"attempt-{saved.number}?warned=1#{slips[0].field}")
-    receipt = await take_turn(visit, Lane.RECORD, lambda: _receive(visit, is_submission=True))
+    receipt = await _receive(visit, is_submission=True)
     return go_to(f"attempt-{receipt.number}")
 
 
@@ -116,10 +138,10 @@ def _slips(visit: Visit) -> list[Slip]:
 
 
 @router.post("/practise")
-@in_turn(Lane.PAPER, as_draft)
-def practise(visit: Typist) -> Response:
+async def practise(visit: Typist) -> Response:
     """The button that was pressed is `check`, `solve` or `redraw`, with its problem's position."""
-    receipt = _receive(visit, is_submission=False)
+    as_draft(visit)
+    receipt = await _receive(visit, is_submission=False)
     action = next((name for name in ("check", "solve", "redraw") if name in visit.form), None)
     if action is None or not visit.activity.practice:
         return go_to(f"attempt-{receipt.number}")
@@ -133,7 +155,7 @@ def practise(visit: Typist) -> Response:
     else:
         checked.discard(position)
         solved.discard(position)
-        number = _redraw(visit, position)
+        number = await take_turn(visit, Lane.PAPER, partial(_redraw, visit, position))
     query = urlencode({"checked": sorted(checked), "solved": sorted(solved)}, doseq=True)
     anchor = "problem" if action == "redraw" else "marks"
     return go_to(f"attempt-{number}{'?' if query else ''}{query}#{anchor}-{position + 1}")
@@ -153,7 +175,8 @@ def _redraw(visit: Visit, position: int) -> int:
         raise CourseError("There is no such problem.", 404)
     if attempt.has_typing:
         as_submission(visit)
-        _receive(visit, is_submission=True)
+        sending = _sending(visit, is_submission=True)
+        _acted_on(visit, sending, _store(visit, sending))
     opened = visit.open_attempt(redraw=problems[position].id)
     if isinstance(opened, Refusal):
         return attempt.number

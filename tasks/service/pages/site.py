@@ -6,10 +6,8 @@ from datetime import datetime
 from functools import partial, wraps
 from typing import Annotated, Any, ParamSpec, TypeVar, cast
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request, Response
 from itsdangerous import URLSafeTimedSerializer
-from sqlalchemy import bindparam, select
 
 from grader.classroom.quizzes.keys import read_moment
 from tasks.course import opening
@@ -20,14 +18,16 @@ from tasks.course.maths import Maths
 from tasks.course.policy.access import Action, Refusal, refusal
 from tasks.course.policy.people import EVERYONE, Audience, Role
 from tasks.course.policy.rules import NEVER
-from tasks.course.tables import Activity, Course, Member, Registration
+from tasks.course.tables import Activity, Member
 from tasks.lti.keys import session_secret
 from tasks.lti.launches import AGAIN
 from tasks.service.backend import backend_of
+from tasks.service.pages.crowds import Crowds
 from tasks.service.pages.forms import Form, Sent, read_form
+from tasks.service.pages.limits import READING, SAVING, SUBMITTING, RateLimits
 from tasks.service.pages.rendering import page
 from tasks.service.pages.sessions import Sessions
-from tasks.service.pages.turns import Lane, RateLimit, Turns
+from tasks.service.pages.turns import Lane, Turns
 from tasks.workers.course_loops import CourseLoops
 from tasks.workers.helpers import Helpers
 
@@ -40,15 +40,6 @@ _TEACHERS_ROOM = 4
 PAPER_SECONDS, TEACHING_SECONDS = 5, 30
 # A request counts once more against a rate limit for each so many characters.
 _CHARACTERS_FOR_ONE = 2000
-_LOOKUPS = CapacityLimiter(1)
-_VISITOR = (
-    select(Member, Activity)
-    .join_from(Member, Course)
-    .join(Activity)
-    .outerjoin(Registration)
-    .where(Registration.is_removed.is_not(True), Course.archived.is_(None))
-    .where(Member.key == bindparam("member"), Activity.key == bindparam("activity"))
-)
 
 
 @dataclass
@@ -60,16 +51,16 @@ class Site:
     # Each has room for three courses' full share.
     for_students: Helpers = field(default_factory=lambda: Helpers(6))
     for_teachers: Helpers = field(default_factory=lambda: Helpers(6, niceness=5))
-    reading: RateLimit = field(default_factory=lambda: RateLimit(120, 10))
-    saving: RateLimit = field(default_factory=lambda: RateLimit(120, 10))
-    submitting: RateLimit = field(default_factory=lambda: RateLimit(10, 0.2))
 
     def __post_init__(self) -> None:
         self.signer = URLSafeTimedSerializer(session_secret(self.database))
         self.sessions = Sessions(self.signer, self.public_url)
+        self.limits = RateLimits(self.loops.dispatcher.jobs)
+        self.crowds = Crowds(self.database, self.for_students)
 
     def start(self) -> None:
         self.for_students.warm_up()
+        self.limits.start()
         self.loops.start()
 
     def stop(self) -> None:
@@ -170,18 +161,11 @@ async def _visit(request: Request) -> Visit:
     sent = await sent_by(request, bool(identity and identity.is_staff))
     received, found = right_now(), None
     if identity:
-        keys = (identity.member, identity.activity)
-        found = await to_thread.run_sync(_look_up, site.database, *keys, limiter=_LOOKUPS)
+        found = await site.crowds.visitor.ask(identity.activity, identity.member)
     if identity is None or found is None:
         raise CourseError(f"Your session has ended. {AGAIN}", 401)
     role = found[0].role if identity.is_staff else Role.STUDENT
     return Visit(site, *found, role, sent.form, sent.upload, sent.upload_name, received)
-
-
-def _look_up(database: Database, member: str, activity: str) -> tuple[Member, Activity] | None:
-    with database.reading() as db:
-        found = db.execute(_VISITOR, {"member": member, "activity": activity}).first()
-    return found and (found[0], found[1])
 
 
 def _allowed_to(action: Action) -> Any:
@@ -209,6 +193,15 @@ async def take_turn(visit: Visit, lane: Lane, work: Callable[[], T]) -> T:
     return await visit.site.turns.take(lane, visit.activity.course_id, visit.member.id, work)
 
 
+async def with_the_crowd(
+    visit: Visit, lane: Lane, shared: Callable[[], Awaitable[T | None]], alone: Callable[[], T]
+) -> T:
+    """Done with others' where it can be. Either way, a person has one such request under way."""
+    async with visit.site.turns.own(lane, visit.member.id):
+        found = await shared()
+    return await take_turn(visit, lane, alone) if found is None else found
+
+
 def in_turn(
     lane: Lane, limit: Callable[[Visit], None] | None = None
 ) -> Callable[[Callable[P, T]], Callable[P, Awaitable[T]]]:
@@ -228,12 +221,12 @@ def in_turn(
 
 
 def as_reading(visit: Visit) -> None:
-    visit.site.reading.take(visit.member.id, visit.cost)
+    visit.site.limits.take(READING, visit.member.key, visit.cost)
 
 
 def as_draft(visit: Visit) -> None:
-    visit.site.saving.take(visit.member.id, visit.cost)
+    visit.site.limits.take(SAVING, visit.member.key, visit.cost)
 
 
 def as_submission(visit: Visit) -> None:
-    visit.site.submitting.take(visit.member.id)
+    visit.site.limits.take(SUBMITTING, visit.member.key)

@@ -1,13 +1,15 @@
 """The student's pages. An attempt has one address, before it is submitted and after."""
 
+import re
 import secrets
-from datetime import datetime, timedelta
-from typing import Annotated, NamedTuple
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
 
-from fastapi import APIRouter, Query, Response
-from sqlalchemy import select
+from fastapi import APIRouter, Request, Response
 
 from grader.classroom.quizzes.marks import Mark
+from grader.classroom.quizzes.schema import MOST_QUESTIONS
 from grader.syntax import jsonio
 from tasks.course.attempts import find_work, latest_attempt
 from tasks.course.columns import right_now
@@ -18,12 +20,20 @@ from tasks.course.policy.people import Role
 from tasks.course.policy.saving import ENDED, SPENT, State
 from tasks.course.policy.steps import next_step
 from tasks.course.policy.timing import held_until, next_milestone
-from tasks.course.tables import Attempt, Work
 from tasks.course.views import practice, work
 from tasks.course.views.papers import ShownMark
 from tasks.queue.feeder import Feeder
+from tasks.service.pages.crowds import Progress
 from tasks.service.pages.rendering import PageRoute, go_to, page
-from tasks.service.pages.site import Anyone, Learner, Visit, as_reading, in_turn, take_turn
+from tasks.service.pages.site import (
+    Anyone,
+    Learner,
+    Visit,
+    as_reading,
+    in_turn,
+    take_turn,
+    with_the_crowd,
+)
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 from tasks.store.queues import LIVE
@@ -32,54 +42,37 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 
 _WAIT_SECONDS = 20
 # Most attempts are marked within this, and so never show "Marking…".
-_GLANCE_SECONDS = 1
+_GLANCE_SECONDS = 3
 _USUAL_WAIT = timedelta(seconds=40)
 _ENDINGS = (Refusal.CLOSED, Refusal.TIME_UP)
 
-# Of problems, in their paper.
-Positions = Annotated[list[int], Query(default_factory=list, max_length=200)]
 
-
-class _Progress(NamedTuple):
-    id: int
-    number: int
-    state: State
-    submitted: datetime
-
-
-def _latest(visit: Visit, number: int | None = None) -> _Progress | None:
-    """Their latest attempt, or the latest that has this number."""
-    query = select(Attempt.id, Attempt.number, Attempt.state, Attempt.submitted).join(Work)
-    query = query.where(Work.activity_id == visit.activity.id, Work.member_id == visit.member.id)
-    if number is not None:
-        query = query.where(Attempt.number == min(abs(number), 10**9))
-    with visit.database.reading() as db:
-        found = db.execute(query.order_by(Attempt.id.desc()).limit(1)).first()
-    return None if found is None else _Progress._make(found)
+async def _made(visit: Visit) -> list[Progress]:
+    return await visit.site.crowds.progress.ask(visit.activity.id, visit.member.id)
 
 
 @router.get("/")
-@in_turn(Lane.RECORD)
-def home(visit: Anyone) -> Response:
+async def home(visit: Anyone) -> Response:
     if visit.role is Role.TEACHER:
         return go_to("class" if visit.activity.version and not visit.activity.deep_link else "edit")
     if visit.is_assistant:
         return go_to("class" if visit.activity.version else "course")
-    last = _latest(visit)
-    return go_to(f"attempt-{last.number}" if last else "quiz")
+    made = await _made(visit)
+    return go_to(f"attempt-{made[-1].number}" if made else "quiz")
 
 
 @router.get("/quiz")
-@in_turn(Lane.PAPER, as_reading)
-def begin(visit: Learner) -> Response:
+async def begin(visit: Learner) -> Response:
     """Opens their next attempt, if they may have one."""
+    as_reading(visit)
     if not visit.activity.version:
         words = "This activity has no quiz yet. Please come back later."
         return page("message", 404, heading="Not ready yet", words=words)
-    opened, last = visit.open_attempt(), _latest(visit)
-    if last and last.id == opened:
-        return go_to(f"attempt-{last.number}")
-    return _quiz_page(visit, work.Practised())
+    opened = await take_turn(visit, Lane.PAPER, visit.open_attempt)
+    for attempt in await _made(visit):
+        if attempt.id == opened:
+            return go_to(f"attempt-{attempt.number}")
+    return _quiz_page(await _view(visit))
 
 
 @router.post("/begin")
@@ -90,34 +83,56 @@ def start_the_clock(visit: Learner) -> Response:
 
 
 @router.get("/attempt-{number}")
-async def attempt_page(
-    visit: Learner, number: int, checked: Positions, solved: Positions, warned: bool = False
-) -> Response:
+async def attempt_page(request: Request, visit: Learner, number: int) -> Response:
     as_reading(visit)
     progress = await _progress(visit, number)
-    if progress.state in ENDED:
-        return await take_turn(visit, Lane.PAPER, lambda: _quiz_page(visit, work.Practised()))
-    if progress.state not in SPENT:
-        opened = await take_turn(visit, Lane.PAPER, visit.open_attempt)
-        if opened != progress.id:
-            # The close may have submitted it just now.
-            progress = await _progress(visit, number)
     if progress.state in SPENT:
         return await _result_page(visit, progress)
+    if progress.state in ENDED:
+        return _quiz_page(await _view(visit))
+    checked, solved = _positions(request, "checked"), _positions(request, "solved")
     marks = {}
-    if checked and visit.activity.practice and not isinstance(opened, Refusal):
-        marks = await take_turn(visit, Lane.CHECKING, lambda: _checked(visit, opened, checked))
+    if checked and visit.activity.practice:
+        marks = await take_turn(visit, Lane.CHECKING, lambda: _checked(visit, checked))
     practised = work.Practised(marks, solved)
-    return await take_turn(visit, Lane.PAPER, lambda: _quiz_page(visit, practised, warned))
+    view = await _view(visit, practised=practised)
+    if view.paper is None or view.is_outdated:
+        # This deals it again, or submits it if its time is up.
+        await take_turn(visit, Lane.PAPER, visit.open_attempt)
+        if (progress := await _progress(visit, number)).state in SPENT:
+            return await _result_page(visit, progress)
+        view = await _view(visit, practised=practised)
+    return _quiz_page(view, solved, "warned" in request.query_params)
 
 
-async def _progress(visit: Visit, number: int) -> _Progress:
-    if found := await take_turn(visit, Lane.RECORD, lambda: _latest(visit, number)):
-        return found
+def _positions(request: Request, name: str) -> list[int]:
+    """Of problems, in their paper."""
+    given = request.query_params.getlist(name)[:MOST_QUESTIONS]
+    return [int(each) for each in given if re.fullmatch("[0-9]{1,4}", each)]
+
+
+async def _progress(visit: Visit, number: int) -> Progress:
+    for attempt in reversed(await _made(visit)):
+        if attempt.number == number:
+            return attempt
     raise CourseError("You have no such attempt.", 404)
 
 
-def _checked(visit: Visit, attempt: int, problems: list[int]) -> dict[str, ShownMark]:
+async def _view(
+    visit: Visit, submitted: int | None = None, practised: work.Practised = work.NOT_PRACTISED
+) -> work.StudentView:
+    activity, wanted = visit.activity.id, work.Wanted(visit.member.id, submitted, practised)
+
+    def alone() -> work.StudentView:
+        return visit.maths(work.view_of, visit.database, activity, wanted, right_now())
+
+    shared = partial(visit.site.crowds.view.ask, activity, visit.member.id, wanted)
+    return await with_the_crowd(visit, Lane.PAPER, shared, alone)
+
+
+def _checked(visit: Visit, problems: list[int]) -> dict[str, ShownMark]:
+    if isinstance(attempt := visit.open_attempt(), Refusal):
+        return {}
     feeder, marks = Feeder(visit.site.loops.dispatcher, LIVE), {}
     for check in visit.maths(practice.checks, visit.database, visit.activity.id, attempt, problems):
         mark = Mark.of(jsonio.loads_own(feeder.mark_one(check.request)))
@@ -125,38 +140,26 @@ def _checked(visit: Visit, attempt: int, problems: list[int]) -> dict[str, Shown
     return marks
 
 
-def _quiz_page(visit: Visit, practised: work.Practised, is_warned: bool = False) -> Response:
-    arguments = (visit.database, visit.activity.id, visit.member.id, right_now(), practised)
-    view = visit.maths(work.quiz_view, *arguments)
+def _quiz_page(
+    view: work.StudentView, solved: Sequence[int] = (), is_warned: bool = False
+) -> Response:
     if view.paper is None:
         can_go_on = view.step.refusal in (None, Refusal.NOT_STARTED)
         if view.attempts and not can_go_on:
             return go_to(f"attempt-{view.attempts[-1].number}")
         return page("between", view=view)
-    return page(
-        "quiz",
-        view=view,
-        page_name=secrets.token_hex(8),
-        slips=view.slips if is_warned else (),
-        solved=practised.solved,
-    )
+    slips = view.slips if is_warned else ()
+    return page("quiz", view=view, page_name=secrets.token_hex(8), slips=slips, solved=solved)
 
 
-async def _result_page(visit: Visit, progress: _Progress) -> Response:
-    now, number = right_now(), progress.number
+async def _result_page(visit: Visit, progress: Progress) -> Response:
+    now = right_now()
     is_on_its_way = progress.state is State.SUBMITTED and now - progress.submitted < _USUAL_WAIT
-    if is_on_its_way and not held_until(visit.activity.rules, now):
-        await visit.site.loops.news.wait(progress.id, _GLANCE_SECONDS)
-        if (await _progress(visit, number)).state is State.SUBMITTED:
-            # This page is soon replaced, so it is not worth typesetting.
-            return page("marking", number=number, submitted=progress.submitted)
-
-    def whole_page() -> Response:
-        arguments = (visit.database, visit.activity.id, visit.member.id, number, right_now())
-        view = visit.maths(work.attempt_view, *arguments)
-        return page("attempt", view=view)
-
-    return await take_turn(visit, Lane.PAPER, whole_page)
+    is_awaited = is_on_its_way and not held_until(visit.activity.rules, now)
+    if is_awaited and not await visit.site.loops.wait_for_marks(progress.id, _GLANCE_SECONDS):
+        # This page is soon replaced, so it is not worth typesetting.
+        return page("marking", number=progress.number, submitted=progress.submitted)
+    return page("attempt", view=await _view(visit, submitted=progress.number))
 
 
 @router.get("/marked")
@@ -164,8 +167,8 @@ async def wait_for_marks(visit: Learner, attempt: int) -> Response:
     """Replies once the attempt is marked, or after a while."""
     as_reading(visit)
     progress = await _progress(visit, attempt)
-    if progress.state is not State.MARKED:
-        await visit.site.loops.news.wait(progress.id, _WAIT_SECONDS)
+    if progress.state is State.SUBMITTED:
+        await visit.site.loops.wait_for_marks(progress.id, _WAIT_SECONDS)
     return Response(status_code=204)
 
 

@@ -1,16 +1,12 @@
 """Sharing the service out, so that no person and no course can hold up another."""
 
 import asyncio
-import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
-
-from tasks.course.database import CourseError
 
 T = TypeVar("T")
 
@@ -40,24 +36,11 @@ class Turns:
         self._threads = CapacityLimiter(_THREADS)
         self._gates: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
+    def own(self, lane: Lane, member: int) -> asyncio.Semaphore:
+        return self._gates.setdefault((lane, "member", member), asyncio.Semaphore(1))
+
     async def take(self, lane: Lane, course: int, member: int, work: Callable[[], T]) -> T:
-        own = self._gates.setdefault((lane, "member", member), asyncio.Semaphore(1))
+        own = self.own(lane, member)
         shared = self._gates.setdefault((lane, "course", course), asyncio.Semaphore(_AT_ONCE[lane]))
         async with own, shared:
             return await to_thread.run_sync(work, limiter=self._threads)
-
-
-@dataclass
-class RateLimit:
-    """For each person: so many at once, and then so many a second."""
-
-    burst: int
-    per_second: float
-    _full_at: dict[int, float] = field(default_factory=dict)
-
-    def take(self, member: int, cost: int = 1) -> None:
-        now = time.monotonic()
-        full_at = max(self._full_at.get(member, now), now) + min(cost, self.burst) / self.per_second
-        if full_at - now > self.burst / self.per_second + 1e-6:
-            raise CourseError("That was too many at once. Wait a moment, and try again.", 429)
-        self._full_at[member] = full_at

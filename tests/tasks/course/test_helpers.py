@@ -91,8 +91,8 @@ def test_a_score_that_cannot_be_sent_is_set_aside(world, monkeypatch):
     monkeypatch.setattr(
         course_scores, "_post", lambda *a: 1 / 0 if a[2].user == "ada" else post(*a)
     )
-    for work in gradebook.due(world.database, world.now, 10)[1]:
-        course_scores.deliver(world.database, world.settings, work, world.now)
+    works = gradebook.due(world.database, world.now, 10)[1]
+    course_scores.deliver(world.database, world.settings, works, world.now)
     rows = world.view(overview.overview, world.now, Listing()).listed.rows
     assert [row.delivery for row in rows] == ["failed", "delivered"]
     assert gradebook.due(world.database, world.now, 10) == {}

@@ -74,9 +74,7 @@ class Course:
     def quiz(self, link, user):
         activity, member = self.activities[link], self.members[user]
         attempt = open_attempt(self.database, in_process, activity, member, right_now())
-        return attempt, work.quiz_view(
-            self.database, activity, member.id, right_now(), work.Practised()
-        )
+        return attempt, work.view_of(self.database, activity, work.Wanted(member.id), right_now())
 
 
 @pytest.fixture
@@ -120,15 +118,15 @@ def test_nothing_is_sent_and_other_scores_are_listed(course, released):
     }
     with course.database.writing() as db:
         gradebook.send_again(db, course.activities["best"], False, "Teacher", right_now())
-    postings = [gradebook.take(course.database, row.work, right_now()) for row in rows.values()]
-    assert [(each.user, each.share) for each in postings if each] == [("gil", 0.5), ("hal", None)]
+    postings = gradebook.take(course.database, [row.work for row in rows.values()], right_now())
+    assert [(each.user, each.share) for each in postings] == [("gil", 0.5), ("hal", None)]
 
 
 def test_comments_in_the_gradebook_need_no_sending_again(course):
     with course.database.writing() as db:
         gradebook.touch(db, right_now(), gradebook.in_activity(course.activities["numbers"]))
     works = [row.work for row in course.overview("numbers").listed.rows]
-    assert [gradebook.take(course.database, each, right_now()) for each in works] == [None] * 7
+    assert len(works) == 7 and gradebook.take(course.database, works, right_now()) == []
 
 
 def test_the_regrade_can_still_be_undone(course, released):

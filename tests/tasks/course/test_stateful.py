@@ -110,7 +110,7 @@ class CourseMachine(RuleBasedStateMachine):
 
     def student_view(self, student):
         return self.world.view(
-            work.quiz_view, self.world.member(student).id, self.world.now, work.Practised()
+            work.view_of, work.Wanted(self.world.member(student).id), self.world.now
         )
 
     # Students
@@ -520,8 +520,7 @@ class CourseMachine(RuleBasedStateMachine):
             for works in gradebook.due(world.database, world.now, most).values()
             for each in works
         ]
-        for each in due:
-            deliver(world.database, world.settings, each, world.now)
+        deliver(world.database, world.settings, due, world.now)
         return bool(due)
 
     def settle(self):

@@ -1,0 +1,123 @@
+"""The work behind a student's requests, for a whole class at once.
+
+Where one of these gives None, the route does that student's share by itself, so that a fault or
+a wait is theirs alone.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Generic, NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from tasks.course import attempts
+from tasks.course.attempts import Receipt, Typing
+from tasks.course.database import OUTAGES, Database
+from tasks.course.maths import OverrunError, Share
+from tasks.course.policy.saving import State
+from tasks.course.tables import Activity, Attempt, Course, Member, Registration, Work
+from tasks.course.views import work
+from tasks.service.pages.together import Asked, Given, Together
+from tasks.workers.helpers import Helpers
+
+log = logging.getLogger(__name__)
+
+_ROWS_AT_ONCE, _PAGES_AT_ONCE = 100, 25
+# Of CPU, for a group. It is what one slow page can cost the others.
+_GROUP_SECONDS = 3
+_APART_SECONDS = 600
+
+_ACTIVITY = (
+    select(Activity)
+    .join(Course)
+    .outerjoin(Registration)
+    .where(Registration.is_removed.is_not(True), Course.archived.is_(None))
+    .where(Activity.key == bindparam("activity"))
+)
+_MEMBERS = select(Member).where(Member.key.in_(bindparam("members")))
+_ATTEMPTS = (
+    select(Work.member_id, Attempt.id, Attempt.number, Attempt.state, Attempt.submitted)
+    .join_from(Work, Attempt)
+    .where(Work.activity_id == bindparam("activity"), Work.member_id.in_(bindparam("members")))
+    .order_by(Attempt.id)
+)
+
+
+class Progress(NamedTuple):
+    """Of one attempt."""
+
+    id: int
+    number: int
+    state: State
+    submitted: datetime
+
+
+class Crowds:
+    """Each is asked with an activity, so that no class waits for another."""
+
+    def __init__(self, database: Database, helpers: Helpers) -> None:
+        self._database = database
+        self.visitor = Together(self._visitors, _ROWS_AT_ONCE)
+        self.progress = Together(self._progress, _ROWS_AT_ONCE)
+        self.receipt = Together(self._receipts, _ROWS_AT_ONCE)
+        self.view = SharedMaths(database, helpers, work.views)
+        self.readings = SharedMaths(database, helpers, work.readings_together)
+
+    def _visitors(self, key: str, members: Sequence[str]) -> list[tuple[Member, Activity] | None]:
+        """By their keys. None for a session that has ended."""
+        with self._database.reading() as db:
+            activity = db.scalar(_ACTIVITY, {"activity": key})
+            found = db.scalars(_MEMBERS, {"members": members}).all()
+        if activity is None:
+            return [None] * len(members)
+        here = {m.key: (m, activity) for m in found if m.course_id == activity.course_id}
+        return [here.get(each) for each in members]
+
+    def _progress(self, activity: int, members: Sequence[int]) -> list[list[Progress]]:
+        """Each student's attempts, from first to last."""
+        made: dict[int, list[Progress]] = {member: [] for member in members}
+        with self._database.reading() as db:
+            given = {"activity": activity, "members": members}
+            for member, *attempt in db.connection().execute(_ATTEMPTS, given):
+                made[member].append(Progress._make(attempt))
+        return [made[member] for member in members]
+
+    def _receipts(self, activity: int, sent: Sequence[Typing]) -> Sequence[Receipt | None]:
+        try:
+            with self._database.writing() as db:
+                return attempts.receive_together(db, activity, sent)
+        except OUTAGES:
+            raise
+        except Exception:
+            log.exception("Some typing could not be stored together")
+            return [None] * len(sent)
+
+
+class SharedMaths(Generic[Asked, Given]):
+    """One helper's work for several students. One whose share was slow is kept apart a while."""
+
+    def __init__(
+        self,
+        database: Database,
+        helpers: Helpers,
+        work: Callable[[Database, int, Sequence[Asked]], Sequence[Share[Given]]],
+    ) -> None:
+        self._database, self._maths, self._work = database, helpers.within(_GROUP_SECONDS), work
+        self._together = Together(self._serve, _PAGES_AT_ONCE, at_once=2)
+        self._apart_until: dict[int, float] = {}
+
+    async def ask(self, activity: int, member: int, asked: Asked) -> Given | None:
+        if time.monotonic() < self._apart_until.get(member, 0):
+            return None
+        share = await self._together.ask(activity, asked)
+        if share.is_slow:
+            self._apart_until[member] = time.monotonic() + _APART_SECONDS
+        return share.result
+
+    def _serve(self, activity: int, asked: Sequence[Asked]) -> Sequence[Share[Given]]:
+        try:
+            return self._maths(self._work, self._database, activity, asked)
+        except OverrunError:
+            return [Share(None, is_slow=True)] * len(asked)
