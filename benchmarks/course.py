@@ -1,4 +1,4 @@
-"""A class that submits at once, and a large class's pages: python -m benchmarks.course"""
+"""A deadline, and a large class's pages: python -m benchmarks.course"""
 
 import random
 import statistics
@@ -11,6 +11,7 @@ import requests
 from sqlalchemy import select
 from sqlalchemy.orm import Session as Sql
 
+from benchmarks.rush import QUIZ, cells
 from grader.classroom.quizzes.dealing import Deal
 from grader.classroom.quizzes.quiz import Quiz
 from grader.limits import DEFAULT_LIMITS
@@ -24,65 +25,8 @@ from tasks.course.versions import dealt, parsed
 from tests.rig import until
 from tests.tasks.school import Campus, Session
 
-QUIZ = """title = "Jacobian"
-[variables]
-a = { from = 2, to = 99 }
-b = { from = 2, to = 99 }
-[params]
-strict_syntax = false
-partial_credit = true
-[[questions]]
-name = "J"
-text = "{@a@} and {@b@}"
-answer = "jacobian([a*x*y, b*y*z^2, a*sin(x) + z^2], [x, y, z])"
-points = 9
-[[questions.params.cases]]
-answer = "transpose(jacobian([a*x*y, b*y*z^2, a*sin(x) + z^2], [x, y, z]))"
-feedback = "Transposed."
-"""
-STUDENTS, WITHIN_SECONDS = 500, 5
 AT_THE_DEADLINE = 200
 LARGE_CLASS, ATTEMPTS_EACH = 2000, 10
-
-
-def cells(a: int, b: int, rng: random.Random) -> tuple[list[str], int]:
-    """A response, and its points."""
-    right = [f"{a}y", f"x*{a}", "0", "0", f"{b}z^2", f"{2 * b}yz", f"{a}cos(x)", "0", "z+z"]
-    wrong = rng.sample(range(9), rng.choice([0, 0, 1, 2]))
-    given = [
-        f"{text} + {rng.randint(1, 3)}" if k in wrong else text for k, text in enumerate(right)
-    ]
-    return given, 9 - len(wrong)
-
-
-def rush(campus: Campus, database: Database) -> None:
-    link, _ = campus.activity(QUIZ)
-    rng, sessions = random.Random(1), [campus.enter(f"s{k}", link=link) for k in range(STUDENTS)]
-    forms = [session.fields("quiz") for session in sessions]
-    with database.reading() as db:
-        numbers = db.scalars(select(Attempt.numbers).order_by(Attempt.id)).all()
-    answers = [cells(each[""]["a"], each[""]["b"], rng) for each in numbers]
-
-    def take(k: int) -> tuple[float, float]:
-        due = started + WITHIN_SECONDS * k / STUDENTS
-        time.sleep(max(0, due - time.monotonic()))
-        given, points = answers[k]
-        form = (
-            forms[k]
-            | {"has_no_slips": "yes"}
-            | {f"cell.0.{n}": text for n, text in enumerate(given)}
-        )
-        attempt = sessions[k].ask("submit", **form).headers["Go-To"]
-        assert f"<b>{points} / 9</b>" in sessions[k].result(attempt)
-        return time.monotonic() - started, time.monotonic() - due
-
-    started = time.monotonic() + 1
-    with ThreadPoolExecutor(STUDENTS) as pool:
-        ends, waits = zip(*pool.map(take, range(STUDENTS)), strict=True)
-    until(lambda: all(campus.school.grade(f"s{k}") == answers[k][1] for k in range(STUDENTS)))
-    print(f"{STUDENTS} students in {WITHIN_SECONDS} s: the last result is shown at", end=" ")
-    print(f"{max(ends):.1f} s, and the median wait is {statistics.median(waits):.1f} s.")
-    print(f"Every score is in the gradebook at {time.monotonic() - started:.1f} s.", flush=True)
 
 
 def deadline(campus: Campus) -> None:
@@ -181,7 +125,6 @@ def main() -> None:
         campus.start_service()
         requests.get(campus.invitation()).raise_for_status()
         database = Database(sqlite_in(campus.folder / "data"))
-        rush(campus, database)
         deadline(campus)
         large_class(campus, database)
 

@@ -169,6 +169,8 @@ def run_service(
             # What was imported stays, so the collector need not go through it again.
             gc.freeze()
             gc.set_threshold(20_000, 10, 10)
+            # Threads that wait for the database or an LMS must not then wait long for their turn.
+            sys.setswitchinterval(0.001)
             server = uvicorn.Server(config)
             threading.Thread(target=_stop_after, args=(started.ended, server), daemon=True).start()
             server.run([listener])

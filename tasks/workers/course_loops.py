@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 1.0
 _BUSY_SECONDS = 0.03
+_GATHERING_SECONDS = 0.1
 # Most of what was sent just before a deadline is then stored before it is acted on.
 _GRACE = timedelta(seconds=3)
 _ORDER_SECONDS = 20
@@ -109,6 +110,7 @@ class CourseLoops:
         self._news.announce((awaited - unmarked).union(marked))
         if marked:
             self._alarms[self._send_scores].set()
+        _gather(len(unmarked))
         return bool(unmarked)
 
     def _regrade(self) -> bool:
@@ -127,9 +129,16 @@ class CourseLoops:
     def _send_to_one_lms(self, lms: int, works: list[int]) -> None:
         settings = self.dispatcher.settings
         went_well = _survived(course_scores.deliver, self.database, settings, works, right_now())
+        _gather(len(works))
         self._sending.discard(lms)
         if went_well:
             self._alarms[self._send_scores].set()
+
+
+def _gather(waiting: int) -> None:
+    """In a rush, a short pause makes the next group larger, and each of its members cheaper."""
+    if 1 < waiting < _SCORES_AT_ONCE:
+        time.sleep(_GATHERING_SECONDS)
 
 
 def _survived(step: Callable[..., bool | None], *arguments: object) -> bool:

@@ -20,6 +20,7 @@ from tasks.course.policy.saving import State
 from tasks.course.tables import Activity, Attempt, Course, Member, Registration, Work
 from tasks.course.views import work
 from tasks.service.pages.together import Asked, Given, Together
+from tasks.settings import load_settings
 from tasks.workers.helpers import Helpers
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ _ROWS_AT_ONCE, _PAGES_AT_ONCE = 100, 25
 # Of CPU, for a group. It is what one slow page can cost the others.
 _GROUP_SECONDS = 3
 _APART_SECONDS = 600
+_MOST_HELPERS = 4
 
 _ACTIVITY = (
     select(Activity)
@@ -105,7 +107,9 @@ class SharedMaths(Generic[Asked, Given]):
         work: Callable[[Database, int, Sequence[Asked]], Sequence[Share[Given]]],
     ) -> None:
         self._database, self._maths, self._work = database, helpers.within(_GROUP_SECONDS), work
-        self._together = Together(self._serve, _PAGES_AT_ONCE, at_once=2)
+        # The service and the workers need cores too.
+        at_once = min(max(1, load_settings().processes // 2), _MOST_HELPERS)
+        self._together = Together(self._serve, _PAGES_AT_ONCE, at_once)
         self._apart_until: dict[int, float] = {}
 
     async def ask(self, activity: int, member: int, asked: Asked) -> Given | None:

@@ -16,6 +16,8 @@ Asked = TypeVar("Asked")
 Given = TypeVar("Given")
 
 _THREADS = 16
+# Once requests overlap, this much patience makes the groups worth their cost.
+_GATHERING_SECONDS = 0.04
 
 
 class Together(Generic[Key, Asked, Given]):
@@ -53,6 +55,8 @@ class Together(Generic[Key, Asked, Given]):
             else:
                 for (_, reply), each in zip(group, given, strict=True):
                     reply.set_result(each)
+            if 1 < len(group) + len(self._waiting[key]) < self._most:
+                await asyncio.sleep(_GATHERING_SECONDS)
         self._servers[key] -= 1
         if not self._servers[key]:
             del self._servers[key], self._waiting[key]
