@@ -12,7 +12,8 @@ import sympy
 
 import grader
 from benchmarks.runs import TURNS, batch
-from tests.rig import Rig, read_lines, write_lines
+from tasks.store.workers import WorkerStore
+from tests.rig import Rig, kill_tree, read_lines, until, write_lines
 
 PARAMS = {"strict_syntax": False, "elementary_functions": True}
 QUESTION = """answer = [["a*x^(a-1)*y", "x^a"], ["-c*sin(x)", "b"]]
@@ -89,12 +90,50 @@ def behind_slow_ones() -> None:
     print(f"A plain request behind 40 slow ones: at worst {max(waits):.2f} s   < 3")
 
 
+def on_a_new_worker(runs: int) -> None:
+    """Its live queue is taken before its slow one is."""
+    sums = "sum(sum(binomial(k*{},j*x),(j,1,200)),(k,1,200))"
+    angles = "asin({0}*x)+acos({0}*x)+asin({1}*y)+acos({1}*y)+{2}"
+    kinds = {
+        "sums": [
+            {"response": sums.format(999 - k), "answer": "x", "params": PARAMS} for k in range(4)
+        ],
+        "unordered": [
+            {
+                "response": [angles.format(3 + j, 4 + k, j) for j in range(40)],
+                "answer": [f"pi+{j}" for j in range(40)],
+                "params": PARAMS | {"match": "unordered"},
+            }
+            for k in range(4)
+        ],
+    }
+    with Rig() as rig:
+        rig.start_service()
+        for name, slow in kinds.items():
+            worst = max(_behind(rig, slow) for _ in range(runs))
+            print(f"On a new worker, behind four of {name}: at worst {worst:.2f} s of {runs}   < 3")
+
+
+def _behind(rig: Rig, slow: list[dict[str, object]]) -> float:
+    rig.client.flushall()
+    for body in slow:
+        requests.post(f"{rig.http}/v1/jobs", json=body).raise_for_status()
+    worker = rig.start_worker("live", wait=False)
+    until(lambda: WorkerStore(rig.client).listening("live"))
+    started = time.monotonic()
+    assert requests.post(rig.http, json={"response": "x+x", "answer": "2*x"}).ok
+    waited = time.monotonic() - started
+    kill_tree(worker)
+    return waited
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         draws(Path(folder))
         report(Path(folder))
     symbolic_property()
     behind_slow_ones()
+    on_a_new_worker(20)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A chord's member carries out a pack: a run of a round's comparisons, named "STAGE START STOP"."""
 
+import os
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -16,7 +17,7 @@ from tasks.queue.steps import CASES, CELLS, PLANS, Step, dispatcher, part_name
 from tasks.queue.watchdog import CrashTracingWatchdog, NotQuickError, Watchdog
 from tasks.settings import load_settings
 from tasks.store.jobs import OF_MANY
-from tasks.store.queues import LIVE, SLOW
+from tasks.store.queues import BESIDE_SLOW, LIVE, SLOW
 
 # These are all CPU seconds. After this long a subtask stores what it has and goes to the back.
 _PACK_SECONDS = 1.0
@@ -94,7 +95,8 @@ def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], b
 
 
 def _has_slow_queue() -> bool:
-    return _listening_at(int(time.monotonic() / 2))
+    """One that is still starting counts, or slow work would fill the live queue meanwhile."""
+    return BESIDE_SLOW in os.environ or _listening_at(int(time.monotonic() / 2))
 
 
 @lru_cache(maxsize=1)

@@ -17,6 +17,9 @@ DELIVERY = "delivery"
 QUEUES = (LIVE, DELIVERY, SLOW, BULK)
 MARKING_QUEUES = (LIVE, SLOW, BULK)
 
+# In the environment of a worker whose supervisor also keeps one on the slow queue.
+BESIDE_SLOW = "_GRADER_BESIDE_SLOW"
+
 CELERY_PREFIX = "grader:celery:"
 
 

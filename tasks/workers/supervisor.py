@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tasks.store.queues import DELIVERY
+from tasks.store.queues import BESIDE_SLOW, DELIVERY, SLOW
 from tasks.workers.forking import Forked
 
 if TYPE_CHECKING:
@@ -129,6 +129,8 @@ class Supervisor:
         # Celery objects to running as root, which is the operator's choice.
         self.environment = {**os.environ, "GRADER_REDIS_URL": redis_url, "C_FORCE_ROOT": "1"}
         self.environment["PYTHONWARNINGS"] = "ignore"
+        if any(child.queue == SLOW for child in children):
+            self.environment[BESIDE_SLOW] = "yes"
         # Adopt the pool's processes when their worker dies, so that none is left as a zombie.
         _prctl(_CHILD_SUBREAPER, 1)
 

@@ -9,7 +9,10 @@ import pytest
 import redis
 import requests
 
+from tasks.queue.dispatch import Dispatcher
+from tasks.settings import Settings
 from tasks.store.connection import trouble
+from tasks.store.jobs import SUBMISSION
 from tests.conftest import library_reply
 from tests.rig import (
     GRADER,
@@ -146,3 +149,12 @@ def test_spawned_workers_and_a_url_with_a_query_keep_to_their_own_keys(real_redi
         rig.start_worker("live")
         assert json.loads(rig.run("eval", stdin=json.dumps(PLAIN)).stdout)["result"]["is_correct"]
         assert all(key.startswith(b"grader:") for key in rig.client.scan_iter())
+
+
+def test_slow_work_leaves_the_live_queue_before_the_slow_worker_has_started(real_redis):
+    with Rig(PYTHONPATH=Path(__file__).with_name("late_slow_worker")) as rig:
+        rig.start_worker("live", wait=False)
+        body = {"response": SLOW.format(999), "answer": "x", "params": {"strict_syntax": False}}
+        payload = {"kind": SUBMISSION, "payload": json.dumps(body).encode()}
+        Dispatcher.to(rig.url, Settings()).submit("slow-job", "live", payload)
+        assert until(lambda: rig.client.zrange("grader:open:slow", 0, -1)) == [b"slow-job"]
