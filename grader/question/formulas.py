@@ -124,6 +124,8 @@ def _plainly(text: str, reader: Reader, names: Names) -> Plain:
 def unknown_call(text: str, vocabulary: Vocabulary) -> Remark | None:
     """A word before a bracket that is no function, and no product of letters that are in use."""
     text = without_words(text)
+    if not any(name[1:] and name not in FUNCTIONS for name, _ in _CALL.findall(text)):
+        return None
     elsewhere = plain.lex(_CALL.sub("(", text), vocabulary)[0]
     known = {token[3] for token in elsewhere} | vocabulary.declared.keys()
     for name, space in _CALL.findall(text):

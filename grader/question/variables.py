@@ -1,7 +1,7 @@
 """The teacher's texts as values: variables are put in as trees, and formulas are worked out."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -36,7 +36,7 @@ from grader.syntax import plain, tree, units
 from grader.syntax.cell import Parsed
 from grader.syntax.shapes import Cell, fill, flatten
 from grader.syntax.tidying import tidy_with
-from grader.syntax.vocabulary import symbol_name
+from grader.syntax.vocabulary import Vocabulary, symbol_name
 
 MOST_VARIABLES = 200
 _NAME = r"[^\W\d_]\w{0,40}"
@@ -46,7 +46,7 @@ _RESERVED = ("pi", "response", "answer")
 _NOT_PLAIN = ("text", "truth", "figure", "listing", "point")
 # A text or a variable has these worked out. An answer may leave them to the comparison.
 _SHOWN_WORKED_OUT = re.compile(r"(?:diff|floor|ceiling|min|max|mod)\(|d/d")
-
+_NO_KINDS = Names(arrays=frozenset(), definitions=frozenset())
 
 _SHARED_BUDGET: ContextVar[Budget | None] = ContextVar("shared budget", default=None)
 
@@ -84,7 +84,9 @@ class Variables(NamedTuple):
         )
 
     def _kinds(self) -> Names:
-        sets = (name for name, value in self.values.items() if is_kind(value, "set"))
+        sets = [name for name, value in self.values.items() if is_kind(value, "set")]
+        if not sets and not self.arrays:
+            return _NO_KINDS
         own = (name for name in self.arrays if isinstance(self.values[name], Definition))
         return Names(arrays=self.arrays.union(sets), definitions=frozenset(own))
 
@@ -217,14 +219,18 @@ def read_variables(given: Any, language: Language) -> Variables:
     if all(type(written) is int and name[-1] != ")" for name, written in given.items()):
         return Variables({bare_name(name): tree.number(n) for name, n in given.items()}, names)
     reader = language.teachers_reader(names)
-    known = NO_VARIABLES
+    known: dict[str, Value] = {}
     # Each text of a quiz asks for its variables again, so a value is kept under what made it.
-    keys: dict[str, bytes] = {}
+    keys: dict[str, Hashable] = {}
     for name, written in given.items():
-        key = keys[bare_name(name)] = _key(name, written, keys, reader)
+        bare = bare_name(name)
+        if type(written) is int and name[-1] != ")":
+            known[bare], keys[bare] = tree.number(written), written
+            continue
+        key = keys[bare] = _key(name, written, keys, reader)
         try:
             if (value := reader.array_texts.get(key)) is None:
-                value = _variable(name, written, known, names, language)
+                value = _variable(name, written, NO_VARIABLES.plus(known), names, language)
                 size = sum(map(tree.size, cells_of(value))) if name[-1] != ")" else 200
                 reader.memory.keep(reader.array_texts, key, value, 5 * size)
         except UnreadableValueError as error:
@@ -234,8 +240,8 @@ def read_variables(given: Any, language: Language) -> Variables:
         except AlgebraError as error:
             fault = invalid("variables", f"has a `{name}` that cannot be worked out: {error}")
             raise fault from error
-        known = known.plus({bare_name(name): value})
-    return known
+        known[bare] = value
+    return NO_VARIABLES.plus(known)
 
 
 def _variable(
@@ -249,8 +255,6 @@ def _variable(
         body = inside.as_formula(_as_one_text(written), reader)
         _check_order(name, (body.names & names) - known.names - set(parameters))
         return Definition(parameters, body.tree, known.values)
-    if type(written) is int:
-        return tree.number(written)
     if not cells_of(written):
         raise invalid("variables", f"has an empty `{name}`")
     reader = language.teachers_reader(names)
@@ -259,10 +263,14 @@ def _variable(
     return value
 
 
-def _key(name: str, written: Any, keys: Mapping[str, bytes], reader: Reader) -> bytes:
-    tokens = () if type(written) is int else plain.lex(_as_one_text(written), reader.vocabulary)[0]
-    used = (keys.get(value[1]) for kind, value, _, _ in tokens if kind == "name")
+def _key(name: str, written: Any, keys: Mapping[str, Hashable], reader: Reader) -> bytes:
+    used = map(keys.get, _names_in(_as_one_text(written), reader.vocabulary))
     return blake2b(repr((name, written, *used)).encode(errors="replace"), digest_size=16).digest()
+
+
+@lru_cache(maxsize=1024)
+def _names_in(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    return tuple(value[1] for kind, value, _, _ in plain.lex(text, vocabulary)[0] if kind == "name")
 
 
 def _as_one_text(written: Any) -> str:
