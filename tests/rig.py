@@ -43,12 +43,14 @@ def grader(*arguments, stdin=None, cwd=None, **settings):
 
 def until(condition, seconds=90):
     """Wait for something to become true. The limit only stops a failing test from hanging."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.03
     while time.monotonic() < deadline:
         with suppress(redis.ConnectionError, requests.ConnectionError, psutil.Error):
             if found := condition():
                 return found
-        time.sleep(0.03)
+        # Asking often would take the CPU from what is awaited.
+        time.sleep(pause)
+        pause = min(1.3 * pause, 0.3)
     raise AssertionError("It never happened.")
 
 

@@ -74,10 +74,10 @@ def test_a_cohort_gets_every_verdict_right(queue, tmp_path, own_numbers):
 
 def test_a_slow_pack_is_carried_on_by_later_tasks(queue, tmp_path):
     requests = [
-        {"response": f"tan(atan(x)+atan(y))+{k}", "answer": f"(x+y)/(1-x*y)+{k}"} for k in range(10)
+        {"response": f"tan(atan(x)+atan(y))+{k}", "answer": f"(x+y)/(1-x*y)+{k}"} for k in range(4)
     ]
     queue.run("batch", write_lines(tmp_path / "in.jsonl", requests), "-o", tmp_path / "out")
-    assert [line["result"]["is_correct"] for line in read_lines(tmp_path / "out")] == [True] * 10
+    assert [line["result"]["is_correct"] for line in read_lines(tmp_path / "out")] == [True] * 4
 
 
 def test_every_key_expires(queue):

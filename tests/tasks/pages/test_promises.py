@@ -9,8 +9,9 @@ from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
+import requests
 
-from tests.rig import until
+from tests.rig import GRADER, free_port, kill_tree, until
 from tests.tasks.school import fields_in
 
 # What differs between the two databases is tested in test_course.py and test_migration.py.
@@ -293,3 +294,32 @@ def test_10_a_rare_draw_can_be_published(campus):
         f'answer = "det(A)"\nrequire = "det(A) = 1"\n[variables]\n{entries}{matrix}'
     )
     assert "<b>1 / 1</b>" in answer(campus, link, "rare", "1")
+
+
+def test_two_services_mark_a_rush_once_and_share_sessions_and_limits(campus):
+    link, _ = campus.activity('answer = "2*x"')
+    other = campus.start(
+        GRADER, "serve", "--port", port := free_port(), "--data-dir", campus.folder
+    )
+    until(lambda: requests.get(f"http://127.0.0.1:{port}/health").ok)
+    students = [campus.enter(f"rush{k}", link=link) for k in range(12)]
+    slow = "sum(sum(binomial(k*999,j*x),(j,1,200)),(k,1,200))"
+    forms = [each.filled(["x", "x+x"][k % 2] if k else slow) for k, each in enumerate(students)]
+    for student in students[::3]:
+        student.base = student.base.replace(str(campus.port), str(port))
+
+    def sit(student, form):
+        attempt = student.ask("submit", **form).headers["Go-To"]
+        return student is students[0] or "1 / 1" in student.result(attempt)
+
+    with ThreadPoolExecutor(len(students)) as pool:
+        assert list(pool.map(sit, students, forms))[1:] == [k % 2 == 1 for k in range(1, 12)]
+    until(lambda: all(campus.school.grade(f"rush{k}") == k % 2 for k in range(1, 12)))
+    assert sum(b'"rush1"' in body for *_, body in campus.school.received) == 1
+
+    student, form = students[1], forms[1]
+    until(lambda: student.ask("submit", **form).status_code == 429)
+    student.base = student.base.replace(str(campus.port), str(port))
+    taken = [time.sleep(0.1) or student.ask("submit", **form).ok for _ in range(9)]
+    kill_tree(other)
+    assert not all(taken)
