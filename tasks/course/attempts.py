@@ -170,7 +170,9 @@ def receive_together(db: Session, activity_id: int, sent: Sequence[Typing]) -> l
     receipts: list[Receipt | None] = []
     for member, key, fields, sending in sent:
         attempt = found.pop(key, None)
-        if attempt and (attempt.activity_id, attempt.work.member_id) == (activity_id, member):
+        is_own = attempt and (attempt.activity_id, attempt.work.member_id) == (activity_id, member)
+        # One that is not open may need its score locked too, and those must be locked in order.
+        if attempt and is_own and attempt.state is State.OPEN:
             own, has_unsent = rules[attempt.work_id], attempt.id in with_unsent
             receipts.append(_receive(db, attempt, own, fields, sending, has_unsent))
         else:
@@ -246,6 +248,7 @@ def _undo_closing(db: Session, attempt: Attempt, now: datetime) -> None:
     """The deadline submitted it while the student's own typing was still waiting its turn."""
     responses = [response.id for response in attempt.responses]
     db.execute(delete(Marking).where(Marking.response_id.in_(responses)))
+    db.execute(delete(Decision).where(Decision.response_id.in_(responses)))
     attempt.state, attempt.submitted, attempt.is_automatic = State.OPEN, None, False
     touch(db, now, Score.work_id == attempt.work_id)
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, bindparam, delete, select
+from sqlalchemy.orm import Session, aliased
 
 from grader.classroom.quizzes.papers import Paper
 from tasks.course import records
@@ -17,6 +17,12 @@ from tasks.course.policy.scores import QuestionMark
 from tasks.course.tables import Activity, Attempt, Decision, Member, Response, Score, Work
 
 LONGEST_COMMENT = 2000
+_DECIDED = aliased(Response)
+_LIKENESSES = select(_DECIDED.likeness).join_from(Decision, _DECIDED).where(Decision.scope != "")
+_DECIDED_RESPONSES = select(Response.attempt_id).where(
+    Response.attempt_id.in_(bindparam("ids")), Response.likeness.in_(_LIKENESSES)
+)
+_WITH_A_DECIDED_RESPONSE = select(Attempt).where(Attempt.id.in_(_DECIDED_RESPONSES))
 
 
 class Deciding:
@@ -56,6 +62,7 @@ class Deciding:
             self._copy_to_each(decision, covered)
         else:
             self._remove(Decision.likeness == self.response.likeness)
+            self._remove(Decision.response_id.in_(covered), Decision.scope != "")
             decision.likeness = self.response.likeness
             self.db.add(decision)
         self._announce(f"Gave {points:g} / {self.mark.points:g}", comment, works, for_all)
@@ -108,8 +115,13 @@ class Deciding:
         note(self.db, self.activity.id, self.author, text, alone, self.response.likeness)
 
 
-def apply_assistants_decisions(db: Session, attempt: Attempt) -> None:
-    """To an attempt that has just been marked, where its student is in their groups."""
+def apply_assistants_decisions(db: Session, attempts: Collection[int]) -> None:
+    """To attempts that have just been marked, where the student is in their groups."""
+    for attempt in db.scalars(_WITH_A_DECIDED_RESPONSE, {"ids": list(attempts)}).all():
+        _apply_to(db, attempt)
+
+
+def _apply_to(db: Session, attempt: Attempt) -> None:
     responses = {response.likeness: response.id for response in attempt.responses}
     query = select(Response, Decision).join_from(Decision, Response).order_by(Decision.id)
     query = query.where(Decision.activity_id == attempt.activity_id, Decision.scope != "")

@@ -10,7 +10,7 @@ from tasks.course.activities import locked, note
 from tasks.course.attempts import own_work
 from tasks.course.database import CourseError
 from tasks.course.gradebook import in_activity, touch
-from tasks.course.own_rules import rules_for
+from tasks.course.own_rules import extensions_at, rules_for
 from tasks.course.people import group_names, members_of
 from tasks.course.policy.extensions import Grant, Source, own_rules
 from tasks.course.policy.rules import NEVER, Rules, in_words
@@ -42,7 +42,7 @@ class Granting:
         rules = self.activity.rules
         if holder.member_id:
             rules = rules_for(self.db, self.activity, holder.member_id)
-        grant = _checked(grant, rules, self.activity.rules)
+        grant = _checked(grant, rules, self._usual_close(holder))
         given = {name: getattr(grant, name) for name in Grant._fields[1:]}
         self.db.add(extension := Extension(**place, **given))
         self._announce(extension, f"Gave an extension{{}}: {grant_in_words(grant)}.")
@@ -54,6 +54,14 @@ class Granting:
         if extension and extension.activity_id in (None, self.activity.id):
             self.db.delete(extension)
             self._announce(extension, "Removed an extension{}.")
+
+    def _usual_close(self, holder: Holder) -> datetime:
+        """With no extension. Where the LMS's dates for them are not known, the earliest."""
+        dated = [each for each in extensions_at(self.db, self.activity) if each.is_from_lms]
+        dated = [each for each in dated if each.member_id == holder.member_id] or dated
+        general = self.activity.rules
+        usual = [own_rules(general, [each.grant]) for each in dated] or [general]
+        return min(each.closes or NEVER for each in usual)
 
     def _check_is_here(self, holder: Holder) -> None:
         for member in members_of(self.db, self.activity.course_id):
@@ -79,10 +87,10 @@ class Granting:
         touch(db, self.now, Score.work_id.in_(moved), *here)
 
 
-def _checked(grant: Grant, own: Rules, general: Rules) -> Grant:
+def _checked(grant: Grant, own: Rules, usual_close: datetime) -> Grant:
     """`own` are the rules that its holder would have without it."""
     if grant.closes:
-        grant = grant._replace(closes_early=grant.closes < (general.closes or NEVER))
+        grant = grant._replace(closes_early=grant.closes < usual_close)
     after = own_rules(own, [grant])
     if after.opens and after.closes and after.closes <= after.opens != NEVER:
         raise CourseError("With that, the quiz would close for them before it opens.", 400)

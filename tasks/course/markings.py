@@ -48,9 +48,7 @@ def keep_first(database: Database, results: Sequence[Marked], now: datetime) -> 
         works = {each.id: each.work_id for each in found if (each.key, each.revision) in ordered}
         _insert(db, [row for attempt in works for row in rows[attempt]])
         db.connection().execute(_NOW_MARKED, {"ids": list(works)})
-        for attempt in works:
-            if any(row["share"] is None for row in rows[attempt]):
-                apply_assistants_decisions(db, db.get_one(Attempt, attempt))
+        apply_assistants_decisions(db, works)
         touch(db, now, Score.work_id.in_(works.values()), is_live=True)
 
 

@@ -1,5 +1,6 @@
 """Reopening an attempt, and voiding one. Nothing that was submitted is changed by either."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import func, or_, select
@@ -69,31 +70,42 @@ class AttemptChange:
         self._note(f"Reopened attempt {attempt.number}{how_long}.")
 
     def void(self) -> None:
+        """An attempt that was submitted takes with it any that go on from it, or that it does."""
         if self.attempt.state in (State.VOID, State.REPLACED):
             raise CourseError(_CHANGED)
-        self._set_state(State.VOID)
-        self._note(f"Voided attempt {self.attempt.number}.")
+        for attempt in self._sitting():
+            attempt.state = State.VOID
+        self._finish(f"Voided attempt {self.attempt.number}.")
 
     def restore(self) -> None:
         """It counts again, if it had been submitted."""
-        attempt = self.attempt
-        if attempt.state is not State.VOID:
+        if self.attempt.state is not State.VOID:
             raise CourseError(_CHANGED)
-        if attempt.submitted:
-            markings = select(Marking.id).join(Response).filter_by(attempt_id=attempt.id)
-            self._set_state(State.MARKED if self.db.scalar(markings.limit(1)) else State.SUBMITTED)
-        else:
-            is_latest = latest_attempt(self.db, attempt.work_id) is attempt
-            self._set_state(State.OPEN if is_latest else State.LAPSED)
-        self._note(f"Restored attempt {attempt.number}.")
+        for attempt in self._sitting():
+            if attempt.submitted:
+                markings = select(Marking.id).join(Response).filter_by(attempt_id=attempt.id)
+                is_marked = self.db.scalar(markings.limit(1)) is not None
+                attempt.state = State.MARKED if is_marked else State.SUBMITTED
+            elif attempt is self.attempt:
+                is_latest = latest_attempt(self.db, attempt.work_id) is attempt
+                attempt.state = State.OPEN if is_latest else State.LAPSED
+        self._finish(f"Restored attempt {self.attempt.number}.")
+
+    def _sitting(self) -> Sequence[Attempt]:
+        if self.attempt.submitted is None:
+            return [self.attempt]
+        first = self.attempt.continues or self.attempt.number
+        query = select(Attempt).filter_by(work_id=self.attempt.work_id)
+        query = query.where(or_(Attempt.number == first, Attempt.continues == first))
+        return self.db.scalars(query.where(Attempt.state != State.REPLACED)).all()
 
     def _has_a_later_one(self) -> bool:
         later = select(Attempt.id).filter_by(work_id=self.attempt.work_id)
         later = later.where(Attempt.id > self.attempt.id, Attempt.state != State.VOID)
         return self.db.scalar(later.limit(1)) is not None
 
-    def _set_state(self, state: State) -> None:
-        self.attempt.state = state
+    def _finish(self, text: str) -> None:
+        self._note(text)
         _count_given_back(self.db, self.attempt.work)
         touch(self.db, self.now, Score.work_id == self.attempt.work_id, is_live=True)
 

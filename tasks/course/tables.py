@@ -167,7 +167,7 @@ class Activity(Table):
     needs_dates: Mapped[Off]
     line_item: Mapped[Blank]
     line_items: Mapped[Blank]
-    # Whether the grader made the column. In such a one, Moodle lets a score replace a teacher's.
+    # Whether the grader may have made the column. There, Moodle lets a score replace a teacher's.
     has_own_column: Mapped[Off]
     # Whether the LMS lets its grades be read. The rest is as for the course's roster.
     reads_grades: Mapped[Off]

@@ -40,8 +40,8 @@ def column_for(database: Database, identifier: int, anew: bool = False) -> Activ
         with database.writing() as db:
             # Another thread may have got there first, and its column has scores.
             activity = locked(db, identifier)
-            if activity.line_item == known != found.line_item:
-                activity.line_item, activity.has_own_column = found
+            if activity.line_item == known != found:
+                activity.line_item, activity.has_own_column = found, True
     if not is_secure(activity.line_item):
         reason = "The LMS gave no gradebook column. Let the activity accept grades, and open it."
         raise RefusedError(Outcome("failed", reason))

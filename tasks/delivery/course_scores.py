@@ -24,8 +24,8 @@ from tasks.settings import Settings
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-# No post begins later than this after its group, so that a slow LMS outlasts no lease.
-_GROUP_SECONDS = 5
+# A group's posts begin within this of its first one's end, and so soon that they outlast no lease.
+_GROUP_SECONDS, _LAST_CALL_SECONDS = 5, 30
 _OUR_FAULT = "The grader failed on this score."
 _LOCKED = "Moodle did not store it. The grade or its column seems to be locked."
 # After a few quick tries, in case it was a passing fault, a lock is tried this seldom.
@@ -37,12 +37,12 @@ _SOON = timedelta(seconds=1)
 def deliver(database: Database, settings: Settings, works: Sequence[int], now: datetime) -> bool:
     """These are one LMS's. Gives True, as there may be more to send."""
     postings = _taken(database, works, now)
-    last_call = time.monotonic() + _GROUP_SECONDS
+    last_call = time.monotonic() + _LAST_CALL_SECONDS
     activities = {posting.activity for posting in postings}
     columns = {each: _unless_it_fails(partial(column_for, database, each)) for each in activities}
 
     def send(posting: Posting) -> Outcome | None:
-        if time.monotonic() > last_call and posting is not postings[0]:
+        if time.monotonic() > last_call:
             return None
         if isinstance(column := columns[posting.activity], Outcome):
             return column
@@ -50,6 +50,7 @@ def deliver(database: Database, settings: Settings, works: Sequence[int], now: d
 
     # The first goes alone, since it may have to get a token or make the column again.
     outcomes = list(map(send, postings[:1]))
+    last_call = min(last_call, time.monotonic() + _GROUP_SECONDS)
     with ThreadPoolExecutor(THREADS_PER_HOST) as threads:
         outcomes += threads.map(send, postings[1:])
     _record(database, settings, list(zip(postings, outcomes, strict=True)), now)

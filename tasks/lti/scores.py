@@ -30,11 +30,6 @@ class Score(NamedTuple):
     submitted: datetime | None = None
 
 
-class Column(NamedTuple):
-    line_item: str
-    is_new: bool
-
-
 def _below(line_item: str, name: str) -> str:
     parts = urlsplit(line_item)
     return parts._replace(path=f"{parts.path.rstrip('/')}/{name}", fragment="").geturl()
@@ -82,7 +77,7 @@ class Gradebook(Service):
                 grades[str(each["userId"])] = Grade(float(each["resultScore"]), maximum)
         return grades
 
-    def column(self, line_items: str, link: str, label: str, points: float) -> Column:
+    def column(self, line_items: str, link: str, label: str, points: float) -> str:
         """The line item of a resource link, which is made if there is none."""
         url = with_query(line_items, {"resource_link_id": link})
         listed = self._listed(COLUMN_SCOPE, url, "lis.v2.lineitemcontainer")
@@ -90,7 +85,7 @@ class Gradebook(Service):
         ours = [i for i in ours if i.get("tag") == COLUMN_TAG] or [
             i for i in ours if not i.get("tag")
         ]
-        if is_new := not ours:
+        if not ours:
             new = {
                 "label": label,
                 "scoreMaximum": points,
@@ -102,7 +97,7 @@ class Gradebook(Service):
             ]
         if not ours or not isinstance(ours[0], dict) or "id" not in ours[0]:
             raise unreadable("The gradebook's columns")
-        return Column(str(ours[0]["id"]), is_new)
+        return str(ours[0]["id"])
 
     def _listed(self, scope: str, url: str, media: str) -> list[Json]:
         listed = []

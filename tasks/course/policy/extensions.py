@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from enum import IntEnum, auto
+from itertools import product
 from typing import NamedTuple
 
 from tasks.course.policy.rules import NEVER, Rules
@@ -64,8 +65,11 @@ def extra_time(rules: Rules, grants: Sequence[Grant]) -> timedelta:
 
 def last_close(rules: Rules, grants: Sequence[Grant]) -> datetime:
     """No student's own rules end later, whichever of these they have."""
-    dated = (own_rules(rules, [each]) for each in grants if each.closes or each.late_until)
-    latest = max(each.ends or NEVER for each in (rules, *dated))
+    from_lms = [[each] for each in grants if each.source is Source.LMS]
+    given = [[each] for each in grants if each.source is not Source.LMS and each.closes]
+    # A teacher's closing time keeps the length of the late period that the LMS gave.
+    pairs = product([[], *from_lms], [[], *given])
+    latest = max(own_rules(rules, first + second).ends or NEVER for first, second in pairs)
     return min(min(latest, NEVER) + extra_time(rules, grants), NEVER)
 
 

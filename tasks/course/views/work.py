@@ -184,9 +184,8 @@ def _attempt_view(record: Record, number: int, now: datetime) -> StudentView:
     view = _student_view(record, now)
     is_over = is_closed(record.rules, now) and now > record.setting.last_deadline
     # They could copy from the solutions into an attempt that has been reopened.
-    goes_on = view.step.move is Move.RESUME or (
-        view.step.move is Move.GO_ON and record.open and record.open.continues
-    )
+    is_reopened = record.open and (record.open.continues or record.open.until)
+    goes_on = view.step.move is Move.RESUME or (view.step.move is Move.GO_ON and is_reopened)
 
     def is_solved(problem: Problem) -> bool:
         if goes_on and not view.step.refusal and not record.rules.practice:

@@ -238,6 +238,7 @@ class CourseMachine(RuleBasedStateMachine):
         attempt.revision += not is_same
         attempt.typed, attempt.writer = dict(tab.typed), tab.page
         attempt.state, attempt.closed_at, attempt.handed_in = "open", None, received
+        attempt.overrides = {}
         if is_submission:
             course.submit(tab.student, attempt)
         attempt.protected = {}
@@ -336,7 +337,8 @@ class CourseMachine(RuleBasedStateMachine):
     def void_or_restore(self):
         world, student = self.world, self.any_student()
         marked = [each for each in self.model.attempts[student] if each.state == "marked"]
-        if not (whole := [each for each in marked if not each.continues]):
+        reopened = {each.continues for each in self.model.attempts[student]}
+        if not (whole := [a for a in marked if not a.continues and a.id not in reopened]):
             return
         attempt = self.rng.choice(whole)
         with world.database.writing() as db:

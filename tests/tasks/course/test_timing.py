@@ -141,6 +141,11 @@ GROUP, LMS = Source.GROUP, Source.LMS
         ),
         (LATE, [Grant(LMS, late_until=at(95))], {"closes": at(95), "late_until": None}),
         (Rules(), [Grant(LMS, closes=at(70))], {"closes": at(70), "late_until": NEVER}),
+        (
+            EXAM,
+            [Grant(LMS, None, at(60), at(160)), Grant(closes=at(140))],
+            {"closes": at(140), "late_until": at(240)},
+        ),
         (EXAM, [Grant(LMS, closes=at(70)), Grant(closes=at(80))], {"closes": at(80)}),
     ],
 )

@@ -148,11 +148,10 @@ def test_reopening_and_voiding(moodle):
     until(lambda: grades == {"ada": 100})
 
     change_attempt(teacher, "ada", "void")
-    until(lambda: grades == {"ada": 50})
-    change_attempt(teacher, "ada", "void")
     until(lambda: not grades)
-    assert "voided by a teacher" in words(ada.ask("quiz"))
-    change_attempt(teacher, "ada", "restore")
+    teacher.set_rules(attempts=1, counts="first")
+    assert "voided by a teacher" in (page := words(ada.ask("quiz"))) and "1 attempt left" in page
+    change_attempt(teacher, "ada", "restore", position=1)
     until(lambda: grades == {"ada": 100})
 
 
@@ -207,6 +206,9 @@ def test_an_assistant_has_their_own_groups(campus, moodle):
     assert "1 opened it" in words(teacher.ask("class?group=group+2"))
     tom.decide("cy", action="take-back")
     until(lambda: not grades)
+    tom.ask("decide", **tom.fields("review") | {"points": 0})
+    teacher.ask("decide", **teacher.fields("review") | {"points": 1})
+    until(lambda: grades == dict.fromkeys(("ada", "ben", "cy"), 25))
 
     teacher.set_rules(closes=after(0))
     extend(teacher, "group 2", closes=after(HOUR))
@@ -304,6 +306,9 @@ def test_canvas_tells_of_roles_sections_and_dates(canvas):
     assert "121 students not started" in page and "Tutorial 1" in page and "dummy" not in page
     assert "1 student not started" in words(tom.ask("class"))
     assert "121 students not started" in words(una.ask("class"))
+    extend(teacher, "ada", closes=after(HOUR))
+    ada.dates = {"dueAt": after(9 * HOUR), "lockAt": after(9 * HOUR)}
+    assert course.enter("ada", link).ask("deadline").json()["milestone"]["seconds_left"] > 8 * HOUR
     assert (root.ask("edit").status_code, una.ask("edit").status_code) == (200, 403)
 
 

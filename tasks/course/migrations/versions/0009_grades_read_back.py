@@ -24,6 +24,8 @@ def upgrade() -> None:
     _add("score", sa.Integer, "0", "announced", "offered_attempt")
     for name in ("found", "offered"):
         op.add_column("score", sa.Column(name, sa.Double))
+    # Which columns the grader made was not recorded, so each is read before a post.
+    op.execute("UPDATE activity SET has_own_column = true WHERE line_item != ''")
     # So that no score which Canvas has is sent again.
     op.execute(
         "UPDATE score SET announced = (SELECT coalesce(max(number), 0) FROM attempt"
