@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.classroom.regrade.gradebook import Gradebook
+from grader.classroom.regrade.gradebook import GradebookFile
 from grader.classroom.regrade.summary import Changed, Summary
 from tasks.cli.output import one_line, say
 
@@ -45,7 +45,7 @@ def say_summary(
         say(f"Note: {note}")
 
 
-def say_gradebook(gradebook: Gradebook, out_of: float | None) -> None:
+def say_gradebook(gradebook: GradebookFile, out_of: float | None) -> None:
     if gradebook.has_totals and out_of:
         say(f"Its first mark column is the whole quiz's total, out of {out_of:g}.")
     else:

@@ -20,7 +20,7 @@ from grader.classroom.exports.submissions import read_submissions
 from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.quiz import Quiz
-from grader.classroom.regrade.gradebook import Gradebook
+from grader.classroom.regrade.gradebook import GradebookFile
 from grader.classroom.regrade.results import EarlierResults, is_results_file, row_reply
 from grader.classroom.regrade.review import Review
 from grader.classroom.regrade.run import Regrade
@@ -120,7 +120,7 @@ class _Run:
             regrade.review = Review(order.review, regrade.points)
         if order.gradebook:
             counts = order.attempt or (self.quiz.rules.counts if self.quiz else "best")
-            regrade.gradebook = Gradebook(title, regrade.points, counts, source.newest_first)
+            regrade.gradebook = GradebookFile(title, regrade.points, counts, source.newest_first)
         marked = self._mark(source, self._journal(self.quiz, "partial"), "Marking")
         with (
             closing(marked),
@@ -264,5 +264,5 @@ class _Run:
             layout = order.gradebook_format or regrade.source.lms
             with files.replacing_text(order.gradebook, self.scratch) as file:
                 written = regrade.gradebook.write(file, layout, regrade.out_of)
-            say(f"Gradebook: {order.gradebook}, with marks for {written:,} students")
+            say(f"GradebookFile: {order.gradebook}, with marks for {written:,} students")
             say_gradebook(regrade.gradebook, regrade.out_of)

@@ -23,7 +23,7 @@ _COPIED = "Copied in the LMS"
 _DUPLICATES = (" (copy)", " Copy")
 
 
-class History(NamedTuple):
+class Ancestry(NamedTuple):
     """The LMS's ids of what a link was copied from, the nearest first."""
 
     courses: Sequence[str]
@@ -31,7 +31,7 @@ class History(NamedTuple):
 
 
 def look_for_original(
-    db: Session, activity: Activity, history: History, visitor: Member | None, now: datetime
+    db: Session, activity: Activity, history: Ancestry, visitor: Member | None, now: datetime
 ) -> None:
     """For an activity with no quiz. `visitor` is None for a student."""
     candidates = _candidates(db, activity, history, visitor)
@@ -46,7 +46,7 @@ def look_for_original(
 
 
 def _candidates(
-    db: Session, activity: Activity, history: History, visitor: Member | None
+    db: Session, activity: Activity, history: Ancestry, visitor: Member | None
 ) -> list[Activity]:
     course = activity.course
     query = select(Activity).join(Course).where(Course.registration_id == course.registration_id)
@@ -116,16 +116,16 @@ def make_copy(
     touch(db, now, in_activity(activity.id))
 
 
-class Choice(NamedTuple):
+class Original(NamedTuple):
     activity: int
     title: str
     course: str
 
 
-def choices(db: Session, activity: Activity, teacher: Member) -> list[Choice]:
+def choices(db: Session, activity: Activity, teacher: Member) -> list[Original]:
     """Those of its possible originals that this teacher may have."""
     return [
-        Choice(each.id, each.link_title or published(db, each).title, each.course.title)
+        Original(each.id, each.link_title or published(db, each).title, each.course.title)
         for each in originals_of(db, activity)
         if _may_copy(db, each, activity.course, teacher)
     ]

@@ -12,7 +12,7 @@ from tasks.course.database import CourseError
 from tasks.course.gradebook import in_activity, touch
 from tasks.course.own_rules import extensions_at, rules_for
 from tasks.course.people import group_names, members_of
-from tasks.course.policy.extensions import Grant, Source, own_rules
+from tasks.course.policy.extensions import Grant, Grantor, own_rules
 from tasks.course.policy.rules import NEVER, Rules, in_words
 from tasks.course.tables import Activity, Extension, Member, Score, Work
 
@@ -114,7 +114,7 @@ def keep_lms_dates(
     """A teacher's are kept too, being the latest that any student has."""
     place = {"activity_id": activity.id, "member_id": member.id, "is_from_lms": True}
     known = db.scalar(select(Extension).filter_by(**place))
-    none = Grant(Source.LMS)
+    none = Grant(Grantor.LMS)
     if dates == (known.grant if known else none):
         return
     if known:

@@ -25,7 +25,7 @@ from tasks.course.own_rules import rules_for
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.rules import Rules
 from tasks.course.policy.saving import State
-from tasks.course.policy.steps import Move, Step, next_step
+from tasks.course.policy.steps import Move, NextStep, next_step
 from tasks.course.policy.timing import has_run_out
 from tasks.course.reopening import go_on_from
 from tasks.course.tables import Activity, Attempt, Event, Member, Response, Work
@@ -108,7 +108,7 @@ def _dealing(
     maths: Maths,
     standing: _Standing,
     member: Member,
-    step: Step,
+    step: NextStep,
     redraw: str | None,
 ) -> _Dealing:
     activity, source, _, last = standing
@@ -130,7 +130,7 @@ def _take(
     db: Session,
     work: Work,
     last: Attempt | None,
-    step: Step,
+    step: NextStep,
     dealing: _Dealing | None,
     now: datetime,
 ) -> Attempt:

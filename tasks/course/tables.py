@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from grader.syntax.jsonio import Json
 from tasks.course.columns import Blank, Empty, Id, Now, Off, Table, Unguessable, Word, Zero, owner
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.extensions import Grant, Source
+from tasks.course.policy.extensions import Grant, Grantor
 from tasks.course.policy.gradebook import Told
 from tasks.course.policy.people import Enrolment, Role, role_in_course
 from tasks.course.policy.rules import Counts, Feedback, Results, Reveal, Rules
@@ -294,9 +294,9 @@ class Extension(Table):
 
     @property
     def grant(self) -> Grant:
-        own = Source.GROUP if self.group_id else Source.STUDENT
+        own = Grantor.GROUP if self.group_id else Grantor.STUDENT
         given = (getattr(self, name) for name in Grant._fields[1:])
-        return Grant(Source.LMS if self.is_from_lms else own, *given)
+        return Grant(Grantor.LMS if self.is_from_lms else own, *given)
 
 
 class Attempt(Table):

@@ -11,13 +11,13 @@ from tasks.course.database import Database
 from tasks.course.policy.gradebook import Grade
 from tasks.course.tables import Activity, Course
 from tasks.delivery.retries import attempted
-from tasks.lti.scores import Gradebook
+from tasks.lti.scores import GradeService
 from tasks.lti.services import RefusedError
 from tasks.outbound import Outcome, is_secure
 
 
 class ActivityColumn(NamedTuple):
-    lms: Gradebook
+    lms: GradeService
     line_item: str
     can_be_read: bool
     # Whether a score would replace a grade that a teacher entered.
@@ -32,7 +32,7 @@ def column_for(database: Database, identifier: int, anew: bool = False) -> Activ
     with database.reading() as db:
         with_lms = joinedload(Activity.course).joinedload(Course.registration)
         activity = db.get_one(Activity, identifier, options=[with_lms])
-    lms, known = Gradebook.of(database, activity.course.registration), activity.line_item
+    lms, known = GradeService.of(database, activity.course.registration), activity.line_item
     if (anew or not known) and is_secure(activity.line_items) and activity.link_id:
         with database.reading() as db:
             version = published(db, activity)

@@ -16,7 +16,7 @@ from tasks.course.database import OUTAGES, Database
 from tasks.course.gradebook import Posting
 from tasks.delivery.columns import ActivityColumn, column_for
 from tasks.delivery.retries import THREADS_PER_HOST, attempted, next_try
-from tasks.lti.scores import Score
+from tasks.lti.scores import PostedScore
 from tasks.lti.services import RefusedError
 from tasks.outbound import Outcome
 from tasks.settings import Settings
@@ -132,7 +132,7 @@ def _post(database: Database, column: ActivityColumn, taken: Posting) -> Outcome
     is_repeat = posting.is_old_comment and column.lms.kind == "canvas"
     comment = "" if is_repeat else posting.comment
     submitted = posting.handed_in if posting.new_attempt else None
-    score = Score(posting.user, given, posting.out_of, comment, submitted)
+    score = PostedScore(posting.user, given, posting.out_of, comment, submitted)
     column.lms.post_score(column.line_item, score)
     return Outcome("delivered")
 

@@ -4,7 +4,7 @@ from grader.classroom.quizzes.marks import Mark
 from grader.messages import as_plain_text
 from grader.syntax.jsonio import Json
 from tasks.lti.config import load_registry
-from tasks.lti.scores import Gradebook, Score
+from tasks.lti.scores import GradeService, PostedScore
 from tasks.outbound import Outcome, is_allowed
 from tasks.settings import Settings
 from tasks.store.deliveries import DeliveryStore
@@ -36,9 +36,11 @@ def send(job: Job, settings: Settings, store: DeliveryStore) -> Outcome | None:
     if (reason := refusal(target, settings)) or registry is None:
         return Outcome("failed", reason or "")
     lms = registry.platforms[target["platform"]]
-    gradebook = Gradebook(lms.kind, lms.client_id, str(lms.token_url), lms.audience, registry.key)
+    gradebook = GradeService(
+        lms.kind, lms.client_id, str(lms.token_url), lms.audience, registry.key
+    )
     maximum, user = target["score_maximum"], target["user_id"]
-    score = Score(user, mark.share * maximum, maximum, as_plain_text(mark.words))
+    score = PostedScore(user, mark.share * maximum, maximum, as_plain_text(mark.words))
     student = f"{target['line_item']} {user}"
     with store.score_turn(student, target["time"], settings.retention_seconds) as turn:
         if turn == "outdated":

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from tasks.course import rosters
-from tasks.course.copies import History, look_for_original
+from tasks.course.copies import Ancestry, look_for_original
 from tasks.course.database import CourseError, Database
 from tasks.course.extensions import keep_lms_dates
 from tasks.course.gradebook import in_activity, touch
@@ -155,7 +155,7 @@ def _linked(
         chosen.link_id, chosen.deep_link = f"replaced {chosen.key}", None
     activity.link_title, activity.link_key = link.title or "", variables.text("quiz")
     if not activity.version:
-        history = History(variables.ids("context_history"), variables.ids("link_history"))
+        history = Ancestry(variables.ids("context_history"), variables.ids("link_history"))
         look_for_original(db, activity, history, visitor, now)
     if columns := launch.columns:
         # Moodle leaves out the line item once a link has two.

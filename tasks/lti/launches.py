@@ -13,7 +13,7 @@ from tasks.course.columns import right_now
 from tasks.course.database import CourseError, Database
 from tasks.course.tables import Registration, UsedNonce
 from tasks.lti.roles import Roles
-from tasks.lti.variables import Variables
+from tasks.lti.variables import Custom
 from tasks.outbound import NETWORK_ERRORS, request
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
@@ -86,8 +86,8 @@ class Launch(Claim):
         return Roles(self.role_names)
 
     @property
-    def variables(self) -> Variables:
-        return Variables(self.custom)
+    def variables(self) -> Custom:
+        return Custom(self.custom)
 
 
 def registration_for(database: Database, issuer: str, client_id: str) -> Registration:

@@ -15,7 +15,7 @@ from tasks.course.tables import Activity, Course
 from tasks.lti.launches import CLAIM, Claim, Text
 from tasks.lti.roles import Roles
 from tasks.lti.services import RefusedError, Service, unreadable
-from tasks.lti.variables import Variables
+from tasks.lti.variables import Custom
 from tasks.outbound import NETWORK_ERRORS, with_query
 
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
@@ -33,7 +33,7 @@ class _Listed(Claim):
 
     def as_person(self) -> Person:
         roles = Roles(self.roles)
-        variables = Variables(self.message[0].get(f"{CLAIM}custom") if self.message else None)
+        variables = Custom(self.message[0].get(f"{CLAIM}custom") if self.message else None)
         groups = variables.groups(roles.role is Role.STUDENT) if variables.has_groups else None
         return Person(self.name or "", self.email or "", roles.role, roles.is_test, groups)
 

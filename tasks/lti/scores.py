@@ -19,7 +19,7 @@ _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 _NO_ATTEMPTS = "maximum number of allowed attempts"
 
 
-class Score(NamedTuple):
+class PostedScore(NamedTuple):
     user: str
     # None withdraws the last one.
     given: float | None
@@ -35,8 +35,8 @@ def _below(line_item: str, name: str) -> str:
     return parts._replace(path=f"{parts.path.rstrip('/')}/{name}", fragment="").geturl()
 
 
-class Gradebook(Service):
-    def post_score(self, line_item: str, score: Score) -> None:
+class GradeService(Service):
+    def post_score(self, line_item: str, score: PostedScore) -> None:
         try:
             self._post(line_item, score)
         except RefusedError as error:
@@ -44,7 +44,7 @@ class Gradebook(Service):
                 raise
             self._post(line_item, score._replace(submitted=None))
 
-    def _post(self, line_item: str, score: Score) -> None:
+    def _post(self, line_item: str, score: PostedScore) -> None:
         self._token(SCORE_SCOPE)
         body: Json = {
             "userId": score.user,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.classroom.quizzes.keys import read_moment
 from tasks.course.columns import storable
-from tasks.course.policy.extensions import Grant, Source
+from tasks.course.policy.extensions import Grant, Grantor
 
 ASKED_FOR = {
     "moodle": {
@@ -29,7 +29,7 @@ ASKED_FOR = {
 }
 
 
-class Variables(NamedTuple):
+class Custom(NamedTuple):
     # PHP writes an empty table as a list.
     custom: Any
 
@@ -54,7 +54,7 @@ class Variables(NamedTuple):
     def dates(self) -> Grant:
         """The launching person's own."""
         opens, due, locks = map(self.moment, ("unlock_at", "due_at", "lock_at"))
-        return Grant(Source.LMS, opens, due, locks)
+        return Grant(Grantor.LMS, opens, due, locks)
 
     @property
     def has_groups(self) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from grader.classroom.mistakes import steps
 from grader.classroom.mistakes.building import UnsuitedError, applied, as_node, minus, whole
 from grader.classroom.mistakes.calculus import Calculus
-from grader.classroom.mistakes.students import Student
+from grader.classroom.mistakes.students import WrongResponse
 from grader.classroom.mistakes.values import is_numeric
 from grader.classroom.mistakes.working import Working
 from grader.language.values import AlgebraError, Value, cells_of, each_cell, is_expression, shape_of
@@ -26,7 +26,7 @@ class CostlyError(UnsuitedError):
 class Cells:
     """What cannot be worked by hand stays whole, as a part that each student has a value for."""
 
-    def __init__(self, working: Working, students: Sequence[Student]) -> None:
+    def __init__(self, working: Working, students: Sequence[WrongResponse]) -> None:
         self.working, self._students = working, students[:_STUDENTS_LOOKED_AT]
         self._known: dict[Node, Value] = {}
         # The symbols in each whole part's values.

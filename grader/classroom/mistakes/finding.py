@@ -20,7 +20,7 @@ from grader.classroom.mistakes.cells import Cells, CostlyError
 from grader.classroom.mistakes.changes import Change, in_place_of
 from grader.classroom.mistakes.piecing import Piecing
 from grader.classroom.mistakes.sample import Candidate, Sample, has_values
-from grader.classroom.mistakes.students import Student, expressions_in
+from grader.classroom.mistakes.students import WrongResponse, expressions_in
 from grader.classroom.mistakes.working import Working
 from grader.language.table import FUNCTIONS
 from grader.syntax import tree
@@ -47,7 +47,9 @@ class Chosen(NamedTuple):
 class Finder:
     """Raises UnsuitedError if the question's answer is no formula."""
 
-    def __init__(self, students: Sequence[Student], fewest: int, have_own_numbers: bool) -> None:
+    def __init__(
+        self, students: Sequence[WrongResponse], fewest: int, have_own_numbers: bool
+    ) -> None:
         self.working = Working(students)
         self.cells = Cells(self.working, students)
         self.sample = Sample(students, self.cells)

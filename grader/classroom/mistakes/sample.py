@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader.classroom.mistakes.building import UnsuitedError
 from grader.classroom.mistakes.cells import Cells
-from grader.classroom.mistakes.students import Comparing, Student, expressions_in, surprise
+from grader.classroom.mistakes.students import Comparing, WrongResponse, expressions_in, surprise
 from grader.classroom.mistakes.values import (
     NO_VALUE,
     Column,
@@ -60,7 +60,7 @@ def ways_to_choose(k: int, n: int) -> float:
 
 
 class Sample:
-    def __init__(self, students: Sequence[Student], cells: Cells) -> None:
+    def __init__(self, students: Sequence[WrongResponse], cells: Cells) -> None:
         self.students, self.cells = students, cells
         self.comparing = Comparing.of(cells.working.first.answer)
         self.responses = [list(c) for c in zip(*(s.response for s in students), strict=True)]
@@ -104,7 +104,7 @@ class Sample:
             self._wholes[whole] = [self._value(student, whole) for student in self.students]
         return self._wholes[whole]
 
-    def _value(self, student: Student, whole: Node) -> Value | None:
+    def _value(self, student: WrongResponse, whole: Node) -> Value | None:
         try:
             return self.cells.working.value_for(student, whole)
         except UnsuitedError:
@@ -212,13 +212,13 @@ def _entry(value: Value | None, path: Sequence[Node]) -> Value | None:
     return value
 
 
-def _small_errors(student: Student) -> dict[int, int]:
+def _small_errors(student: WrongResponse) -> dict[int, int]:
     """By cell, those that are out by 1, 2 or 3."""
     errors = {k: size_of(student.response[k] - student.key[k]) for k in student.wrong_cells}
     return {k: n for k, error in errors.items() for n in _SMALL if abs(error - n) < 1e-7}
 
 
-def _surprise(student: Student, small: Counter[int], among: int) -> float:
+def _surprise(student: WrongResponse, small: Counter[int], among: int) -> float:
     """A slip is in one cell, which may be any. `small` counts the whole sample's small errors."""
     own, each = _small_errors(student), []
     for k in student.wrong_cells:

@@ -95,7 +95,7 @@ class Comparing(NamedTuple):
 
 
 @dataclass(eq=False)
-class Student:
+class WrongResponse:
     wrong: Wrong
     answer: Answer
     # The same for two who had the same numbers.
@@ -114,7 +114,7 @@ class Student:
 
 def read_students(
     wrongs: Sequence[Wrong], limits: Limits, has_time: Callable[[], bool]
-) -> Iterator[Student]:
+) -> Iterator[WrongResponse]:
     """Those whose responses have the answer's cells, but not its values."""
     for wrong in wrongs:
         if not has_time():
@@ -127,7 +127,7 @@ def read_students(
             yield student
 
 
-def _student(wrong: Wrong, limits: Limits) -> Student | None:
+def _student(wrong: Wrong, limits: Limits) -> WrongResponse | None:
     answer = compiled(wrong.request, limits).answer()
     if answer.choices or not all(cell.reading.branches for cell in answer.cells):
         return None
@@ -153,7 +153,7 @@ def _student(wrong: Wrong, limits: Limits) -> Student | None:
         return None
     tolerances = [_tolerance(z, cell.scheme.params) for z, cell in zip(response, own, strict=True)]
     numbers = jsonio.dumps(given_variables(wrong))
-    return Student(wrong, answer, numbers, typed, response, key, tolerances)
+    return WrongResponse(wrong, answer, numbers, typed, response, key, tolerances)
 
 
 def is_anticipated(wrong: Wrong, limits: Limits) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.classroom.mistakes.building import UnsuitedError, applied, as_node, times
-from grader.classroom.mistakes.students import Student, given_variables
+from grader.classroom.mistakes.students import WrongResponse, given_variables
 from grader.compare.verdict import TooLargeError
 from grader.language.values import AlgebraError, Definition, NotGivenError, Value, cells_of
 from grader.question.variables import NO_VARIABLES, UnreadableValueError, bare_name
@@ -45,7 +45,7 @@ class _Source(Text):
 class Working:
     """Raises UnsuitedError if the answer is no formula."""
 
-    def __init__(self, students: Sequence[Student]) -> None:
+    def __init__(self, students: Sequence[WrongResponse]) -> None:
         self.first = students[0]
         answer, given = self.first.answer, given_variables(self.first.wrong)
         self.params = answer.cells[0].scheme.params
@@ -115,7 +115,7 @@ class Working:
         derivative = applied("diff", tree.substitute(body, {held[0]: x}), x, tree.number(primes))
         return applied("subs", derivative, x, arguments[0])
 
-    def value_for(self, student: Student, node: Node) -> Value:
+    def value_for(self, student: WrongResponse, node: Node) -> Value:
         """By the teacher's language. Raises UnsuitedError."""
         variables = student.answer.variables
         try:

@@ -35,7 +35,7 @@ class _Entry(NamedTuple):
     answer: int | None
 
 
-class Gradebook:
+class GradebookFile:
     """Attempts wait in a temporary file, so that a large class needs little memory."""
 
     def __init__(

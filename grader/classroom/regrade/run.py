@@ -8,7 +8,7 @@ from functools import cached_property
 from grader.classroom.exports.rows import Row, Source
 from grader.classroom.quizzes.marks import Mark, Marks, total
 from grader.classroom.regrade.changes import Change, compare, never_lower
-from grader.classroom.regrade.gradebook import Gradebook
+from grader.classroom.regrade.gradebook import GradebookFile
 from grader.classroom.regrade.results import by_question, joined
 from grader.classroom.regrade.review import Review
 from grader.classroom.regrade.summary import Summary
@@ -29,7 +29,7 @@ class Regrade:
     against_lms: bool = False
     never_lower: bool = False
     review: Review | None = None
-    gradebook: Gradebook | None = None
+    gradebook: GradebookFile | None = None
     # Is told of each row's marks, and of what they were before `never_lower`.
     observer: Callable[[Row, Marks, Marks], None] | None = None
     summary: Summary = field(default_factory=Summary)

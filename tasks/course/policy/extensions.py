@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tasks.course.policy.rules import NEVER, Rules
 
 
-class Source(IntEnum):
+class Grantor(IntEnum):
     """Each one's dates outrank those of the one before."""
 
     LMS = auto()
@@ -21,7 +21,7 @@ class Source(IntEnum):
 class Grant(NamedTuple):
     """What one extension gives."""
 
-    source: Source = Source.STUDENT
+    source: Grantor = Grantor.STUDENT
     opens: datetime | None = None
     closes: datetime | None = None
     # Only an LMS gives this. Otherwise the late period keeps its length.
@@ -38,9 +38,9 @@ def own_rules(rules: Rules, grants: Sequence[Grant], given_back: int = 0) -> Rul
     if not grants and not given_back:
         return rules
     own = rules
-    for grant in (each for each in grants if each.source is Source.LMS):
+    for grant in (each for each in grants if each.source is Grantor.LMS):
         own = _with_lms_dates(own, grant)
-    given = [each for each in grants if each.source is not Source.LMS]
+    given = [each for each in grants if each.source is not Grantor.LMS]
     if opening := _foremost([each for each in given if each.opens]):
         own = replace(own, opens=min(each.opens or NEVER for each in opening))
     if closing := _foremost([each for each in given if each.closes]):
@@ -65,8 +65,8 @@ def extra_time(rules: Rules, grants: Sequence[Grant]) -> timedelta:
 
 def last_close(rules: Rules, grants: Sequence[Grant]) -> datetime:
     """No student's own rules end later, whichever of these they have."""
-    from_lms = [[each] for each in grants if each.source is Source.LMS]
-    given = [[each] for each in grants if each.source is not Source.LMS and each.closes]
+    from_lms = [[each] for each in grants if each.source is Grantor.LMS]
+    given = [[each] for each in grants if each.source is not Grantor.LMS and each.closes]
     # A teacher's closing time keeps the length of the late period that the LMS gave.
     pairs = product([[], *from_lms], [[], *given])
     latest = max(own_rules(rules, first + second).ends or NEVER for first, second in pairs)

@@ -24,7 +24,7 @@ class Move(Enum):
     BEGIN = auto()
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     move: Move
     # Of the attempt that they would answer.
     number: int
@@ -32,19 +32,19 @@ class Step(NamedTuple):
     refusal: Refusal | None
 
 
-def next_step(rules: Rules, latest: Latest | None, now: datetime) -> Step:
+def next_step(rules: Rules, latest: Latest | None, now: datetime) -> NextStep:
     if latest is None:
         return _step(Move.BEGIN, 1, NO_CLOCK, rules, now)
     if latest.state is State.OPEN and not has_run_out(rules, latest.clock, now):
         return _step(Move.GO_ON, latest.number, latest.clock, rules, now)
     was_cut_short = latest.state in SPENT and latest.is_automatic
     if was_cut_short and not _step(Move.GO_ON, latest.number, latest.clock, rules, now).refusal:
-        return Step(Move.RESUME, latest.number + 1, latest.clock, None)
+        return NextStep(Move.RESUME, latest.number + 1, latest.clock, None)
     return _step(Move.BEGIN, latest.number + 1, NO_CLOCK, rules, now)
 
 
-def _step(move: Move, number: int, clock: Clock, rules: Rules, now: datetime) -> Step:
+def _step(move: Move, number: int, clock: Clock, rules: Rules, now: datetime) -> NextStep:
     refused = refusal_to_answer(rules, now, number, clock)
     if refused is None and needs_starting(rules, clock):
         refused = Refusal.NOT_STARTED
-    return Step(move, number, clock, refused)
+    return NextStep(move, number, clock, refused)

@@ -21,7 +21,7 @@ _ON_A_PAGE = 50
 _MOST_NAMED = 5
 
 
-class Student(NamedTuple):
+class NamedWork(NamedTuple):
     work: int
     name: str
 
@@ -31,7 +31,7 @@ class Happening(NamedTuple):
     author: str
     text: str
     # Whom it concerns: the first few, and whether there are more.
-    students: Sequence[Student] = ()
+    students: Sequence[NamedWork] = ()
     has_more: bool = False
     # That a decision was for.
     response: Markup = Markup()
@@ -79,7 +79,7 @@ def history(database: Database, activity: int, before: int | None) -> History:
     return History(happenings, events[_ON_A_PAGE - 1].id if events[_ON_A_PAGE:] else None)
 
 
-def _concerned(db: Session, event: Event) -> tuple[list[Student], Attempt | None]:
+def _concerned(db: Session, event: Event) -> tuple[list[NamedWork], Attempt | None]:
     """Its students, and an attempt with the response that it was about."""
     if event.work_id is None and event.likeness is None:
         return [], None
@@ -88,7 +88,7 @@ def _concerned(db: Session, event: Event) -> tuple[list[Student], Attempt | None
     works = [event.work_id] if event.work_id else alike.with_only_columns(Attempt.work_id)
     named = select(Work.id, Member).join(Member).where(Work.id.in_(works)).order_by(Work.id)
     students = [
-        Student(work, member.label) for work, member in db.execute(named.limit(_MOST_NAMED + 1))
+        NamedWork(work, member.label) for work, member in db.execute(named.limit(_MOST_NAMED + 1))
     ]
     first = alike.options(joinedload(Attempt.responses)).limit(1)
     return students, db.scalars(first).unique().first()

@@ -22,7 +22,7 @@ from tasks.course.policy.lineage import Lineage
 from tasks.course.policy.rules import Rules, shows_clues
 from tasks.course.policy.saving import ENDED, SPENT, State
 from tasks.course.policy.scores import AttemptMark, Score
-from tasks.course.policy.steps import Step, next_step
+from tasks.course.policy.steps import NextStep, next_step
 from tasks.course.policy.timing import NO_CLOCK, has_run_out
 from tasks.course.tables import Activity, Attempt, Unsent
 from tasks.course.versions import Versions
@@ -137,7 +137,7 @@ class Record:
         self.spent = [attempt for attempt in self.attempts if attempt.state in SPENT]
         self.open = next((each for each in self.attempts if each.state is State.OPEN), None)
 
-    def step(self, now: datetime) -> Step:
+    def step(self, now: datetime) -> NextStep:
         return next_step(self.rules, self.attempts[-1].as_latest if self.attempts else None, now)
 
     def listed(self, shows_marks: bool) -> list[Listed]:

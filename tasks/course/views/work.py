@@ -17,7 +17,7 @@ from tasks.course.database import Database
 from tasks.course.maths import Share, for_each
 from tasks.course.opening import is_current
 from tasks.course.policy.rules import Rules, is_closed
-from tasks.course.policy.steps import Move, Step
+from tasks.course.policy.steps import Move, NextStep
 from tasks.course.policy.timing import (
     Milestone,
     feedback_held_until,
@@ -74,7 +74,7 @@ class StudentView(NamedTuple):
     rules: Rules
     title: str
     # What they can do next, and the next time that matters to that.
-    step: Step
+    step: NextStep
     milestone: Milestone | None
     now: datetime
     holds_feedback: bool

@@ -7,7 +7,7 @@ import pytest
 
 from tasks.course.policy import timing
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.extensions import Grant, Source, last_close, own_rules
+from tasks.course.policy.extensions import Grant, Grantor, last_close, own_rules
 from tasks.course.policy.rules import NEVER, Counts, Feedback, Results, Rules, fault_in
 from tasks.course.policy.saving import State
 from tasks.course.policy.scores import AttemptRecord, MarkingRecord, ResponseRecord, score
@@ -114,7 +114,7 @@ def test_the_best_attempt_is_the_best_after_its_penalty():
     assert score(made, Counts.BEST, {}).share == 0.9
 
 
-GROUP, LMS = Source.GROUP, Source.LMS
+GROUP, LMS = Grantor.GROUP, Grantor.LMS
 
 
 @pytest.mark.parametrize(
