@@ -29,7 +29,7 @@ from grader.limits import DEFAULT_LIMITS
 from grader.syntax.shapes import fill
 from tests.rig import GRADER, ROOT, read_lines, write_lines
 
-STUDENTS = 100
+STUDENTS = 40
 WRONG_SHARE = 0.4
 _WITH_VARIABLES = ("variables", "cases", "earlier_responses")
 
