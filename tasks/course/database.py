@@ -1,10 +1,11 @@
 """Opening the database, and its transactions."""
 
+import hashlib
 import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,11 @@ class Database:
         self._writer = threading.Lock() if self.is_sqlite else nullcontext()
         if self.is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for services that share it. Others may share only their Redis."""
+        return hashlib.sha256(str(self.engine.url).encode()).hexdigest()[:16]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A helper process that is handed one connects for itself."""

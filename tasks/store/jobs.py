@@ -182,10 +182,9 @@ class JobStore:
         found = pipeline.execute()
         return [(status and status.decode(), (queue or b"").decode()) for status, queue in found]
 
-    def claim_names(self, names: Sequence[str], owner: str, most: int) -> set[str]:
-        """The first few that nobody else holds. A claim lasts a few seconds unless made again."""
-        found = self.run(scripts.CLAIM_NAMES, owner, most, *names) if names else ()
-        return {name.decode() for name in found}
+    def hold(self, duty: str, holder: str, seconds: float) -> bool:
+        """Takes or keeps a duty that only one process should have. False if another has it."""
+        return bool(self.run(scripts.HOLD, duty, holder, max(1, round(1000 * seconds))))
 
     def kind(self, job: str) -> str:
         return str((self.client.hget(job_key(job), "kind") or b"").decode())

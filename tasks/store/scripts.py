@@ -250,19 +250,13 @@ return 1
 """
 )
 
-# ARGV: the owner, how many to take, and the names.
-CLAIM_NAMES = """
-local taken = {}
-for i = 3, #ARGV do
-  if #taken >= tonumber(ARGV[2]) then break end
-  local key = 'grader:claim:' .. ARGV[i]
-  local holder = redis.call('GET', key)
-  if not holder or holder == ARGV[1] then
-    if redis.call('PTTL', key) < 2000 then redis.call('SET', key, ARGV[1], 'PX', 3000) end
-    taken[#taken + 1] = ARGV[i]
-  end
-end
-return taken
+# ARGV: a duty, who wants it, and for how many milliseconds.
+HOLD = """
+local key = 'grader:duty:' .. ARGV[1]
+local holder = redis.call('GET', key)
+if holder and holder ~= ARGV[2] then return 0 end
+redis.call('SET', key, ARGV[2], 'PX', ARGV[3])
+return 1
 """
 
 # ARGV: names, each with the milliseconds that it is charged. Gives how many each then owes.

@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 _AT_ONCE = 100
 # So many may be under way, not counting any that has taken longer than this.
 _SLICES, _SLICE_SECONDS = 2, 1.0
+# If the service that is marking dies, another takes over after this.
+_DUTY_SECONDS = 2
 _SUBMITTED = (
     select(Attempt.id, Attempt.key, Attempt.revision, Activity.id, Activity.version)
     .join_from(Attempt, Activity)
@@ -92,7 +94,8 @@ class AttemptMarker:
         current = set(waiting)
         for outdated in [each for each in self._slices if not current.issuperset(each.orders)]:
             self._forget(outdated)
-        self._begin_a_slice(waiting)
+        if waiting and self._hold(_DUTY_SECONDS):
+            self._begin_a_slice(waiting)
         marked = []
         states = self.dispatcher.jobs.states([each.whole.job for each in self._slices])
         for each, (status, queue) in zip(list(self._slices), states, strict=True):
@@ -104,7 +107,14 @@ class AttemptMarker:
                 # Some response is slow, and the others must not wait for it.
                 self._forget(each)
                 self._slices += [_Slice.of({one: order}) for one, order in each.orders.items()]
-        return marked, {attempt.id for attempt in waiting}.difference(marked)
+        unmarked = {attempt.id for attempt in waiting}.difference(marked)
+        if waiting and not unmarked:
+            self._hold(0)
+        return marked, unmarked
+
+    def _hold(self, seconds: float) -> bool:
+        """Of several services, one marks for as long as any attempt waits."""
+        return self.dispatcher.jobs.hold(f"marking:{self.database.identity}", self._name, seconds)
 
     def _forget(self, finished: _Slice) -> None:
         self._slices.remove(finished)
@@ -114,12 +124,10 @@ class AttemptMarker:
         under_way = {attempt for each in self._slices for attempt in each.orders}
         recent = sum(time.monotonic() - each.sent < _SLICE_SECONDS for each in self._slices)
         # A job costs far more than an attempt, so while the workers are busy, attempts gather.
-        new = [each for each in waiting if each not in under_way] if recent < _SLICES else []
-        # Another service may be marking some of them.
-        names = [each.key for each in (*under_way, *new)]
-        claimed = self.dispatcher.jobs.claim_names(names, self._name, len(under_way) + _AT_ONCE)
+        if recent >= _SLICES:
+            return
         by_activity = defaultdict(list)
-        for attempt in (each for each in new if each.key in claimed):
+        for attempt in [each for each in waiting if each not in under_way][:_AT_ONCE]:
             by_activity[attempt.activity].append(attempt)
         made: dict[_Unmarked, Order] = {}
         for activity, own in by_activity.items():
