@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 TEMPLATES := tasks/service/pages/templates grader/classroom
 PRETTIER := node_modules/.bin/prettier "{grader,tasks}/**/*.{css,js}" --log-level warn
 
-.PHONY: demo test unit format lint bench chaos pins reference
+.PHONY: demo test test-all unit format lint bench chaos pins reference
 
 demo: .venv/installed
 	@mkdir -p demo-output
@@ -15,9 +15,10 @@ demo: .venv/installed
 
 # The tests start hundreds of processes, and each would otherwise compile the source again
 # wherever Python is told not to keep its bytecode.
-test: .venv/installed
+test: TESTS := not long
+test test-all: .venv/installed
 	$(BIN)/python -m compileall -q grader tasks
-	$(BIN)/python -m pytest -n 4 --dist loadfile --no-loadscope-reorder
+	$(BIN)/python -m pytest -n 4 --dist loadfile --no-loadscope-reorder -m "$(TESTS)"
 
 unit: .venv/installed
 	$(BIN)/python -m pytest -n auto -m "not processes"

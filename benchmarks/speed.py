@@ -192,7 +192,7 @@ def main() -> None:
         small_class(folder, other)
         scaling(folder)
         latencies(folder, other)
-    for module in ("arrays", "conformance", "quizzes", "rush", "course"):
+    for module in ("arrays", "conformance", "quizzes", "ordinary", "rush", "course"):
         subprocess.run([sys.executable, "-m", f"benchmarks.{module}"], check=True)
 
 

@@ -134,6 +134,7 @@ def has_rows(output):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.long
 def test_a_private_queue_is_private_and_is_removed(long_input, tmp_path, how):
     with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
         stray = {"TMPDIR": temporary, "CELERY_BROKER_URL": f"redis+socket://{temporary}/none"}

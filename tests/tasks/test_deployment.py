@@ -7,6 +7,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 import requests
 import yaml
 
@@ -37,6 +38,7 @@ def test_the_image_is_given_all_that_the_wheel_holds():
         assert any(Path(path).match(pattern) for pattern in given), path
 
 
+@pytest.mark.long
 def test_the_services_work_together_and_flower_shows_no_students_work(real_redis, tmp_path):
     ports = {"6379": free_port(), "8080": free_port(), "5555": free_port()}
     local = {

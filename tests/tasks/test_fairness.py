@@ -103,6 +103,7 @@ def test_connections_with_no_whole_request_are_closed(rig):
             assert connection.recv(100) == b""
 
 
+@pytest.mark.long
 def test_a_batch_that_cannot_fit_is_refused_and_a_lost_one_breaks_its_stream(real_redis):
     grid = [["2x"] * 3] * 3
     rows = [
@@ -127,6 +128,7 @@ def test_a_batch_that_cannot_fit_is_refused_and_a_lost_one_breaks_its_stream(rea
         assert not rig.client.exists("grader:room:batches")
 
 
+@pytest.mark.long
 def test_a_second_service_is_refused_and_one_without_its_workers_exits(real_redis, tmp_path):
     with ExitStack() as stack:
         rig, port = stack.enter_context(Rig()), free_port()
@@ -143,6 +145,7 @@ def test_a_full_disk_is_named():
     assert "disk" in trouble(redis.ResponseError(said))
 
 
+@pytest.mark.long
 def test_spawned_workers_and_a_url_with_a_query_keep_to_their_own_keys(real_redis):
     with Rig(PYTHONPATH=Path(__file__).with_name("spawn")) as rig:
         rig.settings["redis_url"] += "?db=0&socket_timeout=20"

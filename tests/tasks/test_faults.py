@@ -109,6 +109,7 @@ def test_poisonous_cells_are_undecided_and_their_neighbours_are_marked(rig, tmp_
     assert [result["detailed_feedback"][1] for result in results] == [RIGHT] * 7
 
 
+@pytest.mark.long
 def test_a_long_queue_is_not_a_stall_and_sigterm_is_warm():
     with Faulty("bulk", concurrency=1, stall_seconds=1) as rig:
         rig.start_worker("bulk")
@@ -126,6 +127,7 @@ def test_a_long_queue_is_not_a_stall_and_sigterm_is_warm():
         assert [rig.cells(job)[0] for job in (first, *waiting)] == [RIGHT] * 4
 
 
+@pytest.mark.long
 def test_a_killed_supervisor_takes_its_workers_along_and_children_are_recycled():
     with Faulty(recycle_megabytes=1, concurrency=1) as rig:
         rig.start_worker("live")
@@ -153,6 +155,7 @@ def test_a_full_redis_refuses_new_work_and_finishes_what_it_took(real_redis):
         assert [rig.cells(job) for job in accepted] == [[RIGHT]] * len(accepted)
 
 
+@pytest.mark.long
 def test_a_killed_service_with_its_own_redis_keeps_jobs_and_deliveries(real_redis, tmp_path):
     with Receiver(lambda *_: (503, {}, b"")) as receiver, Rig() as rig:
         port, settings = free_port(), {"webhook_secret": SECRET, "callback_hosts": receiver.host}

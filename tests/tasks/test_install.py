@@ -54,6 +54,7 @@ def test_it_regrades_in_a_folder_with_somebody_elses_modules(installed, tmp_path
     assert json.loads(output)["result"]["is_correct"]
 
 
+@pytest.mark.long
 def test_the_worker_service_and_flower_run(installed):
     with Rig() as rig:
         flower = free_port()

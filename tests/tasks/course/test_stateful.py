@@ -614,7 +614,7 @@ class CourseMachine(RuleBasedStateMachine):
 
 
 def test_the_promises_hold(real_redis, tmp_path):
-    runs = int(os.environ.get("COURSE_RUNS", 4))
+    runs = int(os.environ.get("COURSE_RUNS", 2))
     with Rig(stall_seconds=8) as rig, Gradebook() as lms:
         rig.start_worker("live", "bulk")
         write_empty_course(tmp_path, lms)

@@ -9,7 +9,9 @@ from tests.rig import ROOT, Postgres
 from tests.tasks.school import Campus
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+@pytest.fixture(
+    scope="module", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.long)]
+)
 def campus(request):
     """A service on each kind of database, with an LMS registered."""
     with ExitStack() as stack:

@@ -122,6 +122,7 @@ def test_from_a_common_answer_to_corrected_marks_and_back(campus, enter):
 
 
 @on_sqlite
+@pytest.mark.long
 def test_the_editor_then_a_regrade_that_never_lowers(campus, enter):
     school, (link, _) = campus.school, campus.activity(QUIZ)
     campus.enter("c1", link=link).submit("2xy", "2x")
@@ -201,6 +202,7 @@ def test_one_decision_covers_all_and_a_failed_score_is_sent_again(campus, window
     assert [json.loads(line)["result"]["points"] for line in lines] == [4, 4, 4]
 
 
+@pytest.mark.long
 def test_with_no_lms(window, tmp_path):
     quiz = tmp_path / "quiz.toml"
     quiz.write_text(source := (ROOT / "examples/diagonalisation.toml").read_text())

@@ -84,6 +84,7 @@ def drafted(teacher):
     return tomllib.loads(teacher.draft())
 
 
+@pytest.mark.long
 def test_a_new_teacher_writes_a_problem_with_follow_through(campus, edit):
     editor = edit(link := secrets.token_hex(4))
     tool = editor.tool
@@ -134,6 +135,7 @@ def test_a_new_teacher_writes_a_problem_with_follow_through(campus, edit):
     until(lambda: campus.school.grade("follower") == 1)
 
 
+@pytest.mark.long
 def test_arranging_and_undo_touch_nothing_else(campus, edit):
     link, teacher = campus.activity(TWO)
     editor, published = edit(link), teacher.draft()
@@ -234,6 +236,7 @@ def test_two_teachers_keep_their_work_and_choose(campus, edit):
     assert drafted(teacher)["problems"][1]["questions"][0]["answer"] == "9"
 
 
+@pytest.mark.long
 def test_problems_figures_and_files_come_and_go(campus, edit, tmp_path):
     campus.activity(TWO.replace("Two", "Last year"), course="last-year")
     stranger = campus.enter("stranger", role="Instructor", link="theirs", course="elsewhere")

@@ -39,6 +39,7 @@ def answer_everything(page, quiz, attempt):
 
 @pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("name", ["linear-algebra", "calculus", "mechanics"])
+@pytest.mark.long
 def test_a_sheet_is_taken(campus, window, name):
     quiz = load_quiz(ROOT / f"examples/{name}.toml", LIMITS)
     link, _ = campus.activity('attempts = 1\nshows_solutions = "after_attempt"\n' + quiz.source)
@@ -62,6 +63,7 @@ def test_a_sheet_is_taken(campus, window, name):
 
 
 @pytest.mark.parametrize("campus", ["sqlite"], indirect=True)
+@pytest.mark.long
 def test_the_editor_imports_an_upload(campus, window):
     teacher = window(campus.address("importer", role="Instructor", link="new")).frame_locator(
         "iframe"

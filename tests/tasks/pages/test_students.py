@@ -283,6 +283,7 @@ def faults_in(page):
     return found
 
 
+@pytest.mark.long
 def test_every_page_is_accessible_on_a_phone(campus, window):
     matrix = '[[problems.questions]]\nname = "M"\ntext = "Give $I$."\nanswer = "identity(4)"\n'
     link, session = campus.activity("practice = true\n" + SHEET + matrix)

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+import pytest
 import requests
 
 from tests.conftest import missing
@@ -24,6 +25,7 @@ def files_with(words, folder):
     return [path.name for path in files if words.encode() in path.read_bytes()]
 
 
+@pytest.mark.long
 def test_erasing_leaves_nothing_and_the_files_are_private(real_redis):
     with Campus() as campus:
         data = campus.folder / "data"
@@ -57,6 +59,7 @@ def test_erasing_leaves_nothing_and_the_files_are_private(real_redis):
         assert "No student has opened" in teacher.ask("class").text
 
 
+@pytest.mark.long
 def test_a_restored_postgresql_is_not_taken_for_delivered(tmp_path):
     """SQLite's is among the steps of the stateful test."""
     if Postgres.programs is None or not shutil.which("pg_restore"):
