@@ -90,7 +90,7 @@ def quiz_files(folders: list[Path]) -> Iterator[Path]:
 
 def verdicts(source: Path, program: str) -> list[object]:
     (output := source.with_name("results.jsonl")).unlink(missing_ok=True)
-    batch(source, "-o", output, program=program)
+    batch(source, "-o", output, program=program, may_have_errors=True)
     return [verdict_in(line.get("result")) for line in read_lines(output)]
 
 
@@ -120,7 +120,7 @@ def measure(kind: str, requests: list[Json], folder: Path, other: str | None) ->
 
     def cpu(program: str) -> float:
         output.unlink(missing_ok=True)
-        return batch(source, "-o", output, program=program).cpu
+        return batch(source, "-o", output, program=program, may_have_errors=True).cpu
 
     turns = [(cpu(GRADER), cpu(other) if other else 0) for _ in range(TURNS)]
     ours, theirs = map(statistics.median, zip(*turns, strict=True))

@@ -25,7 +25,9 @@ class Run:
     memory: Counter[str]
 
 
-def batch(*arguments: object, program: str = GRADER, cores: int = 2) -> Run:
+def batch(
+    *arguments: object, program: str = GRADER, cores: int = 2, may_have_errors: bool = False
+) -> Run:
     """Every process is waited for, so its CPU counts."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
@@ -40,7 +42,7 @@ def batch(*arguments: object, program: str = GRADER, cores: int = 2) -> Run:
     code = os.waitstatus_to_exitcode(os.waitpid(command.pid, 0)[1])
     seconds, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     ended.set()
-    assert code == 0, arguments
+    assert code == 0 or (code == 1 and may_have_errors), arguments
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Run(seconds, cpu, memory)
 
