@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -302,7 +303,7 @@ def test_two_services_mark_a_rush_once_and_share_sessions_and_limits(campus):
         GRADER, "serve", "--port", port := free_port(), "--data-dir", campus.folder
     )
     until(lambda: requests.get(f"http://127.0.0.1:{port}/health").ok)
-    students = [campus.enter(f"rush{k}", link=link) for k in range(12)]
+    students = [campus.enter(f"pair{k}", link=link) for k in range(12)]
     slow = "sum(sum(binomial(k*999,j*x),(j,1,200)),(k,1,200))"
     forms = [each.filled(["x", "x+x"][k % 2] if k else slow) for k, each in enumerate(students)]
     for student in students[::3]:
@@ -314,9 +315,9 @@ def test_two_services_mark_a_rush_once_and_share_sessions_and_limits(campus):
 
     with ThreadPoolExecutor(len(students)) as pool:
         assert list(pool.map(sit, students, forms))[1:] == [k % 2 == 1 for k in range(1, 12)]
-    until(lambda: all(campus.school.grade(f"rush{k}") == k % 2 for k in range(1, 12)))
-    posts = [body for *_, body in campus.school.received if b'"rush' in body]
-    assert len(posts) <= len(students) + campus.log.read_text().count("A score is pending")
+    until(lambda: all(campus.school.grade(f"pair{k}") == k % 2 for k in range(1, 12)))
+    posts = [body for *_, body in campus.school.received if b'"pair' in body]
+    assert len(posts) == len({json.loads(body)["userId"] for body in posts})
 
     student, form = students[1], forms[1]
     until(lambda: student.ask("submit", **form).status_code == 429)
