@@ -264,5 +264,5 @@ class _Run:
             layout = order.gradebook_format or regrade.source.lms
             with files.replacing_text(order.gradebook, self.scratch) as file:
                 written = regrade.gradebook.write(file, layout, regrade.out_of)
-            say(f"GradebookFile: {order.gradebook}, with marks for {written:,} students")
+            say(f"Gradebook: {order.gradebook}, with marks for {written:,} students")
             say_gradebook(regrade.gradebook, regrade.out_of)

@@ -33,6 +33,7 @@ def test_moodle_round_trip(regrade, tmp_path):
         **{"s005": "4", "s006": "3", "s007": "3", "s008": "0"},
     }
     assert "5 gain, 1 lose" in said
+    assert "Gradebook: " in said
     assert "s003@example.org: 4 to 3 (Row 2, column 1 now wrong)" in said
     assert "skipped" in read_lines(tmp_path / "out.jsonl")[-1]
 
