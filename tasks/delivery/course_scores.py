@@ -141,4 +141,4 @@ def _is_locked(column: ActivityColumn, user: str) -> bool:
     """Moodle gives 500 for that as for an outage. But in an outage, reading fails too."""
     if column.lms.kind != "moodle" or not column.can_be_read:
         return False
-    return not isinstance(attempted(lambda: column.lms.grades(column.line_item, user)), Outcome)
+    return not isinstance(attempted(lambda: column.grade_of(user)), Outcome)
