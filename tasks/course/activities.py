@@ -22,6 +22,13 @@ def published(db: Session, activity: Activity) -> Version:
     return db.get_one(Version, (activity.id, activity.version))
 
 
+def with_source(db: Session, activity: Activity) -> Version:
+    """The published version, for use after the session has ended."""
+    version = published(db, activity)
+    db.refresh(version, ["source"])
+    return version
+
+
 def note(
     db: Session,
     activity: int,

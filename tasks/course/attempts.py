@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Double, bindparam, delete, or_, select, type_coerce
+from sqlalchemy import ColumnElement, Double, and_, bindparam, delete, or_, select, type_coerce
 from sqlalchemy.orm import Session, defer, joinedload
 
 from grader.classroom.quizzes.papers import Paper
@@ -142,6 +142,13 @@ def locked_attempt(db: Session, attempt: int) -> Attempt:
 def latest_attempt(db: Session, work: int) -> Attempt | None:
     query = select(Attempt).filter_by(work_id=work).order_by(Attempt.id.desc()).limit(1)
     return db.scalar(query.execution_options(populate_existing=True))
+
+
+def in_one_sitting(attempt: Attempt) -> ColumnElement[bool]:
+    """Selects an attempt that was begun afresh, and all that go on from it."""
+    first = attempt.continues or attempt.number
+    is_related = or_(Attempt.number == first, Attempt.continues == first)
+    return and_(Attempt.work_id == attempt.work_id, is_related)
 
 
 def own_attempt(db: Session, activity: int, member: int, key: str) -> int:
@@ -283,9 +290,8 @@ def _carry_decisions_over(db: Session, attempt: Attempt) -> None:
     """From the attempt that was reopened, to each response that is still the same."""
     by_likeness = {response.likeness: response.id for response in attempt.responses}
     db.execute(delete(Decision).where(Decision.response_id.in_(by_likeness.values())))
-    is_earlier = or_(Attempt.number == attempt.continues, Attempt.continues == attempt.continues)
     query = select(Response.likeness, Decision).join_from(Decision, Response).join(Attempt)
-    query = query.where(Attempt.work_id == attempt.work_id, is_earlier).order_by(Attempt.id)
+    query = query.where(in_one_sitting(attempt)).order_by(Attempt.id)
     for likeness, decision in dict(db.execute(query).all()).items():
         if likeness in by_likeness:
             db.add(decision.copy_for(by_likeness[likeness]))

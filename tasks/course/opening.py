@@ -1,44 +1,31 @@
 """Opening an attempt, which deals it."""
 
-from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.quizzes.dealing import Deal
 from grader.classroom.quizzes.papers import Numbers, Paper
-from grader.errors import FileError
-from tasks.course.activities import GRADER, note, published
+from tasks.course.activities import published, with_source
 from tasks.course.attempts import (
     close_if_due,
-    find_work,
     is_due,
     latest_attempt,
     locked_attempt,
     own_work,
 )
-from tasks.course.database import CourseError, Database
-from tasks.course.maths import Maths, OverrunError
-from tasks.course.own_rules import rules_for
+from tasks.course.database import Database
+from tasks.course.deals import Dealing, deal_version, seed_for, store_papers, try_to_deal
+from tasks.course.maths import Maths
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.rules import Rules
 from tasks.course.policy.saving import State
-from tasks.course.policy.steps import Move, NextStep, next_step
+from tasks.course.policy.steps import Move, NextStep
 from tasks.course.policy.timing import has_run_out
 from tasks.course.reopening import go_on_from
-from tasks.course.tables import Activity, Attempt, Event, Member, Response, Work
-from tasks.course.versions import dealt, redrawn
-
-_SEEDS_TRIED = 2
-
-
-class _Standing(NamedTuple):
-    activity: Activity
-    source: str
-    rules: Rules
-    last: Attempt | None
+from tasks.course.standing import standing_of
+from tasks.course.tables import Activity, Attempt, Member, Response, Work
+from tasks.course.versions import redrawn
 
 
 def open_attempt(
@@ -56,9 +43,10 @@ def open_attempt(
     `starts` is the number of the attempt for which they pressed Start.
     """
     while True:
-        standing = _standing(database, activity_id, member)
-        activity, _, rules, last = standing
-        step = next_step(rules, last.as_latest if last else None, now)
+        with database.reading() as db:
+            activity = db.get_one(Activity, activity_id)
+            version = with_source(db, activity)
+            rules, _, last, step = standing_of(db, activity, member.id, now)
         if last and is_due(last, rules, now):
             close_if_due(database, last.id, now)
             return Refusal.TIME_UP if has_run_out(rules, last.clock, now) else Refusal.CLOSED
@@ -75,7 +63,14 @@ def open_attempt(
             return goes_on.id
         dealing = None
         if not is_dealt and step.move is not Move.RESUME:
-            dealing = _dealing(database, maths, standing, member, step, problem)
+            earlier: Numbers | None
+            if last and problem is not None:
+                seed, earlier = maths(redrawn, version.source, last.seed, last.numbers, problem)
+            elif last and (goes_on or not activity.new_numbers):
+                seed, earlier = last.seed, last.numbers
+            else:
+                seed, earlier = seed_for(activity.key, member.key, step.number), None
+            dealing = deal_version(database, maths, version, seed, earlier)
 
         with database.writing() as db:
             work = own_work(db, activity_id, member.id)
@@ -88,50 +83,12 @@ def open_attempt(
                 return attempt.id
 
 
-def _standing(database: Database, activity_id: int, member: Member) -> _Standing:
-    with database.reading() as db:
-        activity = db.get_one(Activity, activity_id)
-        source = published(db, activity).source
-        work = find_work(db, activity_id, member.id)
-        last = latest_attempt(db, work.id) if work else None
-        return _Standing(activity, source, rules_for(db, activity, member.id), last)
-
-
-class _Dealing(NamedTuple):
-    seed: str
-    version: int
-    deal: Deal
-
-
-def _dealing(
-    database: Database,
-    maths: Maths,
-    standing: _Standing,
-    member: Member,
-    step: NextStep,
-    redraw: str | None,
-) -> _Dealing:
-    activity, source, _, last = standing
-    earlier: Numbers | None
-    if last and redraw is not None:
-        seed, earlier = maths(redrawn, source, last.seed, last.numbers, redraw)
-    elif last and (step.move is Move.GO_ON or not activity.new_numbers):
-        seed, earlier = last.seed, last.numbers
-    else:
-        seed, earlier = f"{activity.key} {member.key} {step.number - 1}", None
-    deal = _deal(maths, source, seed, earlier)
-    if isinstance(deal, str):
-        _tell_the_teacher(database, activity, deal)
-        raise CourseError("This quiz has a fault, and your teacher has been told. Try later.")
-    return _Dealing(seed, activity.version, deal)
-
-
 def _take(
     db: Session,
     work: Work,
     last: Attempt | None,
     step: NextStep,
-    dealing: _Dealing | None,
+    dealing: Dealing | None,
     now: datetime,
 ) -> Attempt:
     """Takes the step. There is no `dealing` where the last attempt's paper stays."""
@@ -143,7 +100,7 @@ def _take(
     if last and last.state is State.OPEN and step.move is Move.BEGIN:
         last.state = State.LAPSED
     untouched = last if step.move is Move.GO_ON else None
-    return _store(db, untouched, new, dealing.version, dealing.deal)
+    return _store(db, untouched, new, dealing)
 
 
 def start_afresh(database: Database, maths: Maths, activity_id: int) -> None:
@@ -153,7 +110,7 @@ def start_afresh(database: Database, maths: Maths, activity_id: int) -> None:
         query = select(Attempt).filter_by(activity_id=activity_id, state=State.OPEN)
         under_way = db.scalars(query.where(Attempt.has_typing)).all()
     for attempt in under_way:
-        deal = _deal(maths, source, attempt.seed, attempt.numbers)
+        deal = try_to_deal(maths, source, attempt.seed, attempt.numbers)
         if isinstance(deal, Deal) and not _looks_the_same(attempt, deal):
             with database.writing() as db:
                 locked_attempt(db, attempt.id).has_typing = False
@@ -173,40 +130,10 @@ def _stage(attempt: Attempt | None) -> object:
     )
 
 
-def _deal(maths: Maths, source: str, seed: str, earlier: Numbers | None) -> Deal | str:
-    """Or what is wrong with the quiz."""
-    too_slow = "Drawing its numbers took too long."
-    for turn in range(_SEEDS_TRIED):
-        with suppress(OverrunError):
-            try:
-                if turn == 0:
-                    return maths(dealt, source, seed, earlier)
-                return maths(dealt, source, f"{seed} again {turn}", None)._replace(
-                    faults=(too_slow,)
-                )
-            except FileError as error:
-                return str(error)
-    return too_slow
-
-
-def _tell_the_teacher(database: Database, activity: Activity, fault: str) -> None:
-    text = f"Version {activity.version} could not be dealt to a student. {fault}"
-    with database.writing() as db:
-        _note_once(db, activity.id, text)
-
-
-def _note_once(db: Session, activity: int, text: str) -> None:
-    known = select(Event.id).filter_by(activity_id=activity, author=GRADER, text=text)
-    if db.scalar(known.limit(1)) is None:
-        note(db, activity, GRADER, text)
-
-
-def _store(
-    db: Session, untouched: Attempt | None, new: Attempt, version: int, deal: Deal
-) -> Attempt:
+def _store(db: Session, untouched: Attempt | None, new: Attempt, dealing: Dealing) -> Attempt:
     """`untouched` is an open attempt with nothing typed, which is being dealt again."""
     attempt = new
-    if untouched and _looks_the_same(untouched, deal):
+    if untouched and _looks_the_same(untouched, dealing.deal):
         # So a page that shows it stays good.
         attempt = untouched
         db.execute(delete(Response).filter_by(attempt_id=attempt.id))
@@ -214,19 +141,7 @@ def _store(
         untouched.state = State.REPLACED
         for name in ("began", "started", "until", "handed_in", "continues"):
             setattr(new, name, getattr(untouched, name))
-    attempt.state, attempt.version = State.OPEN, version
-    attempt.numbers, attempt.paper = deal.numbers, deal.paper.model_dump()
-    db.add(attempt)
-    db.flush()
-    for question in deal.paper.questions:
-        asked = deal.asked[question.id]
-        response = Response(attempt_id=attempt.id, question=question.id, typed=question.blank())
-        response.name, response.points = question.name, question.points
-        response.asked, response.follows = asked.digest, list(asked.follows)
-        db.add(response)
-    for fault in deal.faults:
-        text = f"Version {version} failed for a draw, so the student was given another. {fault}"
-        _note_once(db, attempt.activity_id, text)
+    store_papers(db, {attempt: dealing})
     return attempt
 
 

@@ -11,15 +11,13 @@ from fastapi import APIRouter, Request, Response
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.schema import MOST_QUESTIONS
 from grader.syntax import jsonio
-from tasks.course.attempts import find_work, latest_attempt
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.own_rules import rules_for
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.people import Role
 from tasks.course.policy.saving import ENDED, SPENT, State
-from tasks.course.policy.steps import next_step
 from tasks.course.policy.timing import held_until, next_milestone
+from tasks.course.standing import standing_of
 from tasks.course.views import practice, work
 from tasks.course.views.papers import ShownMark
 from tasks.queue.feeder import Feeder
@@ -179,12 +177,9 @@ def deadline(visit: Learner, attempt: int = 0) -> Response:
 
     `attempt` is the number of the one that the page is answering.
     """
-    with visit.database.reading() as db:
-        rules = rules_for(db, visit.activity, visit.member.id)
-        own = find_work(db, visit.activity.id, visit.member.id)
-        last = latest_attempt(db, own.id) if own else None
     now = right_now()
-    step = next_step(rules, last.as_latest if last else None, now)
+    with visit.database.reading() as db:
+        rules, _, _, step = standing_of(db, visit.activity, visit.member.id, now)
     is_over = bool(attempt) and (step.number != attempt or step.refusal in _ENDINGS)
     milestone = next_milestone(rules, step.clock, now)
     shown = milestone and milestone._asdict() | {"when": milestone.when.isoformat()}
