@@ -39,6 +39,8 @@ SUBMITTING_EACH_SECOND, OPENING_EACH_SECOND = 100, 50
 _MOST_CLIENTS = 1000
 # In seconds, for the clients' threads to be made.
 _HEAD_START = 3
+# In seconds, from the last launch.
+_NOTICE = 10
 _LONE_SUBMISSIONS = 30
 _FIELD = re.compile(r'<input[^>]* name="([^"]+)"[^>]* value="([^"]*)"')
 
@@ -156,12 +158,18 @@ def five_problems() -> str:
     return json.dumps(sheet)
 
 
-def opening(campus: Campus, count: int) -> None:
+def opening(campus: Campus, count: int, is_just_published: bool) -> None:
     """They have launched. Each opens the quiz, and types three things, two seconds apart."""
-    link, _ = campus.activity(five_problems())
+    link, teacher = campus.activity(five_problems())
     with ThreadPoolExecutor(16) as pool:
         sessions = list(pool.map(lambda k: campus.enter(f"o{k}", link=link), range(count)))
-    pages, readings, started = [], [], time.time() + _HEAD_START
+    if is_just_published:
+        # Nothing that was dealt ahead is then of use.
+        teacher.publish(five_problems().replace("Calculus", "Test"), shown="")
+    else:
+        time.sleep(_NOTICE)
+    pages, readings = [], []
+    started = time.time() + (0 if is_just_published else _HEAD_START)
 
     def take(k: int, session: Session) -> None:
         browser = Browser(session, campus.http)
@@ -178,7 +186,7 @@ def opening(campus: Campus, count: int) -> None:
         list(pool.map(take, range(count), sessions))
     page, reading = (statistics.quantiles(each, n=20)[-1] for each in (pages, readings))
     print(f"{count:,} students open a quiz in {count / OPENING_EACH_SECOND:g} s:", end=" ")
-    print(f"at the 95th percentile, a page takes {page:.1f} s and a reading {reading:.1f} s.")
+    print(f"at the 95th percentile, a page takes {page:.2f} s and a reading {reading:.2f} s.")
 
 
 def another_service(campus: Campus) -> str:
@@ -192,6 +200,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=500)
     parser.add_argument("--services", type=int, help="so many, on PostgreSQL")
     parser.add_argument("--only", choices=["submitting", "opening"])
+    parser.add_argument("--just-published", action="store_true", help="for opening")
     given = parser.parse_args()
     with ExitStack() as stack:
         settings = {"database_url": stack.enter_context(Postgres()).url} if given.services else {}
@@ -203,7 +212,7 @@ def main() -> None:
         if given.only != "opening":
             submitting(campus, given.students, [campus.http, *others])
         if given.only != "submitting":
-            opening(campus, given.students)
+            opening(campus, given.students, given.just_published)
 
 
 if __name__ == "__main__":

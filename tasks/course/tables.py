@@ -345,6 +345,20 @@ class Attempt(Table):
         return Latest(self.state, self.number, self.clock, self.is_automatic)
 
 
+class ReadyDeal(Table):
+    """A first attempt that was dealt before its student came. It can be deleted at any time."""
+
+    __tablename__ = "ready_deal"
+    __table_args__ = (UniqueConstraint("activity_id", "member_id"),)
+    id: Mapped[Id]
+    activity_id: Mapped[int] = owner("activity", index=False)
+    member_id: Mapped[int] = owner("member")
+    version: Mapped[int]
+    seed: Mapped[str]
+    # A `Deal`, as JSON. None if it failed.
+    deal: Mapped[str | None]
+
+
 class Response(Table):
     """What was typed for one question of one attempt."""
 

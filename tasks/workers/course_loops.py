@@ -10,13 +10,14 @@ from datetime import timedelta
 import redis
 from sqlalchemy.exc import SQLAlchemyError
 
-from tasks.course import attempts, gradebook, regrades, retention
+from tasks.course import attempts, dealing_ahead, gradebook, regrades, retention
 from tasks.course.columns import right_now
 from tasks.course.database import Database
 from tasks.delivery import course_scores
 from tasks.delivery.retries import THREADS_PER_HOST
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
+from tasks.workers.course_dealing import Dealer
 from tasks.workers.course_marking import AttemptMarker, Regrader
 from tasks.workers.course_reading import LmsReader
 from tasks.workers.course_searches import Searcher
@@ -42,15 +43,22 @@ class CourseLoops:
         self.database, self.dispatcher = database, dispatcher
         self._news = MarkingNews()
         self._stopping = False
-        self._for_marking, self._for_regrades = Helpers(1), Helpers(1, niceness=10)
+        self._for_marking = Helpers(1)
+        self._for_background = Helpers(1, niceness=10)
+        in_background = self._for_background.within(_ORDER_SECONDS)
         self._marker = AttemptMarker(database, dispatcher, self._for_marking.within(_ORDER_SECONDS))
-        self._regrader = Regrader(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
-        self._searcher = Searcher(database, dispatcher, self._for_regrades.within(_ORDER_SECONDS))
+        self._regrader = Regrader(database, dispatcher, in_background)
+        self._searcher = Searcher(database, dispatcher, in_background)
+        self._dealer = Dealer(database, dispatcher, in_background)
         self._reader = LmsReader(database, _survived)
         self._next_expiry = right_now()
         steps = (
-            *(self._close, self._mark, self._regrade),
-            *(self._send_scores, self._reader.step, self._expire),
+            self._close,
+            self._mark,
+            self._work_in_background,
+            self._send_scores,
+            self._reader.step,
+            self._expire,
         )
         self._alarms: dict[Callable[[], bool], threading.Event]
         self._alarms = {step: threading.Event() for step in steps}
@@ -68,7 +76,7 @@ class CourseLoops:
         self._senders.shutdown(wait=False, cancel_futures=True)
         self._reader.stop()
         self._for_marking.stop()
-        self._for_regrades.stop()
+        self._for_background.stop()
 
     def wake(self) -> None:
         """For a teacher's change. `wake_marking` is enough for a new attempt."""
@@ -97,11 +105,16 @@ class CourseLoops:
         return False
 
     def _expire(self) -> bool:
-        days, now = self.dispatcher.settings.keep_work_days, right_now()
-        if days and now >= self._next_expiry:
-            self._next_expiry = now + _BETWEEN_EXPIRIES
-            if erased := retention.erase_expired(self.database, now - timedelta(days=days), now):
+        now = right_now()
+        if now < self._next_expiry:
+            return False
+        self._next_expiry = now + _BETWEEN_EXPIRIES
+        if days := self.dispatcher.settings.keep_work_days:
+            erased = retention.erase_expired(self.database, now - timedelta(days=days), now)
+            if erased:
                 log.info("Erased %d students, whose work was past GRADER_KEEP_WORK_DAYS", erased)
+        with self.database.writing() as db:
+            dealing_ahead.forget_unwanted(db, now)
         return False
 
     def _mark(self) -> bool:
@@ -113,10 +126,10 @@ class CourseLoops:
         _gather(len(unmarked))
         return bool(unmarked)
 
-    def _regrade(self) -> bool:
+    def _work_in_background(self) -> bool:
         # A regrade is what a teacher is waiting for, so it comes first.
         is_busy = self._regrader.step() or regrades.clear_dropped(self.database)
-        return is_busy or self._searcher.step()
+        return is_busy or self._searcher.step() or self._dealer.step(right_now())
 
     def _send_scores(self) -> bool:
         busy = self._sending.copy()

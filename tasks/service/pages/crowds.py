@@ -6,16 +6,20 @@ a wait is theirs alone.
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Generic, NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from tasks.course import attempts
+from tasks.course import attempts, first_attempts
 from tasks.course.attempts import Receipt, Typing
+from tasks.course.columns import right_now
 from tasks.course.database import OUTAGES, Database
+from tasks.course.first_attempts import Admission, Arrival, Beginning
 from tasks.course.maths import OverrunError, Share
+from tasks.course.policy.access import Refusal
 from tasks.course.policy.saving import State
 from tasks.course.tables import Activity, Attempt, Course, Member, Registration, Work
 from tasks.course.views import work
@@ -63,6 +67,8 @@ class Crowds:
         self._database = database
         self.visitor = Together(self._visitors, _ROWS_AT_ONCE)
         self.progress = Together(self._progress, _ROWS_AT_ONCE)
+        self.admission = Together(self._admissions, _ROWS_AT_ONCE)
+        self.first_attempt = Together(self._first_attempts, _ROWS_AT_ONCE)
         self.receipt = Together(self._receipts, _ROWS_AT_ONCE)
         self.view = SharedMaths(database, helpers, work.views)
         self.readings = SharedMaths(database, helpers, work.readings_together)
@@ -86,15 +92,42 @@ class Crowds:
                 made[member].append(Progress._make(attempt))
         return [made[member] for member in members]
 
+    def _admissions(
+        self, activity: int, arrivals: Sequence[Arrival]
+    ) -> Sequence[Admission | Refusal | None]:
+        with (
+            _unless_it_fails("Some students could not be admitted together"),
+            self._database.reading() as db,
+        ):
+            return first_attempts.admit(db, activity, arrivals, right_now())
+        return [None] * len(arrivals)
+
+    def _first_attempts(self, activity: int, begun: Sequence[Beginning]) -> Sequence[int | None]:
+        with (
+            _unless_it_fails("Some attempts could not be opened together"),
+            self._database.writing() as db,
+        ):
+            return first_attempts.begin(db, activity, begun, right_now())
+        return [None] * len(begun)
+
     def _receipts(self, activity: int, sent: Sequence[Typing]) -> Sequence[Receipt | None]:
-        try:
-            with self._database.writing() as db:
-                return attempts.receive_together(db, activity, sent)
-        except OUTAGES:
-            raise
-        except Exception:
-            log.exception("Some typing could not be stored together")
-            return [None] * len(sent)
+        with (
+            _unless_it_fails("Some typing could not be stored together"),
+            self._database.writing() as db,
+        ):
+            return attempts.receive_together(db, activity, sent)
+        return [None] * len(sent)
+
+
+@contextmanager
+def _unless_it_fails(message: str) -> Iterator[None]:
+    """A failure may be one student's, so each is then served alone. An outage is everyone's."""
+    try:
+        yield
+    except OUTAGES:
+        raise
+    except Exception:
+        log.exception(message)
 
 
 class SharedMaths(Generic[Asked, Given]):

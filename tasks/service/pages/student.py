@@ -13,6 +13,8 @@ from grader.classroom.quizzes.schema import MOST_QUESTIONS
 from grader.syntax import jsonio
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
+from tasks.course.deals import deal_version
+from tasks.course.first_attempts import Arrival, Beginning
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.people import Role
 from tasks.course.policy.saving import ENDED, SPENT, State
@@ -66,7 +68,7 @@ async def begin(visit: Learner) -> Response:
     if not visit.activity.version:
         words = "This activity has no quiz yet. Please come back later."
         return page("message", 404, heading="Not ready yet", words=words)
-    opened = await take_turn(visit, Lane.PAPER, visit.open_attempt)
+    opened = await _open(visit)
     for attempt in await _made(visit):
         if attempt.id == opened:
             return go_to(f"attempt-{attempt.number}")
@@ -74,10 +76,32 @@ async def begin(visit: Learner) -> Response:
 
 
 @router.post("/begin")
-@in_turn(Lane.PAPER, as_reading)
-def start_the_clock(visit: Learner) -> Response:
-    visit.open_attempt(starts=visit.whole("attempt"))
+async def start_the_clock(visit: Learner) -> Response:
+    as_reading(visit)
+    starts = visit.whole("attempt")
+    if visit.activity.version:
+        await _open(visit, starts)
     return go_to("quiz")
+
+
+async def _open(visit: Visit, starts: int | None = None) -> int | Refusal:
+    """As `Visit.open_attempt`. A class's first attempts are opened together."""
+    crowds, activity = visit.site.crowds, visit.activity.id
+    alone = partial(visit.open_attempt, starts=starts)
+    arrival = Arrival(visit.member, pressed_start=starts == 1)
+    admission = await crowds.admission.ask(activity, arrival)
+    if isinstance(admission, Refusal):
+        return admission
+    if admission is None:
+        return await take_turn(visit, Lane.PAPER, alone)
+
+    version, seed, starts_clock, dealing = admission
+    if dealing is None:
+        deal = partial(deal_version, visit.database, visit.maths, version, seed)
+        dealing = await take_turn(visit, Lane.PAPER, deal)
+    beginning = Beginning(visit.member.id, starts_clock, dealing)
+    shared = partial(crowds.first_attempt.ask, activity, beginning)
+    return await with_the_crowd(visit, Lane.PAPER, shared, alone)
 
 
 @router.get("/attempt-{number}")

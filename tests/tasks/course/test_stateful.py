@@ -21,8 +21,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from sqlalchemy import func, select
 from sqlalchemy.orm import selectinload
 
-from tasks.course import attempts, gradebook, preparing, publishing, regrades, upkeep
-from tasks.course.activities import locked
+from tasks.course import attempts, gradebook, publishing, regrades, upkeep
 from tasks.course.database import CourseError
 from tasks.course.decisions import Deciding
 from tasks.course.extensions import Granting, Holder
@@ -250,22 +249,9 @@ class CourseMachine(RuleBasedStateMachine):
 
     # Teachers
 
-    def try_to_publish(self, source):
-        world = self.world
-        with world.database.writing() as db:
-            activity = locked(db, world.activity)
-            publishing.replace_draft(activity, source, activity.draft_revision, "T")
-            revision = activity.draft_revision
-        prepared = world.view(preparing.prepare, source, ())
-        if prepared.content:
-            with world.database.writing() as db:
-                what = (revision, prepared.content, prepared.rule_keys)
-                publishing.publish_draft(db, world.activity, *what, "T", world.now)
-        return bool(prepared.content)
-
     def publish(self, version):
         if version not in self.model.versions[-1:]:
-            assert self.try_to_publish(version.source())
+            assert self.world.try_to_publish(version.source())
             self.model.versions.append(version)
             self.preview_shown = None
 
@@ -293,7 +279,7 @@ class CourseMachine(RuleBasedStateMachine):
     def publish_a_broken_quiz(self):
         source = self.model.versions[-1].source().replace("Task", "Unpublished")
         slips = [source.replace('*a"', '*(a"', 1), source + "\nparams.strict_sintax = false"]
-        assert not self.try_to_publish(self.rng.choice(slips)), "Promise 5: it went live"
+        assert not self.world.try_to_publish(self.rng.choice(slips)), "Promise 5: it went live"
 
     def change_the_rules(self):
         rng, course = self.rng, self.model

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from tasks.course import upkeep
+from tasks.course import preparing, publishing, upkeep
+from tasks.course.activities import locked
 from tasks.course.database import open_database, sqlite_in
 from tasks.course.tables import Activity, Course, Member, Registration, Work
 from tasks.lti.keys import signing_keys
@@ -84,6 +85,18 @@ class World:
 
     def view(self, work, *arguments):
         return self.maths(work, self.database, self.activity, *arguments)
+
+    def try_to_publish(self, source):
+        with self.database.writing() as db:
+            activity = locked(db, self.activity)
+            publishing.replace_draft(activity, source, activity.draft_revision, "T")
+            revision = activity.draft_revision
+        prepared = self.view(preparing.prepare, source, ())
+        if prepared.content:
+            with self.database.writing() as db:
+                what = (revision, prepared.content, prepared.rule_keys)
+                publishing.publish_draft(db, self.activity, *what, "T", self.now)
+        return bool(prepared.content)
 
     def enrol(self, name):
         with self.database.writing() as db:

@@ -297,6 +297,24 @@ def test_10_a_rare_draw_can_be_published(campus):
     assert "<b>1 / 1</b>" in answer(campus, link, "rare", "1")
 
 
+def test_10_a_class_starts_together_and_waits_for_nobodys_lock(campus):
+    link, teacher = campus.activity(PAIR)
+    teacher.set_rules(time_limit=30)
+    held, *others = [campus.enter(f"starter{k}", link=link) for k in range(8)]
+    with ThreadPoolExecutor(16) as pool:
+        with psycopg.connect(campus.postgres.url) as blocker:
+            blocker.execute("SELECT 1 FROM member WHERE lms_id = 'starter0' FOR UPDATE")
+            waiting = pool.submit(held.ask, "begin", attempt=1)
+            # Each of them clicks twice.
+            assert all(pool.map(lambda student: student.ask("begin", attempt=1).ok, others * 2))
+            assert not waiting.done()
+        assert waiting.result().ok
+    assert all("Time ends" in student.ask("quiz").text for student in (held, *others))
+    with psycopg.connect(campus.postgres.url) as record:
+        query = "SELECT count(*) FROM attempt, activity a WHERE a.id=activity_id AND link_id = %s"
+        assert record.execute(query, [link]).fetchone() == (8,)
+
+
 def test_two_services_mark_a_rush_once_and_share_sessions_and_limits(campus):
     link, _ = campus.activity('answer = "2*x"')
     other = campus.start(
