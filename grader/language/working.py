@@ -37,6 +37,9 @@ SHARED = {"max": "Max", "min": "Min", "mod": "Mod"}
 SHARED |= {name: name for name in ("floor", "ceiling", "diff", "integrate", "sum")}
 _CALL_STEPS = 10
 
+# Gives a whole number below its argument.
+Random = Callable[[int], int]
+
 
 @dataclass(frozen=True)
 class Worker:
@@ -48,8 +51,8 @@ class Worker:
     limits: Limits
     # The parameters that say how a text is read.
     reading_params: Mapping[str, Any]
-    # Gives a whole number below its argument. None where nothing may be drawn.
-    random: Callable[[int], int] | None = None
+    # None where nothing may be drawn.
+    random: Random | None = None
     # If it is set, a condition may have no other symbols.
     allowed_symbols: frozenset[str] | None = None
 

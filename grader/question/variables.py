@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from grader.compare.equality import Prover
 from grader.compare.numeric.balls import Precision
@@ -25,7 +25,7 @@ from grader.language.values import (
     is_kind,
     truth,
 )
-from grader.language.working import Worker
+from grader.language.working import Random, Worker
 from grader.messages import Remark, quote
 from grader.question import formulas
 from grader.question.formulas import Formula, Plain, has_arrays
@@ -37,6 +37,8 @@ from grader.syntax.cell import Parsed
 from grader.syntax.shapes import Cell, fill, flatten
 from grader.syntax.tidying import tidy_with
 from grader.syntax.vocabulary import Vocabulary, symbol_name
+
+T = TypeVar("T")
 
 MOST_VARIABLES = 200
 _NAME = r"[^\W\d_]\w{0,40}"
@@ -90,23 +92,28 @@ class Variables(NamedTuple):
         own = (name for name in self.arrays if isinstance(self.values[name], Definition))
         return Names(arrays=self.arrays.union(sets), definitions=frozenset(own))
 
-    def _remembered(self, read: Callable[..., Any], text: Cell, reader: Reader) -> Any:
-        key = (text, read, names := self._kinds())
-        if (found := reader.array_texts.get(key)) is None:
-            found = reader.memory.keep(reader.array_texts, key, read(text, reader, names), 0)
+    def _remembered(self, read: Callable[[Any, Reader, Names], T], text: Cell, reader: Reader) -> T:
+        names = self._kinds()
+        key = (text, read, names)
+        found: T | None = reader.array_texts.get(key)
+        if found is None:
+            found = read(text, reader, names)
+            reader.memory.keep(reader.array_texts, key, found, 0)
         return found
 
     def understand(self, text: Cell, reader: Reader) -> Plain | Formula:
-        return self._remembered(formulas.understand, text, reader)  # type: ignore[no-any-return]
+        return self._remembered(formulas.understand, text, reader)
 
     def as_formula(self, text: str, reader: Reader) -> Parsed:
         """Raises UnreadableValueError."""
-        found = self.understand(text, reader)
-        if not (isinstance(found, Remark) and found.code == "unknown_function"):
-            found = self._remembered(formulas.as_formula, text, reader)
-        if not isinstance(found, Parsed):
-            raise UnreadableValueError(found)
-        return found
+        understood = self.understand(text, reader)
+        if isinstance(understood, Remark) and understood.code == "unknown_function":
+            raise UnreadableValueError(understood)
+
+        formula = self._remembered(formulas.as_formula, text, reader)
+        if isinstance(formula, Remark):
+            raise UnreadableValueError(formula)
+        return formula
 
     def _used(self, parsed: Parsed, reader: Reader) -> dict[str, Value]:
         used = {name: self.values[name] for name in unprimed(parsed.names) if name in self.names}
@@ -119,27 +126,42 @@ class Variables(NamedTuple):
         return used
 
     @contextmanager
-    def _worker(self, parsed: Parsed, reader: Reader, settings: Any) -> Iterator[Worker]:
+    def _worker(
+        self,
+        parsed: Parsed,
+        reader: Reader,
+        random: Random | None = None,
+        allowed_symbols: frozenset[str] | None = None,
+    ) -> Iterator[Worker]:
         prover = Prover(reader.assumptions, reader.limits.steps)
-        used, steps = self._used(parsed, reader), prover.budget.steps
+        steps_before = prover.budget.steps
+        worker = Worker(
+            self._used(parsed, reader),
+            prover,
+            reader.vocabulary,
+            reader.limits,
+            reader.params,
+            random,
+            allowed_symbols,
+        )
         try:
             with Precision(SAMPLE_PRECISION):
-                yield Worker(
-                    used, prover, reader.vocabulary, reader.limits, reader.params, **settings
-                )
+                yield worker
         finally:
             if shared := _SHARED_BUDGET.get():
-                shared.steps -= steps - prover.budget.steps
+                shared.steps -= steps_before - prover.budget.steps
 
-    def evaluated(self, parsed: Parsed, reader: Reader, **settings: Any) -> Value:
+    def evaluated(self, parsed: Parsed, reader: Reader, random: Random | None = None) -> Value:
         """Raises AlgebraError, NotGivenError and TooLargeError."""
-        with self._worker(parsed, reader, settings) as worker:
+        with self._worker(parsed, reader, random) as worker:
             return worker.value(parsed.tree)
 
-    def holds(self, condition: str, reader: Reader, **settings: Any) -> bool:
+    def holds(
+        self, condition: str, reader: Reader, allowed_symbols: frozenset[str] | None = None
+    ) -> bool:
         """Also raises UnreadableValueError."""
         parsed = self.as_formula(condition, reader)
-        with self._worker(parsed, reader, settings) as worker:
+        with self._worker(parsed, reader, allowed_symbols=allowed_symbols) as worker:
             return worker.holds(parsed.tree)
 
     def work_out(self, parsed: Parsed, reader: Reader) -> Value:
@@ -151,7 +173,7 @@ class Variables(NamedTuple):
             return tidy_with(parsed.tree, used) if used else parsed.tree
         return self.evaluated(parsed, reader)
 
-    def value_of(self, text: Cell, reader: Reader, **settings: Any) -> Value:
+    def value_of(self, text: Cell, reader: Reader, random: Random | None = None) -> Value:
         """Also raises UnreadableValueError."""
         found = self.understand(text, reader)
         if isinstance(found, Parsed) and _is_shown_worked_out(text or "", found):
@@ -159,7 +181,7 @@ class Variables(NamedTuple):
             found = Formula(parsed, found) if isinstance(parsed, Parsed) else found
         if isinstance(found, Formula):
             try:
-                return self.evaluated(found.parsed, reader, **settings)
+                return self.evaluated(found.parsed, reader, random)
             except MisfitError:
                 if found.otherwise is None:
                     raise
@@ -168,14 +190,16 @@ class Variables(NamedTuple):
             raise UnreadableValueError(found)
         if isinstance(found, Parsed):
             return self.work_out(found, reader)
-        return fill(found.shape, (self.value_of(cell, reader, **settings) for cell in found.cells))
+        return fill(found.shape, (self.value_of(cell, reader, random) for cell in found.cells))
 
-    def written_value(self, written: Any, reader: Reader, name: str, **settings: Any) -> Value:
+    def written_value(
+        self, written: Any, reader: Reader, name: str, random: Random | None = None
+    ) -> Value:
         """Of what a file or a request gives: a number, true or false, a text, or a nested list."""
         if isinstance(written, bool):
             return truth(written)
         texts = flatten(written, reader.limits, name, QuestionError)
-        return fill(texts.shape, (self.value_of(text, reader, **settings) for text in texts.cells))
+        return fill(texts.shape, (self.value_of(text, reader, random) for text in texts.cells))
 
 
 NO_VARIABLES = Variables()
