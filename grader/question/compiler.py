@@ -18,13 +18,14 @@ from grader.question.answers import (
     read_answer,
     unknown_answer,
 )
+from grader.question.cases import read_case
 from grader.question.follow_through import response_value, typed_value
 from grader.question.formulas import are_formulas
 from grader.question.language import Language
 from grader.question.memory import Memories, Memory
-from grader.question.params import CELL, QUESTION, READING, REPLY, SCOPES, overlaid, read_params
+from grader.question.params import CELL, QUESTION, READING, SCOPES, overlaid, read_params
 from grader.question.scheme import Scheme
-from grader.question.values import invalid, share
+from grader.question.values import invalid
 from grader.question.variables import NO_VARIABLES, Variables, read_variables
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
@@ -33,7 +34,6 @@ from grader.syntax.vocabulary import symbol_name
 
 _PASSING_CHARACTERS, _LASTING_CHARACTERS = 2_500_000, 1_500_000
 _IN_SCHEME = frozenset(name for name, scope in SCOPES.items() if scope is not QUESTION)
-_NOT_IN_CASES = frozenset(name for name, scope in SCOPES.items() if scope is REPLY) | {"cases"}
 
 
 class Case(NamedTuple):
@@ -175,39 +175,29 @@ class Question:
             self._cases = [self._case(case, params) for case in params.get("cases") or ()]
         return self._cases
 
-    def _case(self, case: Any, params: Mapping[str, Any]) -> Case | GraderError:
+    def _case(self, given: object, params: Json) -> Case | GraderError:
         try:
-            merged = case_params(case, params)
-            has_answer = case.get("answer") is not None
-            question = self.compiler.question(case["answer"], merged, True) if has_answer else self
+            case = read_case(given, params)
+            question = self
+            if case.answer is not None:
+                question = self.compiler.question(case.answer, case.params, is_case=True)
         except GraderError as error:
             return error
-        mark = share(case.get("mark"))
-        ignored = mark is None and case.get("mark") is not None
-        warning = "The case's `mark` must be from 0 to 1, so it was ignored." if ignored else None
-        when, outranks = case.get("when") or "", case.get("follows_through") is True
-        return Case(question, case.get("feedback") or "", mark, warning, when, has_answer, outranks)
+
+        return Case(
+            question,
+            case.feedback,
+            case.mark,
+            case.warning,
+            case.when,
+            has_answer=case.answer is not None,
+            follows_through=case.follows_through,
+        )
 
 
-def case_params(case: Any, params: Mapping[str, Any]) -> dict[str, Any]:
+def case_params(case: object, params: Json) -> Json:
     """The parameters under which a case is matched. Raises an error if the case is malformed."""
-    if not isinstance(case, Mapping):
-        raise QuestionError("invalid_case", "A case must be an object.")
-    if not isinstance(case.get("when"), str | None):
-        raise QuestionError("invalid_case", "The case's `when` must be a condition, as text.")
-    if not case.get("when") and (case.get("answer") is None or "feedback" not in case):
-        key = "answer" if case.get("answer") is None else "feedback"
-        raise QuestionError("invalid_case", f"The case has no `{key}`.")
-    if not isinstance(case.get("feedback"), str | None):
-        raise QuestionError("invalid_case", "The case's `feedback` must be text.")
-    own = case.get("params") or {}
-    if not isinstance(own, Mapping):
-        raise QuestionError("invalid_case", "The case's `params` must be an object.")
-    merged = overlaid(params, own)
-    if params.get("properties") and "properties" not in own:
-        # A response that lacks the question's properties would lack them in every case.
-        merged |= {"properties": None, "match": own.get("match")}
-    return {name: value for name, value in merged.items() if name not in _NOT_IN_CASES}
+    return read_case(case, params).params
 
 
 class Compiler:
