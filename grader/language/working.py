@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from grader.compare.equality import Prover
 from grader.compare.exact.derivatives import without_derivatives
@@ -49,8 +48,8 @@ class Worker:
     prover: Prover
     vocabulary: Vocabulary
     limits: Limits
-    # The parameters that say how a text is read.
-    reading_params: Mapping[str, Any]
+    # The parameters that say how a text is read, as written. `matches` puts them in its request.
+    reading_params: Mapping[str, object]
     # None where nothing may be drawn.
     random: Random | None = None
     # If it is set, a condition may have no other symbols.

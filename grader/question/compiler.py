@@ -82,7 +82,8 @@ class Question:
         has_conditions = any(isinstance(case, Mapping) and case.get("when") for case in cases)
         # With none, it is marked by its cases alone.
         self.has_answer = answer is not None or not has_conditions
-        self.texts: Texts = flatten(self.spelt(answer, params), limits, "answer", QuestionError)
+        has_choices = bool(params.get("choices"))
+        self.texts = flatten(self.spelt(answer, has_choices), limits, "answer", QuestionError)
         if not self.texts.cells:
             raise QuestionError("empty_answer", "The answer has no cells.", [])
         self.is_case = is_case
@@ -90,7 +91,7 @@ class Question:
         self.has_variables = bool(
             params.get("variables")
             or params.get("earlier_responses")
-            or params.get("choices")
+            or has_choices
             or self.scheme.params.any_shape
             or self.scheme.params.cases_decide
             or not self.has_answer
@@ -100,9 +101,9 @@ class Question:
         self._answer: Answer | None = None
         self._cases: list[Case | GraderError] | None = None
 
-    def spelt(self, array: Any, params: Mapping[str, Any] | None = None) -> Any:
+    def spelt(self, array: object, has_choices: bool = False) -> object:
         """With JSON's true and false as words, where they can be values."""
-        if not self.scheme.params.full_language and not (params or {}).get("choices"):
+        if not self.scheme.params.full_language and not has_choices:
             return array
         if isinstance(array, list):
             return [str(each).lower() if isinstance(each, bool) else each for each in array]
@@ -138,7 +139,9 @@ class Question:
         return self.compiler.question(array.nested(), params, self.is_case)
 
     def params(self) -> Json:
-        return jsonio.loads(self.source)[1]  # type: ignore[no-any-return]
+        """As they were written, in a copy that the caller may change."""
+        params: Json = jsonio.loads(self.source)[1]
+        return params
 
     def _variables(self) -> Variables | None:
         try:
@@ -243,26 +246,35 @@ class Compiler:
     def _scheme(self, source: bytes) -> Scheme:
         given = jsonio.loads(source)
         params = read_params(given)
-        key = jsonio.dumps({name: given[name] for name in given if SCOPES[name] is READING})
+
+        reading_params = {name: given[name] for name in given if SCOPES[name] is READING}
+        key = jsonio.dumps(reading_params)
         if (language := self._languages.get(key)) is None:
             language = Language(params, jsonio.loads(key), self.limits, self.memories)
             self.memories.lasting.keep(self._languages, key, language, len(key) + 500)
+
         scheme = Scheme.of(params, language)
         if params.cell_params is None:
             return scheme
+
         shared = {**given, "cell_params": None}
-        cells = [self._cell_scheme(shared, own) for own in cells_of(params.cell_params)]
-        if any(cell.leeway != scheme.leeway for cell in cells) and scheme.params.match not in (
-            "entries",
-            "unordered",
-        ):
+        cells = [
+            self.scheme(overlaid(shared, _checked_for_a_cell(own)))
+            for own in cells_of(params.cell_params)
+        ]
+        changes_tolerance = any(cell.leeway != scheme.leeway for cell in cells)
+        if changes_tolerance and params.match not in ("entries", "unordered"):
             raise invalid("cell_params", f"cannot change a tolerance under `match` {params.match}")
         return replace(scheme, cells=tuple(cells), cells_shape=shape_of(params.cell_params))
 
-    def _cell_scheme(self, shared: Json, own: Any) -> Scheme:
-        if not isinstance(own or {}, dict):
-            raise invalid("cell_params", "must hold only tables of parameters, and nulls")
-        for name in own or ():
-            if SCOPES.get(name, CELL) not in (READING, CELL):
-                raise invalid("cell_params", f"cannot set `{name}`, which is the whole array's")
-        return self.scheme(overlaid(shared, own or {}))
+
+def _checked_for_a_cell(own: object) -> Mapping[str, object]:
+    """One entry of `cell_params`."""
+    if not own:
+        return {}
+    if not isinstance(own, dict):
+        raise invalid("cell_params", "must hold only tables of parameters, and nulls")
+    for name in own:
+        if SCOPES.get(name, CELL) not in (READING, CELL):
+            raise invalid("cell_params", f"cannot set `{name}`, which is the whole array's")
+    return own

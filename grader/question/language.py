@@ -1,7 +1,7 @@
 """What the reading parameters come to: a vocabulary, assumptions, and a reader for each side."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,15 +20,19 @@ from grader.question.reading import Reader, Sampler
 from grader.question.values import invalid
 from grader.syntax import tree
 from grader.syntax.cell import parse
-from grader.syntax.jsonio import Json
 from grader.syntax.tokens import UnreadableError
 from grader.syntax.vocabulary import Context, Dimensions, Vocabulary, Wanted
 
 
 class Language:
-    def __init__(self, params: Params, given: Json, limits: Limits, memories: Memories) -> None:
-        """`given` are the parameters that bear on reading, as they were written."""
-        self.given = given
+    def __init__(
+        self,
+        params: Params,
+        reading_params: Mapping[str, object],
+        limits: Limits,
+        memories: Memories,
+    ) -> None:
+        self.reading_params = reading_params
         signs = {"plus_minus": params.plus_minus, "minus_plus": params.minus_plus}
         declarations = [*params.symbols, *params.input_symbols]
         declarations += [Declaration(word, (text,)) for word, text in signs.items() if text]
@@ -90,7 +94,9 @@ class Language:
     def reader(self, context: Context) -> Reader:
         if (reader := self._readers.get(context)) is None:
             vocabulary = self.vocabulary.given(context)
-            reader = Reader(vocabulary, self._sampler, self.limits, self.memories, self.given)
+            reader = Reader(
+                vocabulary, self._sampler, self.limits, self.memories, self.reading_params
+            )
             self.memories.lasting.keep(self._readers, context, reader, 500)
         return reader
 

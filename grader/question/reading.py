@@ -1,6 +1,6 @@
 """A cell's text, made ready to compare: parsed, resolved, and checked to have a value."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,7 +21,6 @@ from grader.question.unit_runs import best_reading
 from grader.syntax import templates, tree
 from grader.syntax.angles import from_radians, in_degrees
 from grader.syntax.cell import Parsed, parse
-from grader.syntax.jsonio import Json
 from grader.syntax.numerals import closing_sign
 from grader.syntax.shapes import Cell
 from grader.syntax.templates import Template
@@ -107,10 +106,9 @@ class Reader:
         sampler: Sampler,
         limits: Limits,
         memories: Memories,
-        params: Json,
+        reading_params: Mapping[str, object],
     ) -> None:
-        # Those that bear on reading, as they were written.
-        self.params = params
+        self.reading_params = reading_params
         self.vocabulary, self.assumptions, self.limits = vocabulary, sampler.assumptions, limits
         self.memory, self.lasting = memories
         self._sampler = sampler

@@ -140,7 +140,7 @@ class Variables(NamedTuple):
             prover,
             reader.vocabulary,
             reader.limits,
-            reader.params,
+            reader.reading_params,
             random,
             allowed_symbols,
         )
