@@ -1,6 +1,6 @@
 """The outcomes of comparisons as JSON, for another process to read back."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from grader.cells.results import CellResult, Explanation
@@ -15,28 +15,27 @@ _ERRORS = {error.__name__: error for error in (GraderError, QuestionError, Respo
 
 def dumps(outcomes: Iterable[Outcome]) -> bytes:
     """Most outcomes are alike, so each distinct one is written once."""
-    numbers: dict[Any, int] = {}
-    distinct: list[Any] = []
+    numbers: dict[Hashable, int] = {}
+    distinct: list[list[Any]] = []
     order = []
     for outcome in outcomes:
-        key: Any = outcome
+        key: Hashable = outcome
         if type(outcome) is MarkedArray:
             key = tuple(tuple(field) if type(field) is list else field for field in outcome)
         order.append(numbers.setdefault(key, len(numbers)))
         if len(distinct) < len(numbers):
-            is_error = isinstance(outcome, GraderError)
-            distinct.append(encode_error(outcome) if is_error else _tagged(outcome))
+            distinct.append(_encode(outcome))
     return jsonio.dumps([distinct, order])
 
 
 def loads(data: bytes) -> list[Outcome]:
     """Outcomes that are alike come back as one object."""
     distinct, order = jsonio.loads_own(data)
-    outcomes = list(map(_outcome, distinct))
+    outcomes = list(map(_decode, distinct))
     return [outcomes[number] for number in order]
 
 
-def encode_error(error: Any) -> list[Any]:
+def encode_error(error: GraderError) -> list[Any]:
     return [type(error).__name__, error.code, error.message, error.path]
 
 
@@ -48,7 +47,9 @@ def as_tuples(value: Any) -> Any:
     return tuple(map(as_tuples, value)) if type(value) is list else value
 
 
-def _tagged(outcome: Any) -> list[Any]:
+def _encode(outcome: Outcome) -> list[Any]:
+    if isinstance(outcome, GraderError):
+        return encode_error(outcome)
     return [type(outcome).__name__, *_as_lists(outcome)]
 
 
@@ -56,7 +57,7 @@ def _as_lists(value: Any) -> Any:
     return list(map(_as_lists, value)) if isinstance(value, tuple | list) else value
 
 
-def _outcome(stored: list[Any]) -> Outcome:
+def _decode(stored: list[Any]) -> Outcome:
     kind, *fields = as_tuples(stored)
     if kind == "CellResult":
         return _cell(fields)
@@ -64,7 +65,9 @@ def _outcome(stored: list[Any]) -> Outcome:
         return MarkedArray(list(map(_cell, fields[0])), *fields[1:])
     if kind == "CaseResult":
         return CaseResult(*fields)
-    return Hint(*fields) if kind == "Hint" else decode_error(stored)
+    if kind == "Hint":
+        return Hint(*fields)
+    return decode_error(stored)
 
 
 def _cell(fields: Any) -> CellResult:

@@ -30,7 +30,8 @@ def preview(
     cells, shape = flatten(response, limits, "response", ResponseError)
     with deep_recursion:
         if shape is None and (array := _whole_array(cells[0], scheme)):
-            return {"preview": array}
+            return {"preview": array._asdict()}
+
         schemes = scheme.cells if scheme.cells_shape == shape and scheme.cells else repeat(scheme)
         shown = map(_shown, cells, paths(shape), schemes)
         return {"preview": fill(shape, (each._asdict() for each in shown))}
@@ -59,7 +60,7 @@ def _shown(text: Cell, path: Path, scheme: Scheme, is_latex: bool = False) -> _S
     raise ResponseError(parsed.code, parsed.words(path), path)
 
 
-def _whole_array(text: Cell, scheme: Scheme) -> dict[str, str] | None:
+def _whole_array(text: Cell, scheme: Scheme) -> _Shown | None:
     def is_readable(cell: str, is_latex: bool) -> bool:
         return isinstance(_parsed(cell, scheme, is_latex), Parsed)
 
@@ -68,15 +69,17 @@ def _whole_array(text: Cell, scheme: Scheme) -> dict[str, str] | None:
     found = read_array(text, Expectation(), scheme.language.limits, is_readable)
     if found is None:
         return None
+
     cells, shape = found.texts
     shown = [
-        _shown(*pair, scheme, found.is_latex) for pair in zip(cells, paths(shape), strict=True)
+        _shown(cell, path, scheme, found.is_latex)
+        for cell, path in zip(cells, paths(shape), strict=True)
     ]
-    return _as_matrix(fill(shape, iter(shown)))._asdict()
+    return _as_matrix(fill(shape, iter(shown)))
 
 
-def _as_matrix(array: Any) -> _Shown:
-    if not isinstance(array, list):
-        return _Shown(*array)
+def _as_matrix(array: _Shown | list[Any]) -> _Shown:
+    if isinstance(array, _Shown):
+        return array
     text = ", ".join(_as_matrix(entry).sympy for entry in array)
     return _Shown(latex_matrix(array, lambda cell: _as_matrix(cell).latex), f"[{text}]")

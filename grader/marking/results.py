@@ -1,7 +1,7 @@
 """A submission's result, and the JSON that it leaves as."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Required, TypedDict
 
 from grader import messages
 from grader.cells.results import CellResult
@@ -32,6 +32,19 @@ class CaseWarning(NamedTuple):
     message: str
 
 
+class _CellJson(TypedDict, total=False):
+    """One cell of a reply's `detailed_feedback`."""
+
+    is_correct: Required[bool]
+    level: str
+    undecided: bool
+    code: str
+    response_latex: str
+    response_simplified: str
+    counterexample: dict[str, str]
+    feedback: str
+
+
 class Result(NamedTuple):
     array: MarkedArray
     is_correct: bool
@@ -44,12 +57,14 @@ class Result(NamedTuple):
     warnings: Sequence[CaseWarning] = ()
 
     def as_json(self) -> Json:
-        cells, remarks = list(map(_cell_json, self.array.cells)), []
+        cells = list(map(_cell_json, self.array.cells))
+        remarks = []
         if any("code" in cell for cell in cells):
             for cell, words in zip(cells, self.array.remarks(), strict=True):
                 if words:
                     cell["feedback"] = words
                     remarks.append(words)
+
         result: Json = {
             "is_correct": self.is_correct,
             "detailed_feedback": fill(self.array.shape, iter(cells)),
@@ -71,16 +86,16 @@ class Result(NamedTuple):
         return result
 
 
-def _cell_json(cell: CellResult) -> Json:
+def _cell_json(cell: CellResult) -> _CellJson:
     level, undecided, remark, explanation, _ = cell
-    found: dict[str, Any] = {"is_correct": True, "level": level} if level else {"is_correct": False}
+    written: _CellJson = {"is_correct": True, "level": level} if level else {"is_correct": False}
     if undecided:
-        found["undecided"] = True
+        written["undecided"] = True
     if remark:
-        found["code"] = remark.code
+        written["code"] = remark.code
     if explanation:
-        found["response_latex"] = explanation.latex
-        found["response_simplified"] = explanation.simplified
+        written["response_latex"] = explanation.latex
+        written["response_simplified"] = explanation.simplified
         if explanation.counterexample:
-            found["counterexample"] = dict(explanation.counterexample)
-    return found
+            written["counterexample"] = dict(explanation.counterexample)
+    return written
