@@ -62,7 +62,7 @@ def plan_request(request: Any, compiler: Compiler) -> Plan:
     return Plan(question, response)
 
 
-def refuse_deliveries(request: Mapping[str, Any]) -> None:
+def refuse_deliveries(request: Mapping[str, object]) -> None:
     for key in ("lti", "callback_url"):
         if request.get(key):
             message = f"A batch's line cannot have `{key}`. Send it as a job, to /v1/jobs."

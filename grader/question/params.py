@@ -198,7 +198,7 @@ class Params:
         "The share that the answer's number earns with no unit")
     criteria: str = _declare("criteria", "Criteria", TEXT, "", CELL,
         "Statements about `response` and `answer`, which replace their being equal", _BY_CELL)
-    custom_feedback: Mapping[str, Any] | None = _declare(
+    custom_feedback: Mapping[str, object] | None = _declare(
         "custom_feedback", "Feedback on criteria", TABLE, None, CELL,
         "Your remark for a statement that fails, under its text plus `_FALSE`")
     syntactical_comparison: bool = _declare(
@@ -264,7 +264,7 @@ KNOWN = frozenset(SCOPES)
 NO_TOLERANCE = {"atol": None, "rtol": None}
 
 
-def read_params(given: Mapping[str, Any]) -> Params:
+def read_params(given: Mapping[str, object]) -> Params:
     """Raises QuestionError at a bad value, or at two parameters that conflict."""
     values, in_use = {}, set()
     for attribute, parameter in PARAMETERS.items():
@@ -297,7 +297,7 @@ def _is_on(value: Any) -> bool:
     return value is not False and value not in ((), "")
 
 
-def _value(parameter: Parameter, given: Mapping[str, Any]) -> Any:
+def _value(parameter: Parameter, given: Mapping[str, object]) -> Any:
     found = []
     for name in parameter.names:
         if given.get(name) not in (None, ""):

@@ -162,7 +162,7 @@ def _forbidden(value: Any) -> tuple[str, ...]:
     return words
 
 
-def _table(value: Any) -> dict[str, Any]:
+def _table(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         raise BadValueError("must be a table")
     return value
