@@ -16,6 +16,7 @@ from grader.syntax import tree
 from grader.syntax.arrays import Expectation, read_array
 from grader.syntax.cell import Parsed, parse
 from grader.syntax.functions import ARRAY_FUNCTIONS
+from grader.syntax.shapes import as_one_text
 from grader.syntax.statements import CellParser, bracket_at
 from grader.syntax.tokens import Token, UnreadableError
 from grader.syntax.tree import Node
@@ -59,7 +60,7 @@ def parse_formula(text: str, vocabulary: Vocabulary, limits: Limits, names: Name
 
     def as_lists(literal: re.Match[str]) -> str:
         found = read_array(literal[0], Expectation(), limits, lambda *_: True)
-        return _written(found.texts.nested()) if found else literal[0]
+        return as_one_text(found.texts.nested()) if found else literal[0]
 
     text = QUOTED.sub(
         lambda quoted: stand_in(("text", quoted[1] or quoted[2] or ""), quoted[0]), text
@@ -67,10 +68,6 @@ def parse_formula(text: str, vocabulary: Vocabulary, limits: Limits, names: Name
     text = _WITH_SEMICOLONS.sub(as_lists, _LOGIC.sub(sign, text))
     vocabulary = vocabulary.given(vocabulary.context._replace(functions=names.functions))
     return parse(text, vocabulary, limits, False, partial(_FormulaParser, names, leaves))
-
-
-def _written(nested: Any) -> str:
-    return f"[{', '.join(map(_written, nested))}]" if isinstance(nested, list) else str(nested)
 
 
 class _FormulaParser(CellParser):

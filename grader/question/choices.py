@@ -19,7 +19,7 @@ from grader.question.variables import NO_VARIABLES, UnreadableValueError, Variab
 from grader.syntax import brackets, jsonio
 from grader.syntax.characters import GREEK_LETTERS
 from grader.syntax.printing import as_text
-from grader.syntax.shapes import Texts
+from grader.syntax.shapes import Texts, as_one_text
 from grader.syntax.vocabulary import symbol_name
 
 MOST_CHOICES = 50
@@ -53,7 +53,7 @@ class Choices(NamedTuple):
     def chosen(self, response: Texts) -> frozenset[int] | None:
         """Their positions. None if the response has anything that is no choice."""
         typed = [cell.strip() for cell in response.cells if cell and cell.strip()]
-        whole = typed[0] if response.shape is None and typed else _listed(response.nested())
+        whole = typed[0] if response.shape is None and typed else as_one_text(response.nested())
         if typed and (found := self._named(whole)):
             return found
         if response.shape is None and typed:
@@ -79,12 +79,8 @@ class Choices(NamedTuple):
 
 def _key(value: Value) -> str:
     if isinstance(value, list):
-        return _listed(each_cell(_key, value))
+        return as_one_text(each_cell(_key, value))
     return str(value[1]) if is_kind(value, "text") else as_text(value)
-
-
-def _listed(nested: Any) -> str:
-    return f"[{', '.join(map(_listed, nested))}]" if isinstance(nested, list) else str(nested)
 
 
 def _unquoted(typed: str) -> str:

@@ -34,7 +34,7 @@ from grader.question.reading import Reader
 from grader.question.values import invalid
 from grader.syntax import plain, tree, units
 from grader.syntax.cell import Parsed
-from grader.syntax.shapes import Cell, fill, flatten
+from grader.syntax.shapes import Cell, as_one_text, fill, flatten
 from grader.syntax.tidying import tidy_with
 from grader.syntax.vocabulary import Vocabulary, symbol_name
 
@@ -276,7 +276,7 @@ def _variable(
         reader = language.teachers_reader(names.union(parameters))
         # A parameter may turn out to be a list.
         inside = known.plus({each: [] for each in parameters if f"{each}[" in str(written)})
-        body = inside.as_formula(_as_one_text(written), reader)
+        body = inside.as_formula(as_one_text(written), reader)
         _check_order(name, (body.names & names) - known.names - set(parameters))
         return Definition(parameters, body.tree, known.values)
     if not cells_of(written):
@@ -288,19 +288,13 @@ def _variable(
 
 
 def _key(name: str, written: Any, keys: Mapping[str, Hashable], reader: Reader) -> bytes:
-    used = map(keys.get, _names_in(_as_one_text(written), reader.vocabulary))
+    used = map(keys.get, _names_in(as_one_text(written), reader.vocabulary))
     return blake2b(repr((name, written, *used)).encode(errors="replace"), digest_size=16).digest()
 
 
 @lru_cache(maxsize=1024)
 def _names_in(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
     return tuple(value[1] for kind, value, _, _ in plain.lex(text, vocabulary)[0] if kind == "name")
-
-
-def _as_one_text(written: Any) -> str:
-    if isinstance(written, list):
-        return f"[{', '.join(map(_as_one_text, written))}]"
-    return str(written)
 
 
 def _check_order(name: str, later: set[str] | frozenset[str]) -> None:

@@ -75,6 +75,13 @@ def fill(shape: Shape, cells: Iterator[Any]) -> Any:
     return [next(cells) if entry is None else fill(entry, cells) for entry in shape]
 
 
+def as_one_text(array: object) -> str:
+    """A nested list in square brackets, with no quotation marks round its cells."""
+    if isinstance(array, list):
+        return f"[{', '.join(map(as_one_text, array))}]"
+    return str(array)
+
+
 def paths(shape: Shape, above: Path = ()) -> list[Path]:
     if shape is None:
         return [above]
