@@ -74,12 +74,12 @@ def is_operator(text: str) -> bool:
     return text in _OPERATORS
 
 
-def operator(text: str, spaces: int = 0) -> Token:
+def operator(text: str) -> Token:
     kind, value = _OPERATORS.get(text, ("unknown", None))
-    return (kind, value, spaces, text)
+    return (kind, value, 0, text)
 
 
-def numeral(text: str, spaces: int = 0) -> Token:
+def numeral(text: str) -> Token:
     """A number, read exactly. An exponent stays a power, so that `1e999999999` costs nothing."""
     mantissa, _, exponent = text.lower().partition("e")
     mantissa, _, period = mantissa.partition(RECURS)
@@ -93,7 +93,7 @@ def numeral(text: str, spaces: int = 0) -> Token:
     if not text.isdigit():
         node = tree.Numeral(node)
         node.text = text
-    return ("num", node, spaces, text)
+    return ("num", node, 0, text)
 
 
 def _integer(digits: str) -> int:
