@@ -28,19 +28,21 @@ def find_slip(matcher: Matcher, response: Response) -> str | None:
         return None
     if any(cell.statements or cell.scheme.params.has_precision for cell in matcher.answer.cells):
         return None
-    results = modes.match(matcher, response).results
-    if any(cell.remark and cell.remark.code in _SAY_ENOUGH for cell in results):
+
+    matched = modes.match(matcher, response)
+    if any(cell.remark and cell.remark.code in _SAY_ENOUGH for cell in matched.results):
         return None
+
     if is_transposed(matcher, response):
         return "transposed"
     if _passes(matcher, _mapped(response, _negated)):
         return "sign"
     if _passes(matcher, _recased(response, expected)):
         return "letter_case"
+
     match = matcher.scheme.params.match
     if match not in ("entries", "unordered"):
         return None
-    matched = modes.match(matcher, response)
     pairs = zip(matched.responses, matched.results, strict=True)
     wrong = [index for index, result in pairs if not result.level]
     decimals = all(_has_decimal(response.cells[index]) for index in wrong)
