@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from grader.cells.forbidden import first_used
-from grader.cells.forms import is_cancelled
+from grader.cells.forms import is_cancelled, is_exact
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.quantities import Unit
@@ -30,7 +30,7 @@ def on_writing(parsed: Parsed, answer: AnswerCell, letters: Collection[str]) -> 
     unit = expected.unit if expected else Unit()
     if (unit.dimensions() if params.angle else unit.powers) and not tree.has(parsed.tree, "unit"):
         return Remark("missing_unit")
-    if "exact" in params.form and any(isinstance(p, tree.Numeral) for p in tree.walk(parsed.tree)):
+    if "exact" in params.form and not is_exact(parsed.tree):
         return Remark("no_decimals")
     if "cancelled" in params.form and not is_cancelled(parsed.tree):
         return Remark("not_cancelled")

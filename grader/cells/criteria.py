@@ -106,7 +106,7 @@ def _holds_for(statement: Statement, given: Node, expected: Node, answer: Answer
     pairs = [(left, right) for left in sides[0] for right in sides[1]]
     if statement.relation == "proportional to":
         return every(_proportional(*pair, scheme.prover()) for pair in pairs)
-    prover = Prover(reader.assumptions.real, reader.limits.steps)
+    prover = scheme.real_prover()
     return every(always_holds(statement.relation, *pair, prover) for pair in pairs)
 
 

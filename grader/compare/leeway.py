@@ -141,7 +141,7 @@ def _is_infinite(node: Node) -> bool:
 def _same_infinity(response: Node, answer: Node, prover: Prover) -> Verdict:
     if response == answer:
         return BY_EXPANSION
-    if any(node[0] == "sum" for node in tree.walk(tree.add(response, answer))):
+    if tree.has(tree.add(response, answer), "sum"):
         return prover.cancelled(response, answer, []) or UNDECIDED
     if _is_infinite(response) != _is_infinite(answer):
         return DIFFERENT

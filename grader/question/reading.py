@@ -30,9 +30,9 @@ from grader.syntax.tree import Node
 from grader.syntax.vocabulary import HAS_IMAGINARY, Vocabulary, Wanted
 
 UNDECIDED_REMARK = Remark("undecided")
-# A family costs several readings to make, so it waits for this many cells.
 _WORDS = (Wanted.TEXT, Wanted.TRUTH)
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+# A family costs several readings to make, so it waits for this many cells.
 _CELLS_FOR_A_FAMILY = 4
 
 
@@ -258,7 +258,9 @@ def _branches(node: Node, prover: Prover) -> tuple[Node, ...]:
                 return sign(part[2])
             if part[0] == "call" and part[1] in ("root", "cbrt"):
                 return _root(part, prover)
-            return derivative(part[2], part[1], prover.budget) if part[0] == "diff" else part
+            if part[0] == "diff":
+                return derivative(part[2], part[1], prover.budget)
+            return part
 
         return _valued(tree.rebuild(node, change), prover)
 

@@ -36,7 +36,7 @@ def _single_fraction(node: Node, _: Setting) -> bool:
     return len(divisions) == (1 if outermost else 0)
 
 
-def _exact(node: Node, _: Setting) -> bool:
+def is_exact(node: Node, _: Setting | None = None) -> bool:
     return not any(isinstance(part, tree.Numeral) for part in tree.walk(node))
 
 
@@ -88,7 +88,7 @@ _FORMS: dict[str, tuple[Callable[[Node, Setting], bool], str]] = {
     "lowest_terms": (is_in_lowest_terms, "in lowest terms"),
     "cancelled": (is_cancelled, "written with each fraction cancelled"),
     "surd": (_surd, "simplified, with no square under a root and no root in a denominator"),
-    "exact": (_exact, "exact, with no decimals"),
+    "exact": (is_exact, "exact, with no decimals"),
     "cartesian": (is_cartesian, "in Cartesian form, as a real part plus an imaginary part"),
     "polar": (is_polar, "in polar form, with a positive modulus and an angle"),
 }

@@ -71,7 +71,7 @@ class Survey:
         node, index = switch.node, len(self.switches)
         self.probe.budget.spend(3 * tree.size(node))
         # No path through the domain can make an arbitrary function take every value.
-        self.complete &= not any(part[0] == "fn" for part in tree.walk(node))
+        self.complete &= not tree.has(node, "fn")
         used, sign = tree.symbols(node), sign_of(node, self.assumptions)
         if not used or (sign == Sign.POSITIVE and not switch.explicit):
             return
