@@ -18,13 +18,14 @@ from grader.marking.results import CaseWarning, Result
 def follow_up(plan: Plan, result: Result) -> list[Comparison]:
     if result.is_correct:
         return []
+
     question, response = plan
-    found: list[Comparison] = [
+    comparisons: list[Comparison] = [
         CaseComparison(question, response, index) for index in range(question.case_count)
     ]
     if question.scheme.params.hints and not result.needs_review:
-        found.append(HintComparison(question, response))
-    return found
+        comparisons.append(HintComparison(question, response))
+    return comparisons
 
 
 def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
@@ -48,16 +49,19 @@ def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
                 message = "Whether the response matches this case is undecided."
                 warnings.append(CaseWarning(index, message))
                 mark_in_doubt |= outcome.mark is not None and not matches
+
     # Work that follows from an earlier response is right, whatever mistake it also resembles.
-    matches = [match for match in matches if match[1].follows_through] or matches
+    matches = [(index, case) for index, case in matches if case.follows_through] or matches
     if len(matches) > 1:
         indices = ", ".join(str(index) for index, _ in matches)
         message = f"Cases {indices} all matched. Only the first is used, as cases apply in order."
         warnings.append(CaseWarning(matches[0][0], message))
+
     if matches:
         result = _with_case(result, *matches[0])
     elif hint:
         result = result._replace(hint=hint)
+
     if warnings:
         needs_review = result.needs_review or mark_in_doubt
         result = result._replace(warnings=warnings, needs_review=needs_review)
@@ -68,8 +72,10 @@ def _with_case(result: Result, index: int, case: CaseResult) -> Result:
     result = result._replace(matched_case=index, feedback=case.feedback)
     if case.mark is None:
         return result
+
+    needs_score = result.score is not None or case.mark not in (0, 1)
     return result._replace(
         is_correct=case.mark == 1,
-        score=None if result.score is None and case.mark in (0, 1) else case.mark,
+        score=case.mark if needs_score else None,
         needs_review=result.needs_review and case.mark != 1,
     )

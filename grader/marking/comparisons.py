@@ -64,20 +64,20 @@ class ArrayComparison(NamedTuple):
     response: Texts
 
     def run(self, guard: Guard) -> MarkedArray:
-        question, params = self.question, self.question.scheme.params
+        question = self.question
+        params = question.scheme.params
         try:
             array = self._marked(guard)
         except ResponseError as error:
             if not params.any_shape or error.code != "shape_mismatch":
                 raise
             array = MarkedArray([remarked("wrong_shape")], None, score=0.0)
+
         if params.cases_decide and not question.answer(guard).is_unknown:
-            # A cell keeps only a remark on how it is written.
-            remarks = (cell.remark if cell.is_wrong else None for cell in array.cells)
-            kept = (remark if remark and remark.code in _ON_WRITING else None for remark in remarks)
-            array = MarkedArray([CellResult(remark=remark) for remark in kept], array.shape)
+            array = MarkedArray(list(map(_only_on_writing, array.cells)), array.shape)
         if all(cell.level for cell in array.cells):
             return array
+
         if feedback := params.feedback_if_incorrect or array.feedback:
             return array._replace(feedback=filled(feedback, question, self.response, guard))
         return array._replace(cells=[self._with_values(cell, guard) for cell in array.cells])
@@ -101,6 +101,7 @@ class ArrayComparison(NamedTuple):
         if answer.choices:
             arguments = (self.response, answer.choices, self.question.scheme.params)
             return MarkedArray([guard.run(NOT_DECIDED, mark_choices, *arguments)], None)
+
         matcher, response = _read(self.question, self.response, guard)
         shape = matcher.answer.shape
         if not modes.shapes_agree(response.shape, shape, matcher.scheme.params):
@@ -110,11 +111,20 @@ class ArrayComparison(NamedTuple):
             if has_decimal_commas(self.response, matcher.answer):
                 error.message += f" {messages.DECIMAL_COMMAS}"
             raise error
+
         results, responses, answers, score, feedback = modes.match(matcher, response)
         if isinstance(answers, range):
             return MarkedArray(results, shape, score=score, feedback=feedback)
-        typed = paths(response.shape)
-        return MarkedArray(results, shape, [typed[index] for index in responses], answers)
+        response_paths = paths(response.shape)
+        typed_at = [response_paths[index] for index in responses]
+        return MarkedArray(results, shape, typed_at, answers)
+
+
+def _only_on_writing(cell: CellResult) -> CellResult:
+    """Where cases decide, a cell earns nothing, and keeps only a remark on how it is written."""
+    if cell.is_wrong and cell.remark and cell.remark.code in _ON_WRITING:
+        return CellResult(remark=cell.remark)
+    return INCORRECT
 
 
 class CaseComparison(NamedTuple):
@@ -126,10 +136,11 @@ class CaseComparison(NamedTuple):
         case = self.question.cases()[self.case]
         if not isinstance(case, Case):
             raise case
+
         try:
             holds = guard.run(None, self._holds, case, guard) if case.when else True
             if holds is None:
-                return CaseResult(False, True, mark=case.mark, warning=case.warning)
+                return CaseResult(False, undecided=True, mark=case.mark, warning=case.warning)
             if not holds:
                 return NO_MATCH
             array = self._marked(case.question, guard) if case.has_answer else MarkedArray([], ())
@@ -137,11 +148,12 @@ class CaseComparison(NamedTuple):
             return NO_MATCH
         if array is None or any(cell.is_wrong for cell in array.cells):
             return NO_MATCH._replace(warning=case.warning) if case.warning else NO_MATCH
-        said = [filled(case.feedback, self.question, self.response, guard)]
+
+        feedback = filled(case.feedback, self.question, self.response, guard)
         if not case.question.scheme.params.override_eval_feedback:
-            said = list(filter(None, [*said, *array.remarks()]))
+            feedback = messages.LINE_BREAK.join(filter(None, [feedback, *array.remarks()]))
+
         undecided = any(cell.undecided for cell in array.cells)
-        feedback = messages.LINE_BREAK.join(said)
         return CaseResult(
             not undecided, undecided, feedback, case.mark, case.warning, case.follows_through
         )
@@ -167,7 +179,8 @@ class CaseComparison(NamedTuple):
             reading = answer.read(text, False, guard)
             if route.plainly_differs(reading, answer):
                 return None
-            if (result := route.mark_cell(reading, answer, guard)).is_wrong:
+            result = route.mark_cell(reading, answer, guard)
+            if result.is_wrong:
                 return None
             results.append(result)
         return MarkedArray(results, self.response.shape)
@@ -207,9 +220,12 @@ def _read(question: Question, texts: Texts, guard: Guard) -> tuple[Matcher, Resp
     question = question.for_response(texts, guard)
     answer = question.answer(guard)
     modes.check_answer_shape(answer.shape, question.scheme.params)
-    if (typed := guard.run(None, split_response, texts, answer)) is None:
+
+    typed = guard.run(None, split_response, texts, answer)
+    if typed is None:
         stopped = Response([STOPPED] * len(answer.cells), answer.shape)
         return Matcher(question, answer, question.scheme, guard), stopped
+
     (cells, shape), is_latex = typed
     against = answer.cells if len(cells) == len(answer.cells) else repeat(answer.cells[0])
     readings = [

@@ -22,7 +22,8 @@ class CellMarking(NamedTuple):
     typed_at: Path
 
     def as_lists(self) -> list[Any]:
-        return [self.path, self.is_correct, self.remark and list(self.remark), self.typed_at]
+        remark = list(self.remark) if self.remark else None
+        return [self.path, self.is_correct, remark, self.typed_at]
 
     @classmethod
     def from_lists(cls, stored: list[Any]) -> "CellMarking":
@@ -44,15 +45,16 @@ class Marking(NamedTuple):
 
     @classmethod
     def of(cls, result: Result) -> "Marking":
-        places = paths(result.array.shape)
+        array = result.array
+        answer_paths = paths(array.shape)
+        typed_paths = array.typed_at or answer_paths
         cells = tuple(
             CellMarking(path, bool(cell.level), cell.remark, typed_at)
-            for cell, path, typed_at in zip(
-                result.array.cells, places, result.array.typed_at or places, strict=True
-            )
+            for cell, path, typed_at in zip(array.cells, answer_paths, typed_paths, strict=True)
         )
         if result.needs_review:
             return cls(None, cells=cells)
+
         share = float(result.is_correct if result.score is None else result.score)
         return cls(
             share, result.is_correct, cells, result.feedback, result.matched_case, result.hint
@@ -67,7 +69,8 @@ class Marking(NamedTuple):
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Marking":
-        return cls(**{**data, "cells": tuple(map(CellMarking.from_lists, data["cells"]))})
+        cells = tuple(map(CellMarking.from_lists, data["cells"]))
+        return cls(**{**data, "cells": cells})
 
     def words(self) -> str:
         """The feedback as Markdown or, for the teacher alone, why there is no mark."""

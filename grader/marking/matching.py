@@ -34,10 +34,12 @@ def matches(work: Worker, response: Anything, answer: Anything, *settings: Anyth
     params["full_language"] = True
     if len(settings) % 2:
         misfit("a value after each parameter", settings[-1])
-    for name, value in zip(settings[::2], settings[1::2], strict=True):
-        if words(work, name) not in KNOWN or SCOPES[name[1]] is QUESTION or name[1] == "properties":
-            misfit("a parameter of marking", name)
-        params[name[1]] = _setting(value)
+    for written_name, value in zip(settings[::2], settings[1::2], strict=True):
+        name = words(work, written_name)
+        if name not in KNOWN or SCOPES[name] is QUESTION or name == "properties":
+            misfit("a parameter of marking", written_name)
+        params[name] = _setting(value)
+
     typed = each_cell(lambda cell: cell[1] if cell[0] == "text" else as_text(cell), response)
     request = {"response": typed, "answer": each_cell(as_text, answer), "params": params}
     try:
@@ -46,6 +48,7 @@ def matches(work: Worker, response: Anything, answer: Anything, *settings: Anyth
         return truth(False)
     except GraderError as error:
         raise AlgebraError(f"`matches` failed. {error.message.rstrip('.')}") from None
+
     if result.needs_review:
         raise TooLargeError
     return truth(result.is_correct)

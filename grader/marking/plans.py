@@ -43,15 +43,19 @@ def plan_request(request: Any, compiler: Compiler) -> Plan:
         if key not in request:
             raise GraderError("invalid_request", f"The request has no `{key}`.")
     refuse_deliveries(request)
+
     question = compiler.question(request["answer"], request.get("params"))
-    limits, params = compiler.limits, question.scheme.params
+    limits = compiler.limits
     size = len(question.source) + len(jsonio.checked_dumps(request["response"], limits))
     if size > limits.request_bytes:
         raise limits.too_large()
+
     shape = question.texts.shape
     response = flatten(question.spelt(request["response"]), limits, "response", ResponseError)
     if shape is None or question.has_variables:
         return Plan(question, response)  # Only reading the answer will tell its shape.
+
+    params = question.scheme.params
     modes.check_answer_shape(shape, params)
     if response.shape != shape:
         response = Texts(response.cells, fitted(response.shape, shape))
@@ -74,26 +78,38 @@ def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Result:
     for outcome in outcomes:
         if isinstance(outcome, GraderError):
             raise type(outcome)(outcome.code, outcome.message, outcome.path)
-    scheme, array = plan.question.scheme, outcomes[0]
+
+    array = outcomes[0]
     if not isinstance(array, MarkedArray):
         array = MarkedArray(cast(Sequence[CellResult], outcomes), plan.question.texts.shape)
+
+    scheme = plan.question.scheme
     is_correct = all(cell.level for cell in array.cells)
     needs_review = not is_correct and any(cell.undecided for cell in array.cells)
     score = _score(array, plan) if scheme.is_scored else None
-    feedback = None if is_correct else array.feedback or scheme.params.feedback_if_incorrect or None
+    feedback = None
+    if not is_correct:
+        feedback = array.feedback or scheme.params.feedback_if_incorrect or None
     return Result(array, is_correct, needs_review, score, feedback)
 
 
 def _score(array: MarkedArray, plan: Plan) -> float:
     if array.score is not None:
         return array.score
-    earned = [
-        1 if cell.level else Fraction(str(cell.credit)) if cell.credit else 0
-        for cell in array.cells
-    ]
+
+    earned: list[int | Fraction] = []
+    for cell in array.cells:
+        if cell.level:
+            earned.append(1)
+        elif cell.credit:
+            earned.append(Fraction(str(cell.credit)))
+        else:
+            earned.append(0)
     if not any(earned):
         return 0.0
-    if (weights := plan.question.scheme.params.weights) is None:
+
+    weights = plan.question.scheme.params.weights
+    if weights is None:
         return float(sum(earned) / len(earned))
     order = array.paired_with or range(len(earned))
     total = sum(share * weights.values[index] for share, index in zip(earned, order, strict=True))

@@ -5,7 +5,7 @@ submissions or cases use them, and equal comparisons and equal submissions are n
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from grader.errors import GraderError, as_grader_error
 from grader.limits import Limits
@@ -22,7 +22,7 @@ from grader.marking.outcomes import as_tuples, decode_error, encode_error
 from grader.marking.plans import Plan, assemble, plan_request
 from grader.marking.previews import preview
 from grader.marking.results import Result
-from grader.question.compiler import Compiler, Question
+from grader.question.compiler import Compiler
 from grader.question.scheme import Scheme
 from grader.syntax import jsonio
 from grader.syntax.shapes import Shape, Texts
@@ -42,20 +42,23 @@ class Reply(NamedTuple):
     def of(cls, result: Result | GraderError) -> "Reply":
         if isinstance(result, GraderError):
             return cls(jsonio.dumps({"error": result.as_json()}), "error")
-        outcome = "correct" if result.is_correct else "incorrect"
+
         data = jsonio.dumps({"result": result.as_json()})
-        return cls(data, "needs_review" if result.needs_review else outcome)
+        if result.needs_review:
+            return cls(data, "needs_review")
+        return cls(data, "correct" if result.is_correct else "incorrect")
 
 
 def plan_lines(lines: Iterable[bytes | GraderError], compiler: Compiler) -> tuple[bytes, int]:
     """The plans of these requests, and how many comparisons their first round has."""
     questions: dict[bytes, int] = {}
-    numbers: dict[bytes | Plan, int] = {}
+    numbers: dict[Plan, int] = {}
     comparisons: dict[Comparison, int] = {}
     # Plans that agree in these are assembled and followed up in the same way.
     models: dict[tuple[Scheme, Shape, int], int] = {}
-    plans: list[Any] = []
+    plans: list[list[Any]] = []
     steps: list[Step] = []
+    # For each line, the number of its plan.
     rows = []
     for line in lines:
         try:
@@ -68,20 +71,27 @@ def plan_lines(lines: Iterable[bytes | GraderError], compiler: Compiler) -> tupl
             rows.append(len(plans))
             plans.append(encode_error(as_grader_error(error)))
             continue
-        rows.append(number := numbers.setdefault(plan, len(plans)))
+
+        number = numbers.setdefault(plan, len(plans))
+        rows.append(number)
         if number < len(plans):
             continue
+
         needed = []
         for cell, comparison in enumerate(plan.comparisons()):
-            needed.append(index := comparisons.setdefault(comparison, len(steps)))
+            index = comparisons.setdefault(comparison, len(steps))
+            needed.append(index)
             if index == len(steps):
                 steps.append((number, cell if type(comparison) is CellComparison else WHOLE))
+
         question, (cells, shape) = plan
         source = questions.setdefault(question.source, len(questions))
-        own_shape = question.texts.shape
-        model = models.setdefault((question.scheme, own_shape, question.case_count), number)
+        answer_shape = question.texts.shape
+        model = models.setdefault((question.scheme, answer_shape, question.case_count), number)
         # A response's shape is nearly always its answer's, and need not be written again.
-        plans.append([model, needed, source, cells, shape == own_shape or [shape]])
+        stored_shape = True if shape == answer_shape else [shape]
+        plans.append([model, needed, source, cells, stored_shape])
+
     return b"\n".join([jsonio.dumps([rows, plans, steps]), *questions]), len(steps)
 
 
@@ -110,27 +120,29 @@ class Plans:
 
     def _plan(self, number: int) -> Plan:
         if (plan := self._opened.get(number)) is None:
-            _, _, index, cells, shape = self._plans[number]
-            question: Question = self._compiler.from_source(self._sources[index])
-            shape = question.texts.shape if shape is True else as_tuples(shape[0])
+            _, _, source, cells, stored_shape = self._plans[number]
+            question = self._compiler.from_source(self._sources[source])
+            shape = question.texts.shape if stored_shape is True else as_tuples(stored_shape[0])
             plan = self._opened[number] = Plan(question, Texts(tuple(cells), shape))
         return plan
 
     def first_comparison(self, step: Step) -> Comparison:
-        question, response = self._plan(step[0])
-        if step[1] == WHOLE:
+        number, cell = step
+        question, response = self._plan(number)
+        if cell == WHOLE:
             return ArrayComparison(question, response)
-        return CellComparison(question, response.cells[step[1]], step[1])
+        return CellComparison(question, response.cells[cell], cell)
 
     def second_comparison(self, step: Step) -> Comparison:
-        question, response = self._plan(step[0])
-        if step[1] == WHOLE:
+        number, case = step
+        question, response = self._plan(number)
+        if case == WHOLE:
             return HintComparison(question, response)
-        return CaseComparison(question, response, step[1])
+        return CaseComparison(question, response, case)
 
     def assembled(self, outcomes: Sequence[Outcome]) -> list[Result | GraderError]:
         """Each plan's result before cases. Plans that come out alike share one."""
-        numbers = list(map(id, outcomes))
+        identities = list(map(id, outcomes))
         known: dict[tuple[int, ...], Result | GraderError] = {}
         results: list[Result | GraderError] = []
         for stored in self._plans:
@@ -138,10 +150,11 @@ class Plans:
             if isinstance(model, str):
                 results.append(decode_error(stored))
                 continue
-            key = (model, *[numbers[k] for k in needed])
+
+            key = (model, *[identities[index] for index in needed])
             if key not in known:
                 try:
-                    known[key] = assemble(self._plan(model), [outcomes[k] for k in needed])
+                    known[key] = assemble(self._plan(model), [outcomes[index] for index in needed])
                 except Exception as error:
                     known[key] = as_grader_error(error)
             results.append(known[key])
@@ -154,8 +167,11 @@ class Plans:
             if not isinstance(result, Result):
                 continue
             if id(result) not in known:
-                needed = follow_up(self._plan(self._plans[number][0]), result)
-                known[id(result)] = [c.case if type(c) is CaseComparison else WHOLE for c in needed]
+                model = self._plans[number][0]
+                known[id(result)] = [
+                    comparison.case if type(comparison) is CaseComparison else WHOLE
+                    for comparison in follow_up(self._plan(model), result)
+                ]
             steps += [(number, case) for case in known[id(result)]]
         return steps
 
@@ -170,12 +186,16 @@ class Plans:
         followed: dict[int, list[Outcome]] = {}
         for (number, _), outcome in zip(steps, outcomes, strict=True):
             followed.setdefault(number, []).append(outcome)
+
         known: dict[tuple[int, ...], Reply] = {}
         replies = []
         for number, result in enumerate(results):
-            found = followed.get(number, ())
-            if (key := (id(result), *map(id, found))) not in known:
-                is_followed = found and isinstance(result, Result)
-                known[key] = write(merge(cast(Result, result), found) if is_followed else result)
+            second_round = followed.get(number, ())
+            key = (id(result), *map(id, second_round))
+            if key not in known:
+                if second_round and isinstance(result, Result):
+                    known[key] = write(merge(result, second_round))
+                else:
+                    known[key] = write(result)
             replies.append(known[key])
         return [replies[number] for number in self._rows]
