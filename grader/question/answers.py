@@ -69,7 +69,8 @@ class AnswerCell(NamedTuple):
         return self.reader.vocabulary.context.wants in (Wanted.TEXT, Wanted.TRUTH)
 
     def read(self, text: Cell, is_latex: bool, guard: Guard) -> Reading:
-        is_latex, reader = is_latex or self.scheme.params.is_latex, self.reader
+        is_latex = is_latex or self.scheme.params.is_latex
+        reader = self.reader
         return reader.known.get((text, is_latex)) or guard.run(STOPPED, reader.read, text, is_latex)
 
     def label_in(self, response: Reading) -> str:
@@ -119,22 +120,25 @@ def answer_of_choices(given: Any, texts: Texts, scheme: Scheme, variables: Varia
 
 def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard) -> Answer:
     """Raises QuestionError at the first cell that cannot be used."""
-    is_written_out = not variables.arrays and not are_formulas(
-        texts.cells, scheme.language.vocabulary
-    )
-    if scheme.cells and texts.shape not in (None, scheme.cells_shape) and is_written_out:
-        raise invalid("cell_params", "must have the same shape as the answer")
-    context = scheme.language.teachers_context(variables.names)
+    language = scheme.language
+    if scheme.cells and texts.shape not in (None, scheme.cells_shape):
+        is_worked_out = variables.arrays or are_formulas(texts.cells, language.vocabulary)
+        if not is_worked_out:
+            raise invalid("cell_params", "must have the same shape as the answer")
+
+    context = language.teachers_context(variables.names)
     readings, shape = _read(texts, scheme, context, variables, guard)
     needs_array = scheme.cells or scheme.params.weights or scheme.params.match != "entries"
     if needs_array and shape is None and (array := as_array(readings[0], scheme, context)):
         return read_answer(array, scheme, variables, guard)
+
     names = _names(readings)
     constants = _imaginary_letter(readings, names, scheme)
     if constants or names_change_reading(names):
         context = context._replace(names=names, constants=constants or context.constants)
         readings, shape = _read(texts, scheme, context, variables, guard)
         names = _names(readings)
+
     for index, reading in enumerate(readings):
         own = scheme.cells[index] if scheme.cells and scheme.cells_shape == shape else scheme
         if own.params.physical_quantity:
@@ -143,16 +147,19 @@ def read_answer(texts: Texts, scheme: Scheme, variables: Variables, guard: Guard
                 raise _unusable(Remark.of("unit_as_variable", text=letter), paths(shape)[index])
         if reading.remark and not reading.undecided:
             raise _unusable(reading.remark, paths(shape)[index])
+
     are_plain = all(type(each) is FamilyReading or each.sample is not None for each in readings)
     if not scheme.cells and scheme.is_simple and are_plain:
-        reader = scheme.language.response_reader(names)
+        reader = language.response_reader(names)
         cells = [AnswerCell(reading, scheme, reader) for reading in readings]
         return Answer(cells, shape, context, variables)
+
     if scheme.cells and scheme.cells_shape != shape and UNKNOWN not in readings:
         raise invalid("cell_params", "must have the same shape as the answer")
     schemes = scheme.cells or [scheme] * len(readings)
     cells = [
-        _cell(*pair, names, context, variables) for pair in zip(readings, schemes, strict=False)
+        _cell(reading, own, names, context, variables)
+        for reading, own in zip(readings, schemes, strict=False)
     ]
     return Answer(cells, shape, context, variables)
 
@@ -177,12 +184,13 @@ def _read(
     is_plain = not variables.names and not scheme.cells and texts.shape is not None
     if is_plain and not are_formulas(texts.cells, reader.vocabulary):
         return [guard.run(STOPPED, reader.read, text) for text in texts.cells], texts.shape
+
     readers = [reader] * len(texts.cells)
     if scheme.cells and scheme.cells_shape == texts.shape:
         readers = [each.language.reader(context) for each in scheme.cells]
-    otherwise = (
-        UNKNOWN if variables.arrays or are_formulas(texts.cells, reader.vocabulary) else STOPPED
-    )
+
+    may_be_arrays = variables.arrays or are_formulas(texts.cells, reader.vocabulary)
+    otherwise = UNKNOWN if may_be_arrays else STOPPED
     entries = [
         guard.run(otherwise, _entry, text, own, variables)
         for text, own in zip(texts.cells, readers, strict=True)
@@ -253,9 +261,9 @@ def _readings(value: Value, text: Cell, reader: Reader) -> Any:
             raise _cannot_be_worked_out(AlgebraError("texts need a list, or `choices`"))
         # A variable's value may have the letter that has turned out to be the imaginary unit.
         constants = dict(reader.vocabulary.context.constants)
-        return reader.resolve(
-            Parsed.of(tree.substitute(node, constants) if constants else node), text
-        )
+        if constants:
+            node = tree.substitute(node, constants)
+        return reader.resolve(Parsed.of(node), text)
 
     if not cells_of(value):
         raise QuestionError("undefined_answer", "The answer comes to an empty list.", [])
@@ -272,9 +280,13 @@ def _imaginary_letter(
 ) -> tuple[tuple[str, tree.Node], ...]:
     """An undeclared i or j is the unit, unless it is an index or another letter could be."""
     vocabulary = scheme.language.vocabulary
-    if not vocabulary.complex_numbers or len(found := names & {"i", "j", HAS_IMAGINARY}) != 1:
+    if not vocabulary.complex_numbers:
         return ()
-    (letter,) = found
+    letters = names & {"i", "j", HAS_IMAGINARY}
+    if len(letters) != 1:
+        return ()
+
+    (letter,) = letters
     nodes = (node for reading in readings for node in tree.walk(reading.tree or tree.ZERO))
     is_index = any(node[0] in tree.BINDERS and node[1] == letter for node in nodes)
     if is_index or letter == HAS_IMAGINARY or letter in vocabulary.declared:
@@ -284,13 +296,17 @@ def _imaginary_letter(
 
 def _variable_among_units(reading: Reading, reader: Reader) -> str | None:
     """As the time in `5*t m/s` is, which would be marked as tonnes."""
-    if not isinstance(parsed := reader.parsed(reading.text), Parsed):
+    parsed = reader.parsed(reading.text)
+    if not isinstance(parsed, Parsed):
         return None
-    letter = units.unit_as_variable(parsed.tokens)
+    if letter := units.unit_as_variable(parsed.tokens):
+        return letter
+
     if reading.remark == Remark("unlike_units"):
-        letters = (token[3] for token in parsed.tokens if token[0] == "unit" and not token[3][1:])
-        letter = letter or next(letters, None)
-    return letter
+        for kind, _, _, spelling in parsed.tokens:
+            if kind == "unit" and len(spelling) == 1:
+                return spelling
+    return None
 
 
 def _unusable(remark: Remark, path: Path) -> QuestionError:
@@ -309,6 +325,7 @@ def _cell(
             raise invalid("match", f"{params.match} needs numbers or expressions")
         wants = Wanted.TEXT if is_kind(reading.tree, "text") else Wanted.TRUTH
         return AnswerCell(reading, scheme, language.response_reader(names, wants))
+
     statements: tuple[Statement, ...] = ()
     if params.criteria:
         check_keywords(language.vocabulary.declared)
@@ -318,6 +335,7 @@ def _cell(
             names |= Parsed.of(tree.add(each.left, each.right)).names - SIDES
     if params.syntactical_comparison:
         statements = (*(statements or [EQUAL]), SAME_SHAPE)
+
     node = reading.tree or tree.ZERO
     needs_variable = {"partial_fractions", "completed_square"}.intersection(params.form)
     if needs_variable and not params.form_variable and len(tree.symbols(node)) != 1:
@@ -325,8 +343,10 @@ def _cell(
     if params.has_precision and reading.branches and not _is_real_number(reading):
         name = "significant_figures" if params.significant_figures else "decimal_places"
         raise invalid(name, "needs an answer that is a real number")
+
     dimensions = reading.quantity.unit.dimensions() if reading.quantity else {}
     reader = language.response_reader(names, _wanted(reading), tuple(dimensions.items()))
+
     with_powers = None
     if "as_written" in params.form and variables.names and not reading.quantity:
         typed = variables.understand(reading.text, language.reader(context))

@@ -53,27 +53,33 @@ class Choices(NamedTuple):
     def chosen(self, response: Texts) -> frozenset[int] | None:
         """Their positions. None if the response has anything that is no choice."""
         typed = [cell.strip() for cell in response.cells if cell and cell.strip()]
-        whole = typed[0] if response.shape is None and typed else as_one_text(response.nested())
-        if typed and (found := self._named(whole)):
-            return found
-        if response.shape is None and typed:
-            typed = _entries(whole)
-        each = [self._named(cell) for cell in typed]
-        return frozenset().union(*each) if all(each) and None not in response.cells else None
+        if typed:
+            is_one_text = response.shape is None
+            whole = typed[0] if is_one_text else as_one_text(response.nested())
+            if positions := self._named(whole):
+                return positions
+            if is_one_text:
+                typed = _entries(whole)
+
+        named = [self._named(cell) for cell in typed]
+        if not all(named) or None in response.cells:
+            return None
+        return frozenset().union(*named)
 
     def _named(self, typed: str) -> frozenset[int]:
         for spelling in (str.strip, _unquoted):
             wanted = spelling(typed)
             by_key = {each.key for each in self.options if spelling(each.key) == wanted}
             as_written = {each.key for each in self.options if spelling(each.written) == wanted}
-            if len(keys := by_key or as_written) == 1:
+            keys = by_key or as_written
+            if len(keys) == 1:
                 return _with_keys(self.options, keys)
+
         with suppress(AlgebraError, UnreadableValueError):
             # As a response, so that it can call nothing of the teacher's language.
             if not are_formulas([typed], self.reader.vocabulary):
-                return _matching(
-                    NO_VARIABLES.value_of(typed, self.reader), self.options, self.reader
-                )
+                value = NO_VARIABLES.value_of(typed, self.reader)
+                return _matching(value, self.options, self.reader)
         return frozenset()
 
 
@@ -90,8 +96,10 @@ def _unquoted(typed: str) -> str:
 def _entries(typed: str) -> list[str]:
     """Of several choices in one text: JSON, or a list with commas."""
     with suppress(GraderError):
-        if isinstance(found := jsonio.loads(typed.encode()), list):
-            return list(map(str, found))
+        data = jsonio.loads(typed.encode())
+        if isinstance(data, list):
+            return list(map(str, data))
+
     inside = typed[1:-1] if typed[0] + typed[-1] in ("[]", "{}") else typed
     return [part.strip() for part in brackets.split(inside, "[,;]") if part.strip()]
 
@@ -106,7 +114,8 @@ def _matching(value: Value, options: Sequence[Choice], reader: Reader) -> frozen
         return alike
     prover = Prover(reader.assumptions, reader.limits.steps)
     with Precision(SAMPLE_PRECISION):
-        return _with_keys(options, {o.key for o in options if _equal(value, o.value, prover)})
+        keys = {option.key for option in options if _equal(value, option.value, prover)}
+    return _with_keys(options, keys)
 
 
 def _equal(left: Value, right: Value, prover: Prover) -> bool:
@@ -132,7 +141,9 @@ def _choice(given: Any, variables: Variables, reader: Reader, has_names: bool = 
     if isinstance(given, dict):
         if given.keys() - {"value", "text"} or given.get("value") is None:
             raise invalid("choices", "must each be a value, or have a `value` and a `text`")
-        given, shown = given["value"], str(given.get("text") or "")
+        shown = str(given.get("text") or "")
+        given = given["value"]
+
     is_a_name = has_names and shown and str(given).isidentifier() and given not in ("true", "false")
     if isinstance(given, str) and (is_a_name or _is_words(given, reader)):
         return Choice(text(given.strip()), given.strip(), shown)
@@ -148,8 +159,10 @@ def _choice(given: Any, variables: Variables, reader: Reader, has_names: bool = 
 def _options(given: Any, variables: Variables, reader: Reader, has_names: bool) -> list[Choice]:
     if isinstance(given, list):
         return [_choice(each, variables, reader, has_names) for each in given]
+
     values: Value = variables.value_of(given, reader) if isinstance(given, str) else None
-    values = list(values[2:]) if is_kind(values, "set") else values
+    if is_kind(values, "set"):
+        values = list(values[2:])
     if not isinstance(values, list):
         raise invalid("choices", "must be a list, or an expression that gives one")
     return [
@@ -203,9 +216,20 @@ def _right(
     value = value_of(answer)
     if found := _matching(value, options, reader):
         return found, False
+
     entries = list(value[2:]) if is_kind(value, "set") else value
-    for entry in entries or [value] if isinstance(entries, list) else [value]:
-        if not _matching(entry, options, reader):
-            message = f"No choice is right, since the choices do not include {quote(_key(entry))}."
-            raise QuestionError("undefined_answer", message, [])
-    return frozenset().union(*(_matching(entry, options, reader) for entry in entries)), True
+    if not isinstance(entries, list) or not entries:
+        raise _not_among_the_choices(value)
+
+    right: frozenset[int] = frozenset()
+    for entry in entries:
+        positions = _matching(entry, options, reader)
+        if not positions:
+            raise _not_among_the_choices(entry)
+        right |= positions
+    return right, True
+
+
+def _not_among_the_choices(value: Value) -> QuestionError:
+    message = f"No choice is right, since the choices do not include {quote(_key(value))}."
+    return QuestionError("undefined_answer", message, [])

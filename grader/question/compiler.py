@@ -72,6 +72,7 @@ class Question:
         # `[answer, params]` as JSON, from which any process compiles the same question.
         self.source = source
         self.scheme = compiler.scheme(params)
+
         cases = params.get("cases") or ()
         if not isinstance(cases, list | tuple):
             raise invalid("cases", "must be a list")
@@ -79,6 +80,7 @@ class Question:
             message = f"There are over the limit of {limits.cases} cases."
             raise QuestionError("limit_exceeded", message)
         self.case_count = len(cases)
+
         has_conditions = any(isinstance(case, Mapping) and case.get("when") for case in cases)
         # With none, it is marked by its cases alone.
         self.has_answer = answer is not None or not has_conditions
@@ -86,6 +88,7 @@ class Question:
         self.texts = flatten(self.spelt(answer, has_choices), limits, "answer", QuestionError)
         if not self.texts.cells:
             raise QuestionError("empty_answer", "The answer has no cells.", [])
+
         self.is_case = is_case
         # Whether anything must be worked out, so that its shape or feedback is not yet known.
         self.has_variables = bool(
@@ -113,9 +116,11 @@ class Question:
         """Raises QuestionError if the answer cannot be used."""
         if self._answer is not None:
             return self._answer
+
         variables = guard.run(None, self._variables) if self.has_variables else NO_VARIABLES
         if variables is None:
             return unknown_answer(self.scheme)
+
         if not self.has_answer:
             answer = answer_of_words("", self.scheme, variables)
         elif self.has_variables and (choices := self.params().get("choices")):
@@ -123,6 +128,8 @@ class Question:
             answer = guard.run(unknown_answer(self.scheme), answer_of_choices, *arguments)
         else:
             answer = read_answer(self.texts, self.scheme, variables, guard)
+
+        # A cell that had to be stopped may be read in time on another try.
         if all(cell.reading.remark is None or cell.reading.parsed for cell in answer.cells):
             self._answer = answer
         return answer
@@ -132,10 +139,15 @@ class Question:
         answer = self.answer(guard)
         if response.shape is None or answer.shape is not None:
             return self
+
         reading = answer.cells[0].reading
-        if (array := as_array(reading, self.scheme, answer.context)) is None:
+        array = as_array(reading, self.scheme, answer.context)
+        if array is None:
             return self
-        params = self.params() | ({"match": "unordered"} if reading.branches[0][0] == "set" else {})
+
+        params = self.params()
+        if reading.branches[0][0] == "set":
+            params["match"] = "unordered"
         return self.compiler.question(array.nested(), params, self.is_case)
 
     def params(self) -> Json:
@@ -152,21 +164,24 @@ class Question:
 
     def earlier_responses(self, as_typed: bool = False) -> dict[str, Value | None]:
         """What each earlier question's name stands for, in cases and properties."""
-        given = (self.params().get("earlier_responses") or {}) if self.has_variables else {}
+        if not self.has_variables:
+            return {}
+
+        requests = self.params().get("earlier_responses") or {}
         values: dict[str, Value | None] = {}
         value_of = typed_value if as_typed else response_value
         try:
-            for name, request in given.items():
+            for name, request in requests.items():
                 earlier = self.compiler.question(request["answer"], request.get("params"))
                 # A fault in the answer is raised even if the response cannot be read.
                 earlier.answer()
+
                 values[symbol_name(name)] = None
                 with suppress(ResponseError):
                     typed = earlier.spelt(request["response"])
                     texts = flatten(typed, self.compiler.limits, name, ResponseError)
-                    values[symbol_name(name)] = value_of(
-                        texts, earlier.for_response(texts, PLAIN_GUARD).answer(), PLAIN_GUARD
-                    )
+                    answer = earlier.for_response(texts, PLAIN_GUARD).answer()
+                    values[symbol_name(name)] = value_of(texts, answer, PLAIN_GUARD)
         except (AttributeError, KeyError, TypeError):
             raise invalid("earlier_responses", "must give each name a request") from None
         return values
@@ -216,7 +231,9 @@ class Compiler:
         source = jsonio.checked_dumps([answer, params], self.limits)
         # JSON has one null for None, which is unset, and for NaN, which is an error.
         key: Hashable = (source, repr([answer, params])) if b"null" in source else source
-        key = (key, "case") if is_case else key
+        if is_case:
+            key = (key, "case")
+
         if (question := self._questions.get(key)) is None:
             question = Question(self, source, answer, params, is_case)
             self.memories.passing.keep(self._questions, key, question, len(source))

@@ -35,35 +35,41 @@ def read_criteria(source: str, reader: Reader, variables: Variables) -> tuple[St
     texts = [text.strip() for text in brackets.split(source, ",") if text.strip()]
     if len(texts) > _MOST_STATEMENTS:
         raise invalid("criteria", f"is over the limit of {_MOST_STATEMENTS} statements")
+    return tuple(
+        _statement(text, number, reader, variables) for number, text in enumerate(texts, 1)
+    )
 
-    def side(text: str, number: int) -> Node:
-        parsed = reader.parsed(text)
+
+def _statement(text: str, number: int, reader: Reader, variables: Variables) -> Statement:
+    def side(written: str) -> Node:
+        parsed = reader.parsed(written)
         if isinstance(parsed, Remark):
             raise invalid("criteria", f"has an unreadable statement {number}", f" {parsed.words()}")
         if parsed.tree[0] in tree.STATEMENTS or parsed.names & variables.arrays:
             raise invalid("criteria", f"needs one comparison of two values in statement {number}")
         return tree.substitute(parsed.tree, variables.values)
 
-    statements = []
-    for number, text in enumerate(texts, 1):
-        claim, *settings = re.split(r"\bwhere\b", text, maxsplit=1)
-        found = _RELATION.search(brackets.masked(claim))
-        if found is None:
-            raise invalid("criteria", f"has no comparison in statement {number}")
-        relation = " ".join(found[0].split()).replace("≤", "<=").replace("≥", ">=")
-        where = []
-        for setting in filter(str.strip, settings[0].split(";") if settings else ()):
-            name, value = (side(part, number) for part in setting.partition("=")[::2])
-            if name[0] != "sym" or relation[0].isalpha():
-                raise invalid(
-                    "criteria", f"has a `where` that cannot be used in statement {number}"
-                )
-            where.append((name[1], value))
-        left, right = side(claim[: found.start()], number), side(claim[found.end() :], number)
-        statements.append(Statement(text, relation, left, right, tuple(where)))
-    return tuple(statements)
+    claim, *after_where = re.split(r"\bwhere\b", text, maxsplit=1)
+    sign = _RELATION.search(brackets.masked(claim))
+    if sign is None:
+        raise invalid("criteria", f"has no comparison in statement {number}")
+    relation = " ".join(sign[0].split()).replace("≤", "<=").replace("≥", ">=")
+
+    settings = after_where[0].split(";") if after_where else []
+    where = []
+    for setting in filter(str.strip, settings):
+        written_name, _, written_value = setting.partition("=")
+        name = side(written_name)
+        value = side(written_value)
+        if name[0] != "sym" or relation[0].isalpha():
+            raise invalid("criteria", f"has a `where` that cannot be used in statement {number}")
+        where.append((name[1], value))
+
+    left = side(claim[: sign.start()])
+    right = side(claim[sign.end() :])
+    return Statement(text, relation, left, right, tuple(where))
 
 
 def check_keywords(declared: Iterable[str]) -> None:
-    for name in sorted(_KEYWORDS.intersection(declared)):
-        raise invalid("symbols", f"declares `{name}`, which is a keyword of `criteria`")
+    if taken := _KEYWORDS.intersection(declared):
+        raise invalid("symbols", f"declares `{min(taken)}`, which is a keyword of `criteria`")

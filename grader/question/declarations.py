@@ -50,9 +50,10 @@ def _symbols(symbols: Any) -> tuple[Declaration, ...]:
     found = []
     for text, entry in (symbols or {}).items():
         entry = entry or {}
-        if not isinstance(entry, dict) or not isinstance(latex := entry.get("latex") or "", str):
+        if not isinstance(entry, dict) or not isinstance(entry.get("latex") or "", str):
             raise BadValueError(f"must give {quote(text)} a `latex` and a list of `aliases`")
         if code := read_name(text):
+            latex = entry.get("latex") or ""
             found.append(Declaration(code, _names(entry.get("aliases")), latex.strip()))
     return tuple(found)
 

@@ -9,6 +9,7 @@ from grader.compare.verdict import TooLargeError
 from grader.language.values import Value
 from grader.limits import Guard
 from grader.question.answers import Answer, AnswerCell
+from grader.question.choices import Choices
 from grader.question.quantities import in_unit
 from grader.question.reading import Reading
 from grader.question.responses import split_response
@@ -40,16 +41,9 @@ def response_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
 
 def typed_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
     """For a condition or feedback: as it was written, in any shape. None if it is unreadable."""
-    if choices := answer.choices:
-        values = {
-            choices.options[k].key: choices.options[k].value
-            for k in sorted(choices.chosen(texts) or ())
-        }
-        return (
-            (list(values.values()) if choices.are_several else next(iter(values.values())))
-            if values
-            else None
-        )
+    if answer.choices:
+        return _chosen_value(texts, answer.choices)
+
     (cells, shape), is_latex = split_response(texts, answer)
     against = answer.cells if shape == answer.shape else repeat(answer.cells[0])
     readings = [
@@ -60,6 +54,17 @@ def typed_value(texts: Texts, answer: Answer, guard: Guard) -> Value | None:
     if not readings or not all(reading.branches for reading in readings):
         return None
     return fill(shape, map(_as_typed, readings))
+
+
+def _chosen_value(texts: Texts, choices: Choices) -> Value | None:
+    positions = choices.chosen(texts)
+    if not positions:
+        return None
+
+    options = [choices.options[position] for position in sorted(positions)]
+    by_key = {option.key: option.value for option in options}
+    values = list(by_key.values())
+    return values if choices.are_several else values[0]
 
 
 def answer_value(answer: Answer) -> Value | None:
@@ -96,16 +101,19 @@ def _is_infinite(reading: Reading) -> bool:
 def _has_stray_letters(readings: Sequence[Reading], answer: Answer) -> bool:
     stray: set[str] = set()
     for reading, cell in zip(readings, answer.cells, strict=True):
-        names = tree.symbols(reading.branches[0]).union(
-            reading.parsed.applied if reading.parsed else ()
-        )
+        names = tree.symbols(reading.branches[0])
+        if reading.parsed:
+            names |= reading.parsed.applied
         new = names - cell.reader.vocabulary.context.names
         if new and (not cell.scheme.allows_new_symbols or has_word(reading, cell)):
             return True
         stray |= new
+
     scheme = answer.cells[0].scheme
+    if scheme.language.constants:
+        return len(stray) > len(scheme.language.constants)
     # Each cell may have a constant of integration, but an array has only one factor.
-    most = len(scheme.language.constants) or (len(readings) if scheme.frees_constants else 1)
+    most = len(readings) if scheme.frees_constants else 1
     return len(stray) > most
 
 

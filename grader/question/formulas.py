@@ -70,11 +70,13 @@ def understand(text: Cell, reader: Reader, names: Names) -> Plain | Formula:
         return reader.parsed(text)
     if vocabulary.full_language and (unknown := unknown_call(text, vocabulary)):
         return unknown
+
     has_own_function = _mentions(text, vocabulary, names.definitions)
     plainly = _plainly(text, reader, names)
     is_formula = are_formulas([text], vocabulary) or has_own_function
     if not is_formula and not isinstance(plainly, Remark):
         return plainly
+
     found = as_formula(text, reader, names)
     if isinstance(found, Remark):
         # The cells of `[1 2; 3 gcd(a, b)]` are formulas, though the whole is none.
@@ -82,6 +84,7 @@ def understand(text: Cell, reader: Reader, names: Names) -> Plain | Formula:
         return found if is_clearer and not isinstance(plainly, Texts) else plainly
     if not is_formula and not vocabulary.full_language and not _calls_a_function(found):
         return plainly
+
     must_fit = vocabulary.full_language or has_own_function or isinstance(plainly, Remark)
     return Formula(found, None if must_fit else plainly)
 
@@ -104,8 +107,10 @@ def _calls_a_function(parsed: Parsed) -> bool:
     return any(node[1] in SHARED and node[2][0] == "array" for node in calls)
 
 
-def _mentions(text: str, vocabulary: Vocabulary, names: Iterable[str]) -> bool:
-    tokens = plain.lex(without_words(text), vocabulary)[0] if names else ()
+def _mentions(text: str, vocabulary: Vocabulary, names: frozenset[str]) -> bool:
+    if not names:
+        return False
+    tokens, _ = plain.lex(without_words(text), vocabulary)
     return any(kind == "name" and value[1] in names for kind, value, _, _ in tokens)
 
 

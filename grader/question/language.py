@@ -33,29 +33,26 @@ class Language:
         memories: Memories,
     ) -> None:
         self.reading_params = reading_params
+
         signs = {"plus_minus": params.plus_minus, "minus_plus": params.minus_plus}
         declarations = [*params.symbols, *params.input_symbols]
         declarations += [Declaration(word, (text,)) for word, text in signs.items() if text]
         declared = {alias: each.code for each in declarations[::-1] for alias in each.aliases}
         declared |= {each.code: each.code for each in declarations}
+
+        def declare(name: str) -> str:
+            """Its code. A parameter declares a name by using it."""
+            return declared.setdefault(name, name)
+
         facts: dict[str, list[str]] = {}
         for name, predicate in params.assumptions:
-            facts.setdefault(declared.setdefault(name, name), []).append(predicate)
-        # The variables of `up_to_constant`, which are declared by being named there.
-        self.variables = tuple(declared.setdefault(name, name) for name in params.up_to_constant)
-        self.constants = frozenset(declared.setdefault(name, name) for name in params.constants)
-        variable = params.antiderivative
-        self.integration_variable = variable and declared.setdefault(variable, variable)
-        ranges = {declared.setdefault(each.name, each.name): each for each in params.over}
-        functions = frozenset(name for name in facts if "function" in facts[name])
-        constants = frozenset(name for name in facts if "constant" in facts[name])
-        domains = {
-            name: _domain(name, predicates)
-            for name, given in facts.items()
-            if (predicates := [each for each in given if each in PREDICATES])
-        }
-        default = _domain("", [params.assume] if params.assume else [])
-        self.assumptions = Assumptions(domains, default, constants)
+            facts.setdefault(declare(name), []).append(predicate)
+        self.variables = tuple(map(declare, params.up_to_constant))
+        self.constants = frozenset(map(declare, params.constants))
+        self.integration_variable = declare(params.antiderivative) if params.antiderivative else ""
+        ranges = {declare(each.name): each for each in params.over}
+
+        self.assumptions = _assumptions(facts, params.assume)
         self.vocabulary = Vocabulary(
             strict=params.strict_syntax,
             elementary=params.elementary,
@@ -63,19 +60,20 @@ class Language:
             special=params.special,
             implicit_first=params.convention != "equal_precedence",
             antiderivatives=bool(self.variables),
-            answers_integrate=bool(variable),
+            answers_integrate=bool(params.antiderivative),
             arbitrary_constants=self.constants,
             allows_label=params.allow_label,
             full_language=params.full_language,
             angle=params.angle,
             declared=declared,
             latex={each.code: each.latex for each in declarations if each.latex},
-            functions=functions,
+            functions=frozenset(name for name in facts if "function" in facts[name]),
             unit_sets=params.unit_sets if params.physical_quantity else frozenset(),
             unit_strictness=params.strictness,
         )
         self.vocabulary = _with_expressions(self.vocabulary, limits)
         self.ranges = tuple((name, _ends(each, limits)) for name, each in ranges.items())
+
         self.limits = limits
         self.memories = memories
         self._sampler = Sampler(self.assumptions, memories.passing)
@@ -104,7 +102,8 @@ class Language:
         self, names: frozenset[str], wants: Wanted = Wanted.VALUE, dimensions: Dimensions = ()
     ) -> Reader:
         """For responses to an answer with these names."""
-        if (reader := self._readers.get(key := (names, wants, dimensions))) is None:
+        key = (names, wants, dimensions)
+        if (reader := self._readers.get(key)) is None:
             letters = {"e": tree.EULER}
             if self.vocabulary.complex_numbers:
                 letters |= dict.fromkeys("ij", tree.IMAGINARY)
@@ -135,6 +134,18 @@ def _ends(given: Range, limits: Limits) -> tuple[fmpq, fmpq]:
         if low is not None and high is not None and low < high:
             return low, high
     raise invalid("over", f"needs two real numbers for {quote(given.name)}, the smaller first")
+
+
+def _assumptions(facts: Mapping[str, list[str]], for_others: str) -> Assumptions:
+    domains = {}
+    for name, stated in facts.items():
+        predicates = [each for each in stated if each in PREDICATES]
+        if predicates:
+            domains[name] = _domain(name, predicates)
+
+    default = _domain("", [for_others] if for_others else [])
+    constants = frozenset(name for name in facts if "constant" in facts[name])
+    return Assumptions(domains, default, constants)
 
 
 def _domain(name: str, predicates: list[str]) -> Domain:

@@ -266,13 +266,18 @@ NO_TOLERANCE = {"atol": None, "rtol": None}
 
 def read_params(given: Mapping[str, object]) -> Params:
     """Raises QuestionError at a bad value, or at two parameters that conflict."""
-    values, in_use = {}, set()
+    values = {}
+    # As `conflicts` names them.
+    in_use = set()
     for attribute, parameter in PARAMETERS.items():
         value = None if parameter.scope is QUESTION else _value(parameter, given)
         if value is not None:
             values[attribute] = value
             name = parameter.names[0]
-            in_use.update([f"{name} {str(value).lower()}", name if _is_on(value) else ""])
+            in_use.add(f"{name} {str(value).lower()}")
+            if _is_on(value):
+                in_use.add(name)
+
     for attribute, value in values.items():
         parameter = PARAMETERS[attribute]
         for other, why in parameter.conflicts.items():
@@ -280,6 +285,7 @@ def read_params(given: Mapping[str, object]) -> Params:
                 name, _, setting = other.partition(" ")
                 named = f"`{name}` {setting}".strip()
                 raise invalid(parameter.names[0], f"cannot go with {named}: {why}")
+
     params = Params(**values)
     if (params.match == "properties") != bool(params.properties):
         raise invalid("properties", "and `match` properties each need the other")
@@ -315,7 +321,10 @@ def _value(parameter: Parameter, given: Mapping[str, object]) -> Any:
 def overlaid(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """`base` under `own`, in which a parameter replaces the other's under any of its names."""
     merged = {**base, **own}
-    for parameter in PARAMETERS.values() if own else ():
+    if not own:
+        return merged
+
+    for parameter in PARAMETERS.values():
         if parameter.names[1:] and not own.keys().isdisjoint(parameter.names):
             merged.update({name: own.get(name) for name in parameter.names if name in merged})
     return merged

@@ -33,10 +33,13 @@ class Unit(NamedTuple):
                 total[name] = total.get(name, Fraction(0)) + power * n
         return {name: power for name, power in total.items() if power}
 
+    def _names(self) -> set[str]:
+        return {unit[1] for unit, _ in self.powers}
+
     def measures_the_same(self, other: "Unit") -> bool:
         """Cycles a second and radians a second have one dimension, but are never the same."""
-        names = [{unit[1] for unit, _ in each.powers} for each in (self, other)]
-        rates = {("hertz" in each, not _ANGLES.isdisjoint(each)) for each in names}
+        both = (self._names(), other._names())
+        rates = {("hertz" in names, not _ANGLES.isdisjoint(names)) for names in both}
         return rates != {(True, False), (False, True)} and self.dimensions() == other.dimensions()
 
     def can_stand_for(self, other: "Unit") -> bool:
@@ -48,8 +51,7 @@ class Unit(NamedTuple):
 
     def counts_turns_of(self, other: "Unit") -> bool:
         """Beside rpm, a rate with no angle in it, such as Hz or 1/min, counts revolutions."""
-        names = [{unit[1] for unit, _ in each.powers} for each in (self, other)]
-        if _TURNS.isdisjoint(names[1]) or not _ANGLES.isdisjoint(names[0]):
+        if _TURNS.isdisjoint(other._names()) or not _ANGLES.isdisjoint(self._names()):
             return False
         return self.dimensions() == other.dimensions() == {"[time]": -1}
 
@@ -69,8 +71,10 @@ class Unit(NamedTuple):
         """°C or °F alone is a temperature. In a compound unit it is a difference."""
         from grader.question.unit_sizes import ZEROS
 
-        alone = len(self.powers) == 1 and self.powers[0][1] == 1
-        return _number(ZEROS.get(self.powers[0][0][1], Fraction(0))) if alone else tree.ZERO
+        if len(self.powers) != 1:
+            return tree.ZERO
+        [(unit, power)] = self.powers
+        return _number(ZEROS.get(unit[1], Fraction(0))) if power == 1 else tree.ZERO
 
     def to_base(self, value: Node) -> Node:
         return tree.add(tree.mul(value, self.size()), self.zero()) if self.powers else value
@@ -121,6 +125,7 @@ def quantity_of(node: Node) -> Quantity:
         return Quantity(node)
     if kind == "mul":
         return _product(node[2:])
+
     first, *others = map(quantity_of, node[2:])
     if kind in ("neg", "pm") or name == "Abs":
         return Quantity((kind, name, first.amount), first.unit)
@@ -133,12 +138,13 @@ def quantity_of(node: Node) -> Quantity:
         ratios = [tree.div(other.unit.size(), first.unit.size()) for other in others]
         terms = (tree.mul(other.amount, ratio) for other, ratio in zip(others, ratios, strict=True))
         return Quantity(tree.add(first.amount, *terms), first.unit)
+
     power = rational(tidy(node[3])) if kind == "pow" else None
     power = {"inv": Fraction(-1), "sqrt": Fraction(1, 2)}.get(name or kind, power)
     if power is not None:
-        return Quantity(
-            first.value and (kind, name, first.value, *node[3:]), first.unit.raised(power)
-        )
+        value = (kind, name, first.value, *node[3:]) if first.value else None
+        return Quantity(value, first.unit.raised(power))
+
     if kind in tree.STATEMENTS or any(part.unit.dimensions() for part in (first, *others)):
         raise UnlikeError
     return Quantity((kind, name, *(part.unit.to_base(part.amount) for part in (first, *others))))

@@ -147,23 +147,24 @@ class Reader:
         """The text's tree with nothing worked out, or why it has none."""
         key = (text, is_latex)
         if (found := self._parsed.get(key)) is None:
-            known = self._as_template(text, is_latex)
-            found = known[0].filled(known[1]) if known else self._parse(text, is_latex)
+            if with_template := self._as_template(text, is_latex):
+                template, numbers = with_template
+                found = template.filled(numbers)
+            else:
+                found = self._parse(text, is_latex)
             self.memory.keep(self._parsed, key, found, 3 * len(text or ""))
         return found
 
     def _parse(self, text: Cell, is_latex: bool) -> Parsed | Remark:
         if text is None:
             return Remark("not_text")
-        if (wants := self.vocabulary.context.wants) in _WORDS:
-            return _as_words(text, wants, self.limits)
-        found = self._parse_as_typed(text, is_latex)
         vocabulary = self.vocabulary
-        if (
-            vocabulary.context.dimensions
-            and vocabulary.reads_handwritten_units
-            and isinstance(found, Parsed)
-        ):
+        context = vocabulary.context
+        if context.wants in _WORDS:
+            return _as_words(text, context.wants, self.limits)
+
+        found = self._parse_as_typed(text, is_latex)
+        if context.dimensions and vocabulary.reads_handwritten_units and isinstance(found, Parsed):
             again = partial(self._parse_as_typed, is_latex=is_latex)
             return best_reading(text, found, vocabulary, again)
         return found
@@ -178,9 +179,12 @@ class Reader:
         """With its numbers. A template costs more than a parse, so it waits for a second cell."""
         if not text or is_latex or len(text) > self._longest_template:
             return None
-        if len(pieces := templates.NUMBER.split(text)) == 1:
+        pieces = templates.NUMBER.split(text)
+        if len(pieces) == 1:
             return None
-        known = self._templates.get(around := tuple(pieces[::2]))
+
+        around = tuple(pieces[::2])
+        known = self._templates.get(around)
         if type(known) is Template:
             return known, pieces[1::2]
         if known is None:
@@ -205,10 +209,12 @@ class Reader:
         node, value, quantity = parsed.tree, None, None
         if node[0] in ("text", "truth"):
             return Reading(text, parsed, (node,))
+
         # In a phasor, only the angle after ∠ is one.
         angle = self.vocabulary.angle if HAS_IMAGINARY not in parsed.names else ""
         if angle == "degrees" and not self.vocabulary.unit_sets:
             node = from_radians(node) if closing_sign(text or "") == "rad" else in_degrees(node)
+
         with Precision(SAMPLE_PRECISION):
             try:
                 if self.vocabulary.unit_sets:
@@ -223,6 +229,7 @@ class Reader:
                 return Reading(text, parsed, remark=Remark("undefined"))
             except TooLargeError:
                 return Reading(text, parsed, remark=UNDECIDED_REMARK)
+
         remark = Remark("ambiguous_bars") if parsed.ambiguous_bars else None
         return Reading(text, parsed, branches, value, remark, quantity)
 
@@ -234,14 +241,16 @@ class Reader:
             return tuple(branch for each in node[2:] for branch in _branches(each, prover))
         branches = _branches(node, prover)
         if node[0] == "set":
-            return (("set", None, *dict.fromkeys(m for branch in branches for m in branch[2:])),)
+            members = dict.fromkeys(member for branch in branches for member in branch[2:])
+            return (("set", None, *members),)
         return branches
 
 
 def _as_words(text: str, wants: Wanted, limits: Limits) -> Parsed | Remark:
     if len(text) > limits.cell_characters:
         return Remark.of("too_long", limit=f"{limits.cell_characters:,}")
-    if not (words := text.strip().strip('"“”')):
+    words = text.strip().strip('"“”')
+    if not words:
         return Remark("blank")
     holds = _TRUTHS.get(words.lower().rstrip(".")) if wants is Wanted.TRUTH else None
     return Parsed.of(("text", words) if holds is None else ("truth", holds))
@@ -293,8 +302,10 @@ def _valued(node: Node, prover: Prover) -> Node:
             if any(series) and not has_integral:
                 return node  # It may still be the same series as the other side.
             raise TooLargeError
-        if tree.INFINITY in tree.walk(node := closed):
+        node = closed
+        if tree.INFINITY in tree.walk(node):
             return node
+
     defined = prover.is_defined(node)
     if not defined:
         raise TooLargeError if defined is None else UndefinedError

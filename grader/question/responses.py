@@ -21,15 +21,17 @@ _AS_SOLUTIONS = re.compile(r"\b(?:or|and)\b|[=±]")
 def split_response(texts: Texts, answer: Answer) -> TypedArray:
     """In the answer's shape, wherever it fits. Raises ResponseError if it is no one array."""
     text = texts.cells[0] if texts.shape is None else None
-    if text is None and (members := _as_set(texts, answer)):
-        return members
     if text is None:
+        if members := _as_set(texts, answer):
+            return members
         return TypedArray(Texts(texts.cells, fitted(texts.shape, answer.shape)))
     if answer.shape is None:
         return _as_points(text, answer.cells[0]) or TypedArray(texts)
-    reader, params = answer.cells[0].reader, answer.cells[0].scheme.params
     if solutions := as_solutions(text, answer.cells[0]):
         return TypedArray(Texts(solutions.cells, fitted(solutions.shape, answer.shape)))
+
+    reader = answer.cells[0].reader
+    params = answer.cells[0].scheme.params
     readers = dict.fromkeys(cell.reader for cell in answer.cells)
 
     def is_readable(cell: str, is_latex: bool) -> bool:
@@ -44,6 +46,7 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
         return found
     if params.any_shape and answer.shape == (None,):
         return TypedArray(Texts((text,), answer.shape))  # A list of one needs no brackets.
+
     fault, count = reader.parsed(text, params.is_latex), len(answer.cells)
     # 2,3 may well be the two cells, so a wrong shape gets it reviewed.
     if not isinstance(fault, Remark) or (fault.code == "decimal_comma" and count == 2):
@@ -96,7 +99,10 @@ def _as_array(
         if error.code == "shape_mismatch" and (found := as_vectors()):
             return found
         raise
-    return found if found and found.texts.shape == expected.shape else as_vectors() or found
+
+    if found and found.texts.shape == expected.shape:
+        return found
+    return as_vectors() or found
 
 
 def has_decimal_commas(texts: Texts, answer: Answer) -> bool:
@@ -106,8 +112,10 @@ def has_decimal_commas(texts: Texts, answer: Answer) -> bool:
         return False
     # In [1,2,3] nothing suggests a decimal, unless the answer has some.
     has_other_separator = re.search(r"[;&\s]", text.strip())
-    if not has_other_separator and not any("." in (c.reading.text or "") for c in answer.cells):
+    answer_texts = (cell.reading.text or "" for cell in answer.cells)
+    if not has_other_separator and not any("." in each for each in answer_texts):
         return False
+
     with suppress(ResponseError):
         with_points = Texts((DECIMAL_COMMA.sub(r"\1.\2", text),), None)
         return split_response(with_points, answer).texts.shape == answer.shape
@@ -123,7 +131,8 @@ def _as_points(text: str, answer: AnswerCell) -> TypedArray | None:
         return None
     found = read_vectors(text, reader.limits, lambda *_: True)
     found = found or read_array(text, Expectation(), reader.limits, lambda *_: True)
-    if found is None or not dimensions((rows := found.texts).shape):
+    if found is None or not dimensions(found.texts.shape):
         return None
-    points = ", ".join(f"({', '.join(map(str, row))})" for row in rows.nested())
+
+    points = ", ".join(f"({', '.join(map(str, row))})" for row in found.texts.nested())
     return TypedArray(Texts((points,), None), found.is_latex)

@@ -18,12 +18,19 @@ _LONGEST = 200
 def best_reading(
     text: str, first: Parsed, vocabulary: Vocabulary, parse: Callable[[str], Parsed | Remark]
 ) -> Parsed:
-    wanted = dict(vocabulary.context.dimensions)
-    if len(text) > _LONGEST or (unit := _unit_of(first)) is None or unit.dimensions() == wanted:
+    if len(text) > _LONGEST:
         return first
+    wanted = dict(vocabulary.context.dimensions)
+    unit = _unit_of(first)
+    if unit is None or unit.dimensions() == wanted:
+        return first
+
     fitting: dict[frozenset[object], Parsed] = {}
     for other in map(parse, islice(_spacings(text, vocabulary), 1, _MOST_READINGS)):
-        if isinstance(other, Parsed) and (unit := _unit_of(other)) and unit.dimensions() == wanted:
+        if not isinstance(other, Parsed):
+            continue
+        unit = _unit_of(other)
+        if unit is not None and unit.dimensions() == wanted:
             fitting[frozenset(unit.powers)] = other
     return fitting.popitem()[1] if len(fitting) == 1 else first
 

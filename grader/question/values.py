@@ -95,7 +95,7 @@ def _relative_tolerance(value: Any) -> Fraction | None:
     if not _is_a_percentage(value):
         return _tolerance(value)
     found = _tolerance(value.strip().removesuffix("%"))
-    return found and found / 100
+    return None if found is None else found / 100
 
 
 def _absolute_tolerance(value: Any) -> Fraction | None:
@@ -122,7 +122,8 @@ def _weights(value: Any) -> Weights:
 
 def share(value: Any) -> float | None:
     """A number from 0 to 1, as platforms write marks, or None if it is not one."""
-    found = number(value) if truth(value) is None else truth(value)
+    as_flag = truth(value)
+    found = number(value) if as_flag is None else as_flag
     return float(found) if found is not None and 0 <= found <= 1 else None
 
 
@@ -171,19 +172,24 @@ def _table(value: object) -> dict[str, object]:
 def _properties(value: Any) -> tuple[Property, ...]:
     if not isinstance(value, list) or len(value) > _MOST_PROPERTIES:
         raise BadValueError(f"must be a list of at most {_MOST_PROPERTIES} tables")
-    found = []
-    for entry in ({"holds": each} if isinstance(each, str) else each for each in value):
-        if not isinstance(entry, dict) or not isinstance(entry.get("holds"), str):
-            raise BadValueError("needs `holds` in each entry, as in `det(response) != 0`")
-        for key in entry.keys() - Property._fields:
-            raise BadValueError(
-                f"has an unknown key {quote(key)}", did_you_mean(key, Property._fields)
-            )
-        weight = None if entry.get("weight") is None else _tolerance(entry["weight"]) or Fraction(0)
-        found.append(Property(entry["holds"], _text(entry.get("feedback")), weight))
-    if found and all(each.weight == 0 for each in found):
+    properties = tuple(map(_property, value))
+    if properties and all(each.weight == 0 for each in properties):
         raise BadValueError("must not have weights that are all zero")
-    return tuple(found)
+    return properties
+
+
+def _property(entry: object) -> Property:
+    if isinstance(entry, str):
+        return Property(entry, None, None)
+    if not isinstance(entry, dict) or not isinstance(entry.get("holds"), str):
+        raise BadValueError("needs `holds` in each entry, as in `det(response) != 0`")
+    for key in entry.keys() - Property._fields:
+        raise BadValueError(f"has an unknown key {quote(key)}", did_you_mean(key, Property._fields))
+
+    weight = None
+    if entry.get("weight") is not None:
+        weight = _tolerance(entry["weight"]) or Fraction(0)
+    return Property(entry["holds"], _text(entry.get("feedback")), weight)
 
 
 SHARE = ValueType("0 to 1", _share)

@@ -207,10 +207,10 @@ NO_VARIABLES = Variables()
 
 def _is_shown_worked_out(text: str, parsed: Parsed) -> bool:
     """Without `full_language`, a text prints a sum or an integral as one."""
+    if not _SHOWN_WORKED_OUT.search(text):
+        return False
     kinds = (node[0] for node in tree.walk(parsed.tree))
-    return bool(_SHOWN_WORKED_OUT.search(text)) and {"antiderivative", *tree.BINDERS}.isdisjoint(
-        kinds
-    )
+    return {"antiderivative", *tree.BINDERS}.isdisjoint(kinds)
 
 
 @lru_cache(maxsize=1024)
@@ -242,6 +242,7 @@ def read_variables(given: Any, language: Language) -> Variables:
     names = _names(tuple(given))
     if all(type(written) is int and name[-1] != ")" for name, written in given.items()):
         return Variables({bare_name(name): tree.number(n) for name, n in given.items()}, names)
+
     reader = language.teachers_reader(names)
     known: dict[str, Value] = {}
     # Each text of a quiz asks for its variables again, so a value is kept under what made it.
@@ -251,6 +252,7 @@ def read_variables(given: Any, language: Language) -> Variables:
         if type(written) is int and name[-1] != ")":
             known[bare], keys[bare] = tree.number(written), written
             continue
+
         key = keys[bare] = _key(name, written, keys, reader)
         try:
             if (value := reader.array_texts.get(key)) is None:
@@ -258,9 +260,8 @@ def read_variables(given: Any, language: Language) -> Variables:
                 size = sum(map(tree.size, cells_of(value))) if name[-1] != ")" else 200
                 reader.memory.keep(reader.array_texts, key, value, 5 * size)
         except UnreadableValueError as error:
-            raise invalid(
-                "variables", f"has an unreadable `{name}`", f" {error.remark.words()}"
-            ) from None
+            advice = f" {error.remark.words()}"
+            raise invalid("variables", f"has an unreadable `{name}`", advice) from None
         except AlgebraError as error:
             fault = invalid("variables", f"has a `{name}` that cannot be worked out: {error}")
             raise fault from error
@@ -279,11 +280,13 @@ def _variable(
         body = inside.as_formula(as_one_text(written), reader)
         _check_order(name, (body.names & names) - known.names - set(parameters))
         return Definition(parameters, body.tree, known.values)
+
     if not cells_of(written):
         raise invalid("variables", f"has an empty `{name}`")
     reader = language.teachers_reader(names)
     value = known.written_value(written, reader, f"variable `{name}`")
-    _check_order(name, tree.symbols(tree.add(*map(bounded, cells_of(value)))) & names)
+    cells = map(bounded, cells_of(value))
+    _check_order(name, tree.symbols(tree.add(*cells)) & names)
     return value
 
 

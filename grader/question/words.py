@@ -10,16 +10,17 @@ _TEXT = re.compile(r"(?<!_)(?<!_\{)\\(?:text[a-z]*|mbox)\s*\{([^{}]*)\}")
 
 
 def has_word(response: Reading, answer: AnswerCell) -> bool:
-    vocabulary, parsed = answer.reader.vocabulary, response.parsed
-    new = (
-        parsed.names - vocabulary.context.names - set(vocabulary.declared.values())
-        if parsed
-        else set()
-    )
-    if not parsed or not new:
+    parsed = response.parsed
+    if parsed is None:
+        return False
+
+    vocabulary = answer.reader.vocabulary
+    new = parsed.names - vocabulary.context.names - set(vocabulary.declared.values())
+    if not new:
         return False
     if any(not new.isdisjoint(text) for text in _TEXT.findall(response.text or "")):
         return True
+
     letters = 0
     for kind, value, spaces, _ in parsed.tokens:
         if spaces or kind not in ("name", "function"):
