@@ -27,13 +27,17 @@ def on_writing(parsed: Parsed, answer: AnswerCell, letters: Collection[str]) -> 
     params, expected = answer.scheme.params, answer.reading.quantity
     if word := first_used(parsed, params.forbidden, answer.reader.vocabulary):
         return Remark.of("forbidden", text=word)
+
     unit = expected.unit if expected else Unit()
-    if (unit.dimensions() if params.angle else unit.powers) and not tree.has(parsed.tree, "unit"):
+    needs_unit = bool(unit.dimensions() if params.angle else unit.powers)
+    if needs_unit and not tree.has(parsed.tree, "unit"):
         return Remark("missing_unit")
+
     if "exact" in params.form and not is_exact(parsed.tree):
         return Remark("no_decimals")
     if "cancelled" in params.form and not is_cancelled(parsed.tree):
         return Remark("not_cancelled")
+
     if letters and not answer.scheme.allows_new_symbols:
         for name in sorted(tree.symbols(parsed.tree) - own_unknowns(parsed, answer)):
             if first_letter(name) not in letters:

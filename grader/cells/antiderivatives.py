@@ -37,8 +37,12 @@ def _functions(response: Reading, answer: Reading) -> tuple[Node, Node] | None:
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     params, name = answer.scheme.params, answer.scheme.language.integration_variable
-    if not result.level or not (sides := _functions(response, answer.reading)):
+    if not result.level:
         return result
+    sides = _functions(response, answer.reading)
+    if sides is None:
+        return result
+
     prover = answer.scheme.real_prover()
     try:
         with Precision(SAMPLE_PRECISION):

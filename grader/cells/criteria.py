@@ -1,7 +1,8 @@
 """`criteria`: a cell is correct when every statement about it holds."""
 
 import re
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, product
 
 from grader.cells import expressions, kinds
 from grader.cells.written import canonical
@@ -60,6 +61,7 @@ def _holds(statement: Statement, response: Reading, answer: AnswerCell) -> Verdi
         return kinds.compare(response, answer.reading, answer.scheme)
     if response.tree is None or answer.reading.tree is None:
         return UNDECIDED
+
     if relation in ("contains", "written as"):
         written = {"response": response.tree, "answer": answer.reading.tree}
         whole, other = (tree.substitute(side, written) for side in (left, right))
@@ -68,12 +70,14 @@ def _holds(statement: Statement, response: Reading, answer: AnswerCell) -> Verdi
         else:
             holds = canonical(whole, any_numbers=True) == canonical(other, any_numbers=True)
         return BY_EXPANSION if holds else DIFFERENT
+
     if not response.branches or not answer.reading.branches:
         return UNDECIDED
     given, expected = response.quantity, answer.reading.quantity
     is_compared = "answer" in tree.symbols(tree.add(left, right))
     if given and expected and is_compared and not given.unit.measures_the_same(expected.unit):
         return DIFFERENT
+
     # Tolerances are relative to the side without the response.
     if relation == "=" and "response" in tree.symbols(right) - tree.symbols(left):
         statement = statement._replace(left=right, right=left)
@@ -84,30 +88,42 @@ def _holds(statement: Statement, response: Reading, answer: AnswerCell) -> Verdi
 
 
 def _holds_for(statement: Statement, given: Node, expected: Node, answer: AnswerCell) -> Verdict:
-    scheme, reader = answer.scheme, answer.reader
-    quantity, values = answer.reading.quantity, {"response": given, "answer": expected}
+    scheme = answer.scheme
+    values = {"response": given, "answer": expected}
     used = tree.symbols(tree.add(statement.left, statement.right))
     if any(values[name][0] in tree.STATEMENTS for name in used & values.keys()):
         raise UndefinedError
-    sides = []
-    for side in (statement.left, statement.right):
-        node = (
-            _in_answers_unit(side, values, quantity) if quantity else tree.substitute(side, values)
-        )
-        branches = reader.branches(node)
-        for name, value in statement.where:
-            branches = tuple(tree.substitute(branch, {name: value}) for branch in branches)
-            scheme.prover().budget.spend(sum(1 for _ in islice(tree.walk(branches[0]), 10**6)))
-        sides.append(
-            [each for b in branches for each in reader.branches(b)] if statement.where else branches
-        )
+
+    lefts = _branches(statement.left, statement, values, answer)
+    rights = _branches(statement.right, statement, values, answer)
     if statement.relation == "=":
-        return expressions.compare_branches(sides[0], sides[1], scheme)
-    pairs = [(left, right) for left in sides[0] for right in sides[1]]
+        return expressions.compare_branches(lefts, rights, scheme)
+
+    pairs = product(lefts, rights)
     if statement.relation == "proportional to":
-        return every(_proportional(*pair, scheme.prover()) for pair in pairs)
+        return every(_proportional(left, right, scheme.prover()) for left, right in pairs)
     prover = scheme.real_prover()
-    return every(always_holds(statement.relation, *pair, prover) for pair in pairs)
+    return every(always_holds(statement.relation, left, right, prover) for left, right in pairs)
+
+
+def _branches(
+    side: Node, statement: Statement, values: dict[str, Node], answer: AnswerCell
+) -> Sequence[Node]:
+    """Of one side of a statement, with `response`, `answer` and its `where` put in."""
+    if quantity := answer.reading.quantity:
+        node = _in_answers_unit(side, values, quantity)
+    else:
+        node = tree.substitute(side, values)
+    branches = answer.reader.branches(node)
+    if not statement.where:
+        return branches
+
+    for name, value in statement.where:
+        branches = tuple(tree.substitute(branch, {name: value}) for branch in branches)
+        # Each setting can multiply the tree's size, so it is counted only so far.
+        size = sum(1 for _ in islice(tree.walk(branches[0]), 10**6))
+        answer.scheme.prover().budget.spend(size)
+    return [resolved for branch in branches for resolved in answer.reader.branches(branch)]
 
 
 def _in_answers_unit(side: Node, values: dict[str, Node], answer: Quantity) -> Node:

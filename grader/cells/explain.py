@@ -24,25 +24,33 @@ _EASY_VALUES = [fmpq(1), fmpq(2), fmpq(-1), fmpq(3), fmpq(-2), fmpq(1, 2), fmpq(
 def explanation(response: Reading, answer: AnswerCell, verdict: Verdict) -> Explanation | None:
     if response.tree is None or response.parsed is None:
         return None
+
     scheme = answer.scheme
     assumptions = scheme.language.assumptions
     values = None
     with Precision(128):
         branches = () if response.quantity else response.branches
         simplified = [_simplified(branch, assumptions) for branch in branches]
-        plain = len(response.branches) == len(answer.reading.branches) == 1
-        direct = scheme.params.match == "entries" and not (
-            scheme.frees_constants or scheme.leeway.over
-        )
-        if plain and direct and verdict.different and not (answer.statements or response.quantity):
+        if verdict.different and _is_compared_directly(response, answer):
             sides = (response.branches[0], answer.reading.branches[0])
             witness = verdict.witness if scheme.leeway is EXACT else None
             values = _counterexample(sides, assumptions, witness)
+
     return Explanation(
         as_latex(response.tree, scheme.language.vocabulary.latex, response.parsed.imaginary_letter),
         ", ".join(dict.fromkeys(simplified)) or as_text(response.tree),
         tuple(values.items()) if values else (),
     )
+
+
+def _is_compared_directly(response: Reading, answer: AnswerCell) -> bool:
+    """Whether a point at which the two differ shows why the response is wrong."""
+    scheme = answer.scheme
+    if scheme.params.match != "entries" or scheme.frees_constants or scheme.leeway.over:
+        return False
+    if answer.statements or response.quantity:
+        return False
+    return len(response.branches) == len(answer.reading.branches) == 1
 
 
 def _simplified(node: Node, assumptions: Assumptions) -> str:
@@ -58,7 +66,10 @@ def _counterexample(
 ) -> dict[str, str] | None:
     names = sorted(tree.symbols(tree.add(*sides)))
     points = [*_easy_points(names, assumptions), assumptions.first_point]
-    for point in points if tree.size(tree.add(*sides)) < 500 else points[-1:]:
+    if tree.size(tree.add(*sides)) >= 500:
+        points = points[-1:]
+
+    for point in points:
         try:
             if balls.differ(*map(Evaluator(point).value, sides)):
                 return {name: _written(point[name]) for name in names}
@@ -73,8 +84,11 @@ def _easy_points(names: list[str], assumptions: Assumptions) -> Iterator[dict[st
     choices = []
     for name in names:
         domain = assumptions.of(name)
-        values = list(filter(domain.admits, _EASY_VALUES))
-        choices.append(([] if domain.imaginary else values) + [acb(0, 1)] * (not domain.real))
+        values = [] if domain.imaginary else list(filter(domain.admits, _EASY_VALUES))
+        if not domain.real:
+            values.append(acb(0, 1))
+        choices.append(values)
+
     for chosen in islice(product(*choices), 100):
         yield dict(zip(names, chosen, strict=True))
 

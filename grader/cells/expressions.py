@@ -19,11 +19,13 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
         return DIFFERENT
     if response.parsed is None or answer.parsed is None:
         return UNDECIDED
+
     with Precision(SAMPLE_PRECISION):
         if not response.branches or not answer.branches:
             if response.tree == answer.tree:
                 return BY_EXPANSION
             return by_integrands(response.parsed.tree, answer.parsed.tree, scheme.prover())
+
         if response.sample is None or answer.sample is None or scheme.leeway is not EXACT:
             verdict = compare_branches(response.branches, answer.branches, scheme)
         elif response.branches == answer.branches:
@@ -32,11 +34,13 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
             verdict = DIFFERENT
         else:
             verdict = scheme.prover().unrefuted(response.branches[0], answer.branches[0])
+
         if verdict.different and (response.parsed.applied or answer.parsed.applied):
             sides = tree.add(*response.branches), tree.add(*answer.branches)
             again = despite_unknown_functions(*sides, scheme.prover())
-            has_signs = response.branches[1:] or answer.branches[1:]
-            return verdict if again.different else UNDECIDED if has_signs else again
+            if not again.different:
+                has_signs = response.branches[1:] or answer.branches[1:]
+                return UNDECIDED if has_signs else again
     return verdict
 
 

@@ -20,9 +20,14 @@ def used_in(parsed: Parsed) -> set[str | Node]:
     used: set[str | Node] = set()
     for kind, value, _, _ in parsed.tokens:
         if kind == "sign":
-            used.update("+-" if value[1] else "-" if value[0] else "+")
+            negates, is_both = value
+            if is_both:
+                used.update("+-")
+            else:
+                used.add("-" if negates else "+")
         elif kind == "function" and value not in INVERSES:  # The tree tells sin from sin^-1.
             used.add(value)
+
     pending = [parsed.tree]
     while pending:
         node = pending.pop()

@@ -70,6 +70,7 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
             return exact
         if tree.INFINITY in tree.walk(sides[0]):
             return DIFFERENT
+
         # Figures are rounded as the response is written, and places as the answer is.
         if scheme.params.significant_figures:
             size = _size_of(_sign_meant(response, scheme.params), scheme.params)
@@ -122,8 +123,11 @@ def has_coarser_places(response: Reading, answer: Reading, scheme: Scheme) -> bo
 
 def _rounded(node: Node, params: Params, prover: Prover) -> Fraction | None:
     """Exactly, with ties away from zero. None if the number is not real."""
-    if not (sign := sign_of_constant(node, prover)):
-        return None if sign is None else Fraction(0)
+    sign = sign_of_constant(node, prover)
+    if sign is None:
+        return None
+    if sign == 0:
+        return Fraction(0)
     size = node if sign > 0 else tree.neg(node)
 
     def shifted(places: int) -> Node:
@@ -141,6 +145,7 @@ def _rounded(node: Node, params: Params, prover: Prover) -> Fraction | None:
         while floor_of_constant(shifted(-exponent), prover) > 9:
             exponent += 1
         places = params.significant_figures - 1 - exponent
+
     whole = floor_of_constant(tree.add(shifted(places), tree.number(5, 10)), prover)
     return sign * whole / Fraction(10) ** places
 
@@ -167,6 +172,7 @@ def _digits_written(response: Reading, answer: AnswerCell) -> Digits | None:
         written = written[2] if written[0] == "neg" else written
         signs = tree.mul(tree.ONE, *written[3:]) if written[0] == "mul" else None
         written = written[2] if signs == _SIZES[sign] else tree.PI
+
     digits, params = digits_of(written), answer.scheme.params
     sign, wanted = _sign_meant(response, params), _sign_wanted(answer.reading, params)
     if digits is None or sign == wanted or params.significant_figures:

@@ -64,6 +64,7 @@ def _only_if_positive(response: Reading, answer: AnswerCell) -> Remark | None:
         return None
     if not any(map(_minds_signs, (*response.branches, *expected))):
         return None
+
     prover = Prover(scheme.language.assumptions.positive, scheme.language.limits.steps // 4)
     with Precision(SAMPLE_PRECISION):
         point = prover.assumptions.first_point
@@ -93,28 +94,24 @@ def _minds_signs(node: Node) -> bool:
 
 
 def _letter_case(response: Reading, answer: AnswerCell) -> Remark | None:
-    names = answer.reader.vocabulary.context.names | (
-        response.parsed.names if response.parsed else set()
-    )
+    names = answer.reader.vocabulary.context.names
+    if response.parsed:
+        names |= response.parsed.names
     small = {name: ("sym", name.lower()) for name in names}
     if len(set(small.values())) == len(small) or answer.statements or not answer.reading.branches:
         return None
-    given, expected = (
-        [tree.substitute(b, small) for b in each.branches] for each in (response, answer.reading)
-    )
+
+    given = [tree.substitute(branch, small) for branch in response.branches]
+    expected = [tree.substitute(branch, small) for branch in answer.reading.branches]
+    both = given + expected
+    if any(node[0] != "eq" and node[0] in tree.STATEMENTS for node in both):
+        return None
+
     prover = answer.scheme.prover()
     with Precision(SAMPLE_PRECISION):
-        is_plain = all(
-            node[0] == "eq" or node[0] not in tree.STATEMENTS for node in (*given, *expected)
-        )
-        defined = is_plain and all(
-            prover.is_defined(s) for node in (*given, *expected) for s in _sides(node)
-        )
-    return (
-        Remark("letter_case")
-        if defined and _would_match(given, expected, answer.scheme, prover)
-        else None
-    )
+        if not all(prover.is_defined(side) for node in both for side in _sides(node)):
+            return None
+    return Remark("letter_case") if _would_match(given, expected, answer.scheme, prover) else None
 
 
 def _unexpected_symbol(response: Reading, answer: AnswerCell) -> Remark | None:
@@ -131,8 +128,11 @@ def _unexpected_symbol(response: Reading, answer: AnswerCell) -> Remark | None:
 
 def _decimal_comma(response: Reading, answer: AnswerCell) -> Remark | None:
     """The comma of ln(1,5) gives a base, and that of {1,5} parts two members."""
-    if not (found := DECIMAL_COMMA.search(text := response.text or "")):
+    text = response.text or ""
+    found = DECIMAL_COMMA.search(text)
+    if not found:
         return None
+
     with_points = DECIMAL_COMMA.sub(r"\1.\2", text)
     if (response.tree or tree.ZERO)[0] in tree.STATEMENTS - {"eq"}:
         is_likely = would_be_right(with_points, response, answer)

@@ -22,7 +22,10 @@ def reread(text: str, response: Reading, answer: AnswerCell) -> Reading:
 
 
 def would_be_right(text: str, response: Reading, answer: AnswerCell) -> bool:
-    if text == response.text or not (other := reread(text, response, answer)).branches:
+    if text == response.text:
+        return False
+    other = reread(text, response, answer)
+    if not other.branches:
         return False
     return bool(kinds.compare(other, answer.reading, answer.scheme).level)
 
@@ -30,7 +33,8 @@ def would_be_right(text: str, response: Reading, answer: AnswerCell) -> bool:
 def fair_readings(response: Reading, answer: AnswerCell) -> Iterator[Reading]:
     """Those that earn the mark as the first would."""
     for text in other_texts(response.text or "", answer.reader.vocabulary)[:_MOST_READINGS]:
-        if (other := reread(text, response, answer)).branches:
+        other = reread(text, response, answer)
+        if other.branches:
             yield other
 
 
@@ -40,7 +44,8 @@ def may_have_fair_readings(response: Reading, answer: AnswerCell) -> bool:
 
 def with_inverses_as_products(response: Reading, answer: AnswerCell) -> Reading:
     """`acos(t)` is an inverse cosine, but a student may have meant a*cos(t)."""
-    if not _INVERSE.search(text := response.text or ""):
+    text = response.text or ""
+    if not _INVERSE.search(text):
         return response
     other = reread(_INVERSE.sub(r"a \1", text), response, answer)
     return other if other.branches else response
@@ -49,7 +54,8 @@ def with_inverses_as_products(response: Reading, answer: AnswerCell) -> Reading:
 def _inverse_or_product(response: Reading, answer: AnswerCell) -> Remark | None:
     if "a" not in answer.reader.vocabulary.context.names:
         return None
-    found = _INVERSE.search(text := response.text or "")
+    text = response.text or ""
+    found = _INVERSE.search(text)
     if found and would_be_right(_INVERSE.sub(r"a \1", text), response, answer):
         return Remark.of("inverse_or_product", text=found[0])
     return None
@@ -65,7 +71,8 @@ def _and_for_or(response: Reading, answer: AnswerCell) -> Remark | None:
 
 def _capital_kilo(response: Reading, answer: AnswerCell) -> Remark | None:
     """`KJ` is a kelvin joule, though a teacher may let it pass for kJ."""
-    if not answer.reading.quantity or not _CAPITAL_KILO.search(text := response.text or ""):
+    text = response.text or ""
+    if not answer.reading.quantity or not _CAPITAL_KILO.search(text):
         return None
     is_right = would_be_right(_CAPITAL_KILO.sub("k", text), response, answer)
     return Remark("capital_kilo") if is_right else None
@@ -80,7 +87,9 @@ _DOUBTS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     """A person must look at a cell that is right only in a doubtful reading."""
-    for doubt in _DOUBTS if result.is_wrong else ():
+    if not result.is_wrong:
+        return result
+    for doubt in _DOUBTS:
         if remark := doubt(response, answer):
             return for_review(remark)
     return result

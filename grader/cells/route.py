@@ -84,12 +84,15 @@ def mark_cell(response: Reading, answer: AnswerCell, guard: Guard) -> CellResult
 def _mark(response: Reading, answer: AnswerCell) -> CellResult:
     if answer.is_words:
         return texts.mark(response, answer.reading.branches[0])
+
     result = _mark_as_read(response, answer)
     if result.is_wrong:
-        others = (
-            _mark_as_read(each, answer) for each in rereadings.fair_readings(response, answer)
-        )
-        result = next((other for other in others if other.level), result)
+        for reading in rereadings.fair_readings(response, answer):
+            other = _mark_as_read(reading, answer)
+            if other.level:
+                result = other
+                break
+
     key = (response, answer.reading, answer.statements)
     answer.reader.memory.keep(answer.scheme.results, key, result, 0)
     return result
@@ -113,10 +116,12 @@ def conclude(
     result = CellResult(remark=remark) if remark else result_of(verdict)
     for rule in _rules_for(answer.scheme):
         result = rule(result, response, answer)
+
     if response.remark and not response.undecided and not result.undecided:
         result = result._replace(remark=result.remark or why_unreadable(response, answer))
     elif result is INCORRECT and response.branches and answer.reading.parsed:
         result = CellResult(remark=why_wrong(response, answer))
+
     if answer.scheme.params.explain:
         result = result._replace(explanation=explanation(response, answer, verdict))
     return result

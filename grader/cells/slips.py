@@ -34,7 +34,8 @@ _POINTS = [fmpq(k, 23) for k in (1, 3, 7, 12, 20)]
 
 
 def longer_exponent(response: Reading, answer: AnswerCell) -> Remark | None:
-    if not _HAS_LONGER_EXPONENT.search(text := response.text or ""):
+    text = response.text or ""
+    if not _HAS_LONGER_EXPONENT.search(text):
         return None
     texts = (pattern.sub(r"(\1)", text) for pattern in _LONGER_EXPONENTS)
     is_right = any(would_be_right(other, response, answer) for other in texts)
@@ -55,16 +56,20 @@ def other_angle_unit(response: Reading, answer: AnswerCell) -> Remark | None:
 
 def renamed_constants(response: Reading, answer: AnswerCell) -> Remark | None:
     names = answer.reader.vocabulary.context.names
-    if answer.scheme.allows_new_symbols or not (usual := _usual_constants(names)):
+    if answer.scheme.allows_new_symbols:
         return None
-    if not response.parsed or not answer.reading.parsed:
+    usual = _usual_constants(names)
+    if not usual or not response.parsed or not answer.reading.parsed:
         return None
+
     ours = answer.reading.parsed.names & usual
     theirs = {name for name in response.parsed.names - (names - ours) if name[0] != "#"}
     if not 0 < len(ours) == len(theirs) < 4 or (theirs == ours and len(ours) == 1):
         return None
-    if (sides := _plain_sides(response, answer)) is None or not tree.symbols(sides[1]) - ours:
+    sides = _plain_sides(response, answer)
+    if sides is None or not tree.symbols(sides[1]) - ours:
         return None
+
     solutions = Solution.of(sides[:1], theirs), Solution.of(sides[1:], ours)
     with Precision(SAMPLE_PRECISION):
         # With the same names, a factor on one of them is more likely a mistake.
@@ -83,8 +88,10 @@ def rounded_inside(response: Reading, answer: AnswerCell) -> Remark | None:
     sides = _plain_sides(response, answer)
     if sides is None or not _has_inner_decimal(sides[0]):
         return None
-    if (names := tree.symbols(sides[0])) != tree.symbols(sides[1]):
+    names = tree.symbols(sides[0])
+    if names != tree.symbols(sides[1]):
         return None
+
     with Precision(SAMPLE_PRECISION), suppress(NoValueError):
         points = ({name: x + k for k, name in enumerate(sorted(names))} for x in _POINTS)
         pairs = [[acb(Evaluator(point).value(side)) for side in sides] for point in points]

@@ -76,16 +76,17 @@ class Matcher:
 
     def stray_letters(self, cells: Sequence[Node]) -> set[str]:
         """Those that neither the answer nor any variable's value has."""
-        if not (letters := tree.symbols(tree.add(*cells))):
+        letters = tree.symbols(tree.add(*cells))
+        if not letters:
             return letters
-        values = (
-            node
-            for value in self.answer.variables.values.values()
-            if value
-            for node in cells_of(value)
-        )
-        expected = (node for cell in self.answer.cells for node in cell.reading.branches)
-        return letters - tree.symbols(tree.add(*values, *expected))
+
+        known: list[Node] = []
+        for value in self.answer.variables.values.values():
+            if value:
+                known += cells_of(value)
+        for cell in self.answer.cells:
+            known += cell.reading.branches
+        return letters - tree.symbols(tree.add(*known))
 
     def is_one_factor(self, cells: Sequence[Node], letters: set[str]) -> Verdict:
         return self.prove(lambda prover: is_one_factor(cells, letters, prover))

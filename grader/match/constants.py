@@ -35,7 +35,8 @@ def with_constants(matcher: Matcher, response: Response) -> Matched:
 def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) -> list[CellResult]:
     expected = [cell.reading for cell in cells]
     named = {name for cell in cells for name in cell.scheme.language.constants}
-    if not (ours := named & symbols_in(expected)):
+    ours = named & symbols_in(expected)
+    if not ours:
         return list(map(matcher.mark, readings, cells))
     if not all(reading.branches for reading in expected) or len(ours) > _MOST_CONSTANTS:
         return [NOT_DECIDED] * len(cells)
@@ -54,16 +55,17 @@ def _as_one(matcher: Matcher, readings: list[Reading], cells: list[AnswerCell]) 
         as_products = list(map(rereadings.with_inverses_as_products, readings, cells))
         if as_products != readings and compare(as_products).level:
             return [for_review(Remark.of("inverse_or_product", text="acos"))] * len(cells)
+
     theirs = symbols_in(readings) - known
     if verdict.level and variables and _may_be_variables(theirs - ours, readings, cells):
         return [for_review(Remark("constant_or_variable"))] * len(cells)
     if verdict.different and theirs & {"i", "j"}:
         # The question may or may not want a real solution.
         unit = dict.fromkeys("ij", tree.IMAGINARY)
-        if compare(
-            [each.mapped(lambda node: tree.substitute(node, unit)) for each in readings]
-        ).level:
+        as_complex = [each.mapped(lambda node: tree.substitute(node, unit)) for each in readings]
+        if compare(as_complex).level:
             verdict = UNDECIDED
+
     results = list(map(partial(matcher.conclude, verdict), readings, cells))
     if verdict.different and len(theirs) != len(ours):
         results[0] = remarked("constants")
@@ -101,13 +103,13 @@ def _compare(
         for one, other in zip(given, expected, strict=True)
     ]
     nodes = [node for pair in pairs for node in pair]
-    kinds_found = {node[0] for node in nodes} & tree.STATEMENTS
-    if (
-        kinds_found - {"eq"}
-        or (kinds_found and pairs[1:])
-        or tree.INFINITY in tree.walk(tree.add(*nodes))
-    ):
+    statements = {node[0] for node in nodes} & tree.STATEMENTS
+    is_one_equation = statements == {"eq"} and len(pairs) == 1
+    if statements and not is_one_equation:
         return UNDECIDED
+    if tree.INFINITY in tree.walk(tree.add(*nodes)):
+        return UNDECIDED
+
     solutions = Solution.of(nodes[::2], theirs), Solution.of(nodes[1::2], ours)
     verdict = same_family(*solutions, prover)
     if verdict.different and tree.has(tree.add(*nodes), "call"):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from grader.compare.leeway import Leeway, is_constant
 from grader.errors import GraderError
@@ -24,8 +23,9 @@ def find_slip(matcher: Matcher, response: Response) -> str | None:
     if not all(reading.branches for reading in (*response.cells, *expected)):
         return None
     # Only plain values can be negated or scaled, and a remark on form already says what is amiss.
-    if any(r.quantity or r.branches[0][0] in ("set", *tree.INEQUALITIES) for r in response.cells):
-        return None
+    for reading in response.cells:
+        if reading.quantity or reading.branches[0][0] in ("set", *tree.INEQUALITIES):
+            return None
     if any(cell.statements or cell.scheme.params.has_precision for cell in matcher.answer.cells):
         return None
 
@@ -84,9 +84,8 @@ def _negated(node: Node) -> Node:
 def _recased(response: Response, answer: Sequence[Reading]) -> Response:
     expected = symbols_in(answer)
     by_lower = {name.lower(): name for name in sorted(expected)}
-    renamed = {
-        n: ("sym", by_lower.get(n.lower(), n)) for n in symbols_in(response.cells) - expected
-    }
+    unexpected = symbols_in(response.cells) - expected
+    renamed = {name: ("sym", by_lower.get(name.lower(), name)) for name in unexpected}
     return _mapped(response, lambda node: tree.substitute(node, renamed))
 
 
@@ -100,14 +99,19 @@ def _swaps(response: Response, wrong: list[int]) -> Iterator[Response]:
     groupings = [[range(index, index + 1) for index in range(count)], entry_ranges(response.shape)]
     if size := dimensions(response.shape):
         groupings.append([range(column, count, size[1]) for column in range(size[1])])
+
     errors = set(wrong)
     for groups in groupings:
         touched = [group for group in groups if not errors.isdisjoint(group)]
-        for first, second in combinations(touched if len(touched) == 2 else (), 2):
-            cells = list(response.cells)
-            for i, j in zip(first, second, strict=True) if len(first) == len(second) else ():
+        if len(touched) != 2:
+            continue
+
+        first, second = touched
+        cells = list(response.cells)
+        if len(first) == len(second):
+            for i, j in zip(first, second, strict=True):
                 cells[i], cells[j] = cells[j], cells[i]
-            yield Response(cells, response.shape)
+        yield Response(cells, response.shape)
 
 
 def _has_common_factor(matcher: Matcher, response: Response) -> bool:
@@ -120,6 +124,7 @@ def _has_common_factor(matcher: Matcher, response: Response) -> bool:
             return False
     except GraderError:
         return False
+
     cells = zip(response.cells, matcher.answer.cells, strict=True)
     pairs = [(given.branches[0], expected.reading.branches[0]) for given, expected in cells]
     nonzero = [pair for pair in pairs if matcher.equal(pair[1]).different]

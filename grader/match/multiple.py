@@ -19,8 +19,10 @@ def scalar_multiple(matcher: Matcher, response: Response) -> Matched:
     expected = matcher.values()
     if expected is None:
         return Matched.in_place([NOT_DECIDED] * count)
+
     unusable = [not_a_value(reading) for reading in response.cells]
-    given = {i: r.branches[0] for i, r in enumerate(response.cells) if not unusable[i]}
+    given = {i: reading.branches[0] for i, reading in enumerate(response.cells) if not unusable[i]}
+    # Whether the response's cell is zero, and whether the answer's is.
     zeros = {i: (matcher.equal(given[i]), matcher.equal(expected[i])) for i in given}
     leeway, weights = matcher.scheme.leeway, matcher.weights()
 
@@ -44,6 +46,7 @@ def scalar_multiple(matcher: Matcher, response: Response) -> Matched:
     if leeway is not EXACT and pivots:
         # No cell's own factor need be quite the right one, so also try the answer as it stands.
         best = {i: matcher.prove(partial(accepts, given[i], expected[i], leeway)) for i in given}
+
     tried: set[int] = set()
     for turn, pivot in enumerate(pivots):
         if (pivot in tried and leeway is EXACT) or turn * count > _MOST_COMPARISONS:
@@ -57,11 +60,13 @@ def scalar_multiple(matcher: Matcher, response: Response) -> Matched:
                 # It may be zero over a whole region, where it tests nothing.
                 best = {i: every(fits(i, other) for other in pivots[:20]) for i in given}
             break
+
     results = [
         unusable[i] or matcher.conclude(best[i], response.cells[i], matcher.answer.cells[i])
         for i in range(count)
     ]
-    if any(v.different for v in best.values()) and all(zeros[i][0].level for i in given):
+    has_a_wrong_cell = any(verdict.different for verdict in best.values())
+    if has_a_wrong_cell and all(zeros[i][0].level for i in given):
         # Zero fits every answer's zeros, and must earn nothing for it.
         results = [result or INCORRECT for result in unusable]
         results[min(given)] = remarked("zero_multiple")

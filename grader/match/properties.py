@@ -42,12 +42,13 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
     earlier = matcher.guard.run(None, matcher.question.earlier_responses)
     if expected is None or earlier is None:
         return Matched.in_place([NOT_DECIDED] * count)
+
     given = fill(response.shape, (reading.branches[0] for reading in response.cells))
     sides = {"response": given, "answer": fill(answer.shape, iter(expected))}
     variables = answer.variables.plus(earlier | sides)
     reader = matcher.scheme.language.reader(answer.context._replace(variables=variables.names))
+
     properties = matcher.scheme.params.properties
-    weights = [Fraction(1) if each.weight is None else each.weight for each in properties]
     verdicts: list[Verdict] = []
     letters, scaling = matcher.stray_letters(cells_of(given)), BY_EXPANSION
     for number, each in enumerate(properties, 1):
@@ -59,6 +60,7 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
                 verdicts[-1] = scaling
         if not verdicts[-1].level:
             break
+
     verdict = every(verdicts)
     results = [
         matcher.conclude(verdict, *pair) for pair in zip(response.cells, answer.cells, strict=True)
@@ -70,13 +72,15 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
     matched = Matched.in_place(results)
     if verdict.level:
         return matched
-    # A forbidden function earns nothing.
-    held = (
-        0 if any(r.remark and r.remark.code == "forbidden" for r in results) else len(verdicts) - 1
-    )
-    feedback = properties[len(verdicts) - 1].feedback if verdict.different else None
-    feedback = None if scaling.different else feedback
-    return matched._replace(score=float(sum(weights[:held]) / sum(weights)), feedback=feedback)
+
+    failed = len(verdicts) - 1
+    weights = [Fraction(1) if each.weight is None else each.weight for each in properties]
+    is_forbidden = any(cell.remark and cell.remark.code == "forbidden" for cell in results)
+    score = 0.0 if is_forbidden else float(sum(weights[:failed]) / sum(weights))
+    feedback = None
+    if verdict.different and not scaling.different:
+        feedback = properties[failed].feedback
+    return matched._replace(score=score, feedback=feedback)
 
 
 def _is_generic(text: str) -> bool:
@@ -115,13 +119,12 @@ def holds(text: str, number: int, variables: Variables, reader: Reader, scheme: 
     except TooLargeError:
         return UNDECIDED
     except UnreadableValueError as error:
-        raise invalid(
-            "properties", f"has an unreadable property {number}", f" {error.remark.words()}"
-        ) from None
+        advice = f" {error.remark.words()}"
+        raise invalid("properties", f"has an unreadable property {number}", advice) from None
     except AlgebraError as error:
-        raise invalid(
-            "properties", f"has a property {number} that cannot be worked out: {error}"
-        ) from None
+        fault = f"has a property {number} that cannot be worked out: {error}"
+        raise invalid("properties", fault) from None
+
     if relation[0][0] == "=" or equal.undecided:
         return equal
     return DIFFERENT if equal.level else BY_EXPANSION

@@ -51,7 +51,8 @@ class _Basis:
 
     def extend(self, row: Row) -> Verdict:
         """Add the row if it is independent. The verdict is on its being dependent."""
-        minors = {j: self._minor(row, [r[j] for r in (*self.rows, row)]) for j in self._others(row)}
+        rows = (*self.rows, row)
+        minors = {j: self._minor(row, [each[j] for each in rows]) for j in self._others(row)}
         # A sample usually shows a pivot at once, which saves proving that other minors are zero.
         for test in (_sampled, _proved):
             for column, minor in minors.items():
@@ -59,7 +60,8 @@ class _Basis:
                     self.rows.append(row)
                     self.pivots.append(column)
                     return DIFFERENT
-            if (spanned := self.spans(row)).level:
+            spanned = self.spans(row)
+            if spanned.level:
                 return spanned
         return UNDECIDED
 
@@ -67,10 +69,10 @@ class _Basis:
         return [j for j in range(len(row)) if j not in self.pivots]
 
     def _minor(self, row: Row, last_column: Row) -> Node:
-        rows = zip((*self.rows, row), last_column, strict=True)
-        entries = [
-            entry for each, last in rows for entry in (*(each[j] for j in self.pivots), last)
-        ]
+        entries = []
+        for each, last in zip((*self.rows, row), last_column, strict=True):
+            entries += [each[j] for j in self.pivots]
+            entries.append(last)
         return ("det", len(last_column), *entries)
 
 
@@ -91,6 +93,7 @@ def span(matcher: Matcher, response: Response) -> Matched:
     expected = matcher.values()
     if expected is None:
         return undecided
+
     space = _Basis(matcher)
     for index, start in enumerate(range(0, count, length)):
         dependent = space.extend(expected[start : start + length])
@@ -100,6 +103,7 @@ def span(matcher: Matcher, response: Response) -> Matched:
             fault = f"row {index + 1} is zero or a combination of earlier rows"
             message = f"The answer's rows are dependent, so they are not a basis: {fault}."
             raise QuestionError("dependent_rows", message, [index])
+
     found = _Basis(matcher)
     results: list[CellResult] = []
     for start in range(0, count, length):
@@ -108,18 +112,21 @@ def span(matcher: Matcher, response: Response) -> Matched:
         if any(unusable):
             results += with_the_rest(unusable)
             continue
+
         row = [reading.branches[0] for reading in readings]
         verdict = space.spans(row)
         letters = matcher.stray_letters(row) if verdict.level else set()
         if letters and matcher.is_one_factor(row, letters).different:
             results += [remarked("stray_letters", text=min(letters)), *[INCORRECT] * (length - 1)]
             continue
+
         dependent = found.extend(row) if verdict.level else DIFFERENT
         if dependent.level:
             results += [remarked("dependent_row"), *[INCORRECT] * (length - 1)]
         else:
             conclude = partial(matcher.conclude, UNDECIDED if dependent.undecided else verdict)
             results += map(conclude, readings, answer.cells[start:])
+
     if all(result.level for result in results) and _has_several_factors(matcher, found.rows):
         return Matched.in_place([SEVERAL_FACTORS] * count)
     return Matched.in_place(results)

@@ -54,13 +54,17 @@ def unordered(matcher: Matcher, response: Response) -> Matched:
 
     responses, answers = list(range(count)), list(range(count))
     for shape in dict.fromkeys(answer.shape or ()):
-        rows = [cells for cells, s in zip(given, response.shape or (), strict=True) if s == shape]
-        slots = [cells for cells, s in zip(expected, answer.shape or (), strict=True) if s == shape]
+        rows = _of_shape(shape, given, response.shape)
+        slots = _of_shape(shape, expected, answer.shape)
         partners = best_assignment([[gain(row, slot) for slot in slots] for row in rows])
         for row, slot, partner in zip(rows, slots, partners, strict=True):
             responses[slot.start : slot.stop] = row
             answers[slot.start : slot.stop] = slots[partner]
     return Matched(list(map(result, responses, answers)), responses, answers)
+
+
+def _of_shape(wanted: Shape, entries: Sequence[range], array: Shape) -> list[range]:
+    return [cells for cells, shape in zip(entries, array or (), strict=True) if shape == wanted]
 
 
 def _worth(cell: CellResult, full: int) -> int:
@@ -95,8 +99,10 @@ def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:
             columns.append(column)
             for j in slack:
                 slack[j] -= step
-                if (gap := row_bound[row] + column_bound[j] - gains[row][j]) < slack[j]:
+                gap = row_bound[row] + column_bound[j] - gains[row][j]
+                if gap < slack[j]:
                     slack[j], reached_from[j] = gap, column
+
         while (previous := reached_from[column]) is not None:
             owner[column], column = owner[previous], previous
         owner[column] = first

@@ -67,12 +67,11 @@ def _surd(node: Node, setting: Setting) -> bool:
                 raise TooLargeError
             if not fmpz(under[1]).moebius_mu():
                 return False
-    roots = [
-        [found for part in tree.walk(term) if (found := radicand(part))] for term in terms(node)
-    ]
-    is_collected = all(len(each) < 2 for each in roots) and len(set(map(tuple, roots))) == len(
-        roots
-    )
+
+    # The radicands of each term.
+    roots = [tuple(filter(None, map(radicand, tree.walk(term)))) for term in terms(node)]
+    are_distinct = len(set(roots)) == len(roots)
+    is_collected = are_distinct and all(len(each) < 2 for each in roots)
     # Over one denominator, its terms are judged by `lowest_terms`.
     is_a_sum = len(roots) > 1 and not tree.symbols(node)
     return (is_collected or not is_a_sum) and is_in_lowest_terms(node, setting)
@@ -110,16 +109,20 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     params = answer.scheme.params
     if not result.level:
         return result
+
     given, expected = _value(response), _value(answer.reading)
     name = params.form_variable or min(tree.symbols(expected), default="")
     variable = answer.reader.vocabulary.token(name)[1]
     setting = Setting(variable, expected, answer.scheme.prover())
-    missing, written = [], spelt_alike(given)
+    written = spelt_alike(given)
+
+    missing = []
     for form in params.form:
         if form == "as_written":
             if canonical(given) not in map(canonical, (expected, answer.with_powers or expected)):
                 missing.append("written in the form that the question asks for")
             continue
+
         test, words = _FORMS[form]
         sides = [written] if form == "factored" else list(_sides(written))
         if form == "polar" and sides[1:]:
@@ -131,6 +134,7 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
                 missing.append(words)
         except (TooLargeError, ZeroDivisionError):
             return NOT_DECIDED
+
     if not missing:
         return result
     return wrong_form(Remark.of("wrong_form", form=" and ".join(missing)), params.form_mark)

@@ -33,8 +33,11 @@ def is_polar(node: Node, setting: Setting) -> bool:
 def _is_phase(node: Node, setting: Setting) -> bool:
     if (power := base_and_exponent(node)) and power[0][1] == "e":
         return _imaginary_part(power[1], setting) is not None
+
     parts = list(terms(node))
-    for real, imaginary in (parts, parts[::-1]) if len(parts) == 2 else ():
+    if len(parts) != 2:
+        return False
+    for real, imaginary in (parts, parts[::-1]):
         sine = _imaginary_part(imaginary, setting)
         if sine and (real[1], sine[1]) == ("cos", "sin") and _is_real(real, setting):
             return canonical(real[2]) == canonical(sine[2])

@@ -1,7 +1,7 @@
 """`factored`: a product of powers of irreducible, collected sums."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 from math import gcd
 
 from grader.cells.forms.parts import Setting, arithmetic, has_sum, is_division, unsigned
@@ -12,12 +12,11 @@ from grader.syntax.tree import Node
 
 
 def is_factored(node: Node, setting: Setting) -> bool:
-    if node[0] in ("eq", "chain"):
-        return all(_has_a_bare_side(*pair) for pair in pairwise(node[2:])) and all(
-            is_factored(side, setting) for side in node[2:]
-        )
+    if node[0] in ("eq", "chain") and not all(starmap(_has_a_bare_side, pairwise(node[2:]))):
+        return False
     if node[0] in tree.STATEMENTS:
         return all(is_factored(part, setting) for part in node[2:])
+
     sums = list(_sums(node))
     is_whole = sums == [unsigned(node)]
     return all(_is_irreducible(each, is_whole, setting) for each in sums)
@@ -45,7 +44,9 @@ def _is_irreducible(node: Node, is_whole: bool, setting: Setting) -> bool:
         return False
     if not _is_collected(node, setting):
         return False
-    field = setting.field(node := _with_related_powers(node, is_whole, setting))
+
+    node = _with_related_powers(node, is_whole, setting)
+    field = setting.field(node)
     top, _ = field.of(node)
     if top.is_constant():
         return False

@@ -42,11 +42,12 @@ def is_in_lowest_terms(node: Node, setting: Setting) -> bool:
         return False
     if node[0] == "add":
         parts = list(terms(node))
-        return sum(map(_is_rational, parts)) < 2 and all(
-            is_in_lowest_terms(p, setting) for p in parts
-        )
+        if sum(map(_is_rational, parts)) > 1:
+            return False
+        return all(is_in_lowest_terms(part, setting) for part in parts)
     if node[0] not in ("mul", "neg"):
         return all(is_in_lowest_terms(part, setting) for part in node[2:])
+
     inner = unsigned(node)
     written = list(factors(node))
     above = [part for part in written if part is not MINUS and part[0] != "inv"]
@@ -60,6 +61,7 @@ def is_in_lowest_terms(node: Node, setting: Setting) -> bool:
         return False
     if any(map(_is_reciprocal, above)) and _cancels(*top_and_bottom(node), setting):
         return False
+
     parts = [part for part in above + below if not _is_standard_form(part, above)]
     return all(is_in_lowest_terms(part, setting) for part in parts)
 
@@ -84,6 +86,7 @@ def _cancels(above: Node, below: Node, setting: Setting) -> bool:
     pairs = product(factors(above), factors(below))
     if any(_share_a_base(*pair) or _are_near_factorials(*pair, setting) for pair in pairs):
         return True
+
     on_top, underneath = powers_in([above], setting), powers_in([below], setting)
     # The root in sqrt(x)/x only rationalises 1/sqrt(x).
     related = [each for each in on_top if each.of != tree.ONE or each.times > 1]

@@ -48,10 +48,10 @@ def steps_of(powers: Sequence[Power]) -> dict[tuple[Node, Node], Fraction]:
     """For each family, the greatest power of which all its members are whole powers."""
     steps: dict[tuple[Node, Node], Fraction] = {}
     for power in powers:
-        pair = steps.get(power.family, Fraction(power.of == tree.ONE)), power.times
-        steps[power.family] = Fraction(
-            gcd(*(each.numerator for each in pair)), lcm(*(each.denominator for each in pair))
-        )
+        step = steps.get(power.family, Fraction(power.of == tree.ONE))
+        numerator = gcd(step.numerator, power.times.numerator)
+        denominator = lcm(step.denominator, power.times.denominator)
+        steps[power.family] = Fraction(numerator, denominator)
     return steps
 
 
@@ -82,21 +82,27 @@ def _as_whole_power(power: Power, steps: dict[tuple[Node, Node], Fraction]) -> N
 
 def _taken_apart(node: Node, setting: Setting) -> list[Power]:
     """The powers whose product it is. None at all unless it is a root or an exponential."""
-    if (found := base_and_exponent(node)) is None or whole_exponent(found[1]) is not None:
+    as_power = base_and_exponent(node)
+    if as_power is None:
         return []
-    field = setting.field(found[1])
-    top, bottom = field.of(found[1])
+    whole_base, exponent = as_power
+    if whole_exponent(exponent) is not None:
+        return []
+
+    field = setting.field(exponent)
+    top, bottom = field.of(exponent)
     if not bottom.is_one():
         return []
+
     powers = []
     for degrees, coefficient in top.terms():
         of = field.as_tree(field.context.term(1, degrees))
-        for base, count in _prime_powers(found[0]):
+        for base, count in _prime_powers(whole_base):
             times = Fraction(int(coefficient.p), int(coefficient.q)) * count
-            is_turned = times < 0 and of != tree.ONE
-            powers.append(
-                Power(base, tree.neg(of), -times) if is_turned else Power(base, of, times)
-            )
+            if times < 0 and of != tree.ONE:
+                powers.append(Power(base, tree.neg(of), -times))
+            else:
+                powers.append(Power(base, of, times))
     return powers
 
 
