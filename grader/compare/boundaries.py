@@ -20,7 +20,8 @@ from grader.syntax.tree import Node
 _MOST_MODULI = 5
 _BITS = 4096
 # Roots of polynomials within these limits are far further apart than _BITS can tell.
-_HIGHEST_DEGREE, _LONGEST_COEFFICIENT = 12, 100
+_HIGHEST_DEGREE = 12
+_LONGEST_COEFFICIENT = 100
 _ORDINARY = [fmpq(n, 8) for n in (-8000, -83, -21, -8, -3, 0, 1, 5, 8, 13, 27, 51, 85, 8000)]
 
 
@@ -59,7 +60,8 @@ def places_to_test(
     expressions: Sequence[Node], name: str, prover: Prover
 ) -> tuple[list[Place], bool]:
     """The places, and whether every expression keeps its sign between neighbouring ones."""
-    roots, complete = [Place(name, prover, fmpq(0), tree.ZERO)], True
+    roots = [Place(name, prover, fmpq(0), tree.ZERO)]
+    complete = True
     with Precision(_BITS):
         for expression in dict.fromkeys(expressions):
             try:
@@ -82,7 +84,8 @@ def places_to_test(
         between += [mark + fmpq(step, 10**9) for mark in marks for step in (-1, 1)] + _ORDINARY
     if domain.integer:
         complete &= domain.facts.isdisjoint(("prime", "composite"))
-        between, roots = [fmpq(mark.floor() + k) for mark in marks for k in range(-2, 4)], []
+        between = [fmpq(mark.floor() + k) for mark in marks for k in range(-2, 4)]
+        roots = []
     places = roots + [Place(name, prover, value, exactly(value)) for value in between]
     return [place for place in places if domain.admits(_near(place.value))], complete
 
@@ -133,17 +136,16 @@ def _without_moduli(node: Node, flipped: dict[Node, bool]) -> Node:
     if node in flipped:
         inner = _without_moduli(node[2], flipped)
         return tree.neg(inner) if flipped[node] else inner
-    return (
-        (*node[:2], *(_without_moduli(c, flipped) for c in node[2:]))
-        if tree.children(node)
-        else node
-    )
+    if not tree.children(node):
+        return node
+    return (*node[:2], *(_without_moduli(child, flipped) for child in node[2:]))
 
 
 def _roots_of_factor(factor: Poly, field: Field, name: str, prover: Prover) -> Iterator[Place]:
     if not (degree := field.degree(factor, ("sym", name))):
         return
-    index, coefficients = field.variables.index(("sym", name)), []
+    index = field.variables.index(("sym", name))
+    coefficients = []
     for power in range(degree + 1):
         constant = factor.subs({index: 0})
         coefficients.append(constant)
@@ -164,8 +166,13 @@ def _roots_of_factor(factor: Poly, field: Field, name: str, prover: Prover) -> I
     nodes = [tree.neg(tree.div(c, b))]
     if rest:
         discriminant = tree.sub(tree.power(b, tree.TWO), tree.mul(tree.number(4), rest[0], c))
-        root, sign = tree.call("sqrt", discriminant), sign_of_constant(discriminant, prover)
-        offsets = [root, tree.neg(root)] if sign == 1 else [tree.ZERO] if sign == 0 else []
+        root = tree.call("sqrt", discriminant)
+        sign = sign_of_constant(discriminant, prover)
+        offsets = []
+        if sign == 1:
+            offsets = [root, tree.neg(root)]
+        elif sign == 0:
+            offsets = [tree.ZERO]
         nodes = [tree.div(tree.sub(offset, b), tree.mul(tree.TWO, rest[0])) for offset in offsets]
     for node in nodes:
         if sign_of_constant(node, prover) is not None:

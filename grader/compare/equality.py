@@ -67,7 +67,8 @@ class Prover:
         verdict = self._cancel(form, left, right, leftovers)
         if verdict is None and not form.functions.isdisjoint(REWRITTEN):
             form = ExponentialExpansion(self.assumptions, Budget(self.form_steps))
-            verdict = self._cancel(form, left, right, leftovers) and BY_TRIGONOMETRY
+            if self._cancel(form, left, right, leftovers) is not None:
+                return BY_TRIGONOMETRY
         return verdict
 
     def _cancel(
@@ -110,7 +111,8 @@ class Prover:
         verdict = self._survey(Probe(left, right, residues, self.budget), assumptions)
         if verdict.undecided and residues and self.spare_steps:
             # What did not cancel has fewer pieces and scales, but may be defined more widely.
-            self.budget.steps, self.spare_steps = max(self.budget.steps, 0) + self.spare_steps, 0
+            self.budget.steps = max(self.budget.steps, 0) + self.spare_steps
+            self.spare_steps = 0
             verdict = self._survey(Probe(residues[0], tree.ZERO, (), self.budget), assumptions)
             if verdict.witness is not None:
                 point = {name: assumptions.first_point[name] for name in tree.symbols(both)}
@@ -168,7 +170,7 @@ class Prover:
                     known &= verdict.different
         except TooLargeError:
             return None
-        return known or None
+        return True if known else None
 
 
 def _has_value(node: Node, point: Mapping[str, Value]) -> bool:

@@ -71,7 +71,8 @@ def same_solutions(first: Node, second: Node, prover: Prover) -> Verdict:
         try:
             places, complete = places_to_test(on_line, name, prover)
         except TooLargeError:
-            places, complete = [], False
+            places = []
+            complete = False
         exhaustive &= complete
         sides = [tree.substitute(condition, others) for condition in (first, second)]
         for place in places:
@@ -114,10 +115,14 @@ def _alike(first: Node, second: Node, prover: Prover) -> bool:
         return False
     if first[0] != "positive":
         table = [[_alike(a, b, prover) for b in second[2:]] for a in first[2:]]
-        return len(first) > 2 < len(second) and all(map(any, [*table, *zip(*table, strict=True)]))
+        if not first[2:] or not second[2:]:
+            return False
+        columns = zip(*table, strict=True)
+        return all(map(any, table)) and all(map(any, columns))
     if not proportional(first[2], second[2], prover).level:
         return False
-    point, ratio = prover.assumptions.first_point, tree.div(first[2], second[2])
+    point = prover.assumptions.first_point
+    ratio = tree.div(first[2], second[2])
     signs = (
         prover.assumptions.of(n).signs for n in tree.symbols(ratio) & prover.assumptions.constants
     )

@@ -20,7 +20,8 @@ class Isolated(NamedTuple):
 
 
 def isolated(left: Node, right: Node, name: str, budget: Budget) -> Isolated | None:
-    side, other = tree.sub(left, right), tree.ZERO
+    side = tree.sub(left, right)
+    other = tree.ZERO
     undone: list[tuple[str, Node]] = []
     while side[0] != "sym":
         holders = [part for part in side[2:] if name in tree.symbols(part)]
@@ -31,7 +32,8 @@ def isolated(left: Node, right: Node, name: str, budget: Budget) -> Isolated | N
             undone.append((side[1] or "pow", other))
         if (inverse := _undo(side, holders[0], other)) is None:
             return None
-        side, other = holders[0], inverse
+        side = holders[0]
+        other = inverse
     return Isolated(other, undone)
 
 
@@ -48,7 +50,8 @@ def _undo(node: Node, inner: Node, result: Node) -> Node | None:
     if kind == "pow" and inner is node[3]:
         return tree.call("log", result, node[2])
     if kind == "pow":
-        is_root = (exponent := rational(tidy(node[3]))) and abs(exponent.numerator) == 1
+        exponent = rational(tidy(node[3]))
+        is_root = exponent is not None and abs(exponent.numerator) == 1
         return tree.power(result, tidy(tree.div(tree.ONE, node[3]))) if is_root else None
     if kind == "call" and name in ("sqrt", "cbrt"):
         return tree.power(result, tree.number(2 if name == "sqrt" else 3))
@@ -57,7 +60,8 @@ def _undo(node: Node, inner: Node, result: Node) -> Node | None:
 
 
 def _root_if_linear(node: Node, name: str, budget: Budget) -> Node | None:
-    field, unknown = Field([node], budget), ("sym", name)
+    field = Field([node], budget)
+    unknown = ("sym", name)
     top = field.of(node).top
     is_hidden = any(each != unknown and name in tree.symbols(each) for each in field.variables)
     if is_hidden or field.degree(top, unknown) != 1:

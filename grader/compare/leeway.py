@@ -72,7 +72,8 @@ def is_constant(node: Node, prover: Prover, names: Collection[str] | None = None
 
 def proportional(first: Node, second: Node, prover: Prover) -> Verdict:
     """Whether two expressions, neither zero, are constant multiples of each other."""
-    both, fixed = tree.add(first, second), prover.assumptions.constants
+    both = tree.add(first, second)
+    fixed = prover.assumptions.constants
     if tree.symbols(both) <= fixed and not tree.has(both, "fn"):
         fixed = frozenset()  # Or k = 2 would be the same equation as k = 3.
     others = [_primed(node, fixed=fixed) for node in (first, second)]
@@ -86,7 +87,8 @@ def is_one_factor(cells: Sequence[Node], letters: Collection[str], prover: Prove
         return DIFFERENT
     others = tree.symbols(pivot).difference(letters)
     # With a copy of the pivot at other values, the factor must be able to change places.
-    here, there = _primed(pivot, others), _primed(pivot, {*others, *letters})
+    here = _primed(pivot, others)
+    there = _primed(pivot, {*others, *letters})
     return every(
         prover.equal(tree.mul(cell, there), tree.mul(_primed(cell, letters), here))
         for cell in cells
@@ -171,7 +173,8 @@ def _within_over_range(response: Node, answer: Node, leeway: Leeway, prover: Pro
     others = sorted(names - box.keys())
     fixed = {name: tree.number(11 + 3 * k, 7) for k, name in enumerate(others)}
     point = prover.assumptions.first_point
-    atol, rtol = (each and acb(sample(each, point)).real for each in (leeway.atol, leeway.rtol))
+    atol = acb(sample(leeway.atol, point)).real if leeway.atol else None
+    rtol = acb(sample(leeway.rtol, point)).real if leeway.rtol else None
     sides = [tree.substitute(side, fixed) for side in (response, answer)]
     verdict = stays_within(sides[0], sides[1], box, atol, rtol, Budget(8 * prover.form_steps))
     if not verdict.level or not others:
@@ -211,7 +214,8 @@ def _at_most(error: Node, bound: Node, prover: Prover) -> Verdict:
     points = [Point(prover.assumptions, turn // 2, turn % 2 == 1) for turn in range(4)]
     for bits in (128, 1024, 8192):
         with Precision(bits):
-            value = next((v for point in points if (v := sample(excess, point)) is not None), None)
+            samples = (sample(excess, point) for point in points)
+            value = next((each for each in samples if each is not None), None)
             if value is None:
                 continue
             if acb(value).real > 0:

@@ -80,7 +80,8 @@ def bounds(node: Node, assumptions: Assumptions) -> Bounds | None:
     if kind == "mul":
         for other in parts[1:]:
             corners = [a * b if a and b else 0 for a in (low, high) for b in other]
-            low, high = min(corners), max(corners)
+            low = min(corners)
+            high = max(corners)
         return low, high
     if kind == "neg":
         return -high, -low

@@ -82,7 +82,9 @@ def _is_settled(allowed: list[_Bounds], error: _Bounds) -> bool:
 
 class _Function:
     def __init__(self, node: Node, box: Box, budget: Budget) -> None:
-        self.node, self.box, self.budget = node, box, budget
+        self.node = node
+        self.box = box
+        self.budget = budget
         self.slopes: dict[str, Node] = {}
         inner = [part for part in tree.walk(node) if tree.symbols(part)]
         calls = {part[1] for part in inner if part[0] == "call"}
@@ -126,11 +128,17 @@ class _Function:
 
     def largest(self, is_settled: Callable[[_Bounds], bool], answer: "_Function") -> _Bounds:
         """Raises TooLargeError. Only the answer's own steps and holes are passed over."""
-        low, order = self.sampled, count()
+        low = self.sampled
+        order = count()
         pieces = [(-self.bound(self.box), next(order), 0, self.box)]
-        while not is_settled(found := _Bounds(low, max(low, -pieces[0][0]) if pieces else low)):
+        while True:
+            high = max(low, -pieces[0][0]) if pieces else low
+            bounds = _Bounds(low, high)
+            if is_settled(bounds):
+                return bounds
             if not pieces:
                 raise TooLargeError
+
             _, _, depth, box = heapq.heappop(pieces)
             if depth == _DEEPEST:
                 if not answer.has_gap(box):
@@ -139,7 +147,6 @@ class _Function:
             for half in _halves(box, depth):
                 low = max(low, self.size_at(_centre(half)))
                 heapq.heappush(pieces, (-self.bound(half), next(order), depth + 1, half))
-        return found
 
 
 def _centre(box: Box) -> dict[str, fmpq]:

@@ -23,7 +23,8 @@ def by_integrands(left: Node, right: Node, prover: Prover) -> Verdict:
             return node
         parts = (tree.substitute(node[2], {node[1]: ("sym", f"{PRIME}t")}), *node[3:])
         same = (k for k, other in enumerate(known) if all(map(_equal(prover), parts, other)))
-        if (index := next(same, len(known))) == len(known):
+        index = next(same, len(known))
+        if index == len(known):
             known.append(parts)
         # A function of its symbols, so that an outer integral still sees them.
         names = sorted(tree.symbols(node))
@@ -61,17 +62,21 @@ def _by_impulses(difference: Node, prover: Prover) -> Verdict:
     def weighted(node: Node) -> Node:
         if node[0] != "fn" or node[1][0] != "DiracDelta":
             return node
-        if node[1][1] != (0,) or len(names := tree.symbols(node)) != 1:
+        names = tree.symbols(node)
+        if node[1][1] != (0,) or len(names) != 1:
             raise TooLargeError
+
         (name,) = names
         slope = derivative(node[2], name, prover.budget)
         root = tree.neg(tree.div(tree.substitute(node[2], {name: tree.ZERO}), slope))
-        if (
-            tree.symbols(slope)
-            or type(at := sample(root, prover.assumptions.first_point)) is not fmpq
-        ):
+        if tree.symbols(slope):
             raise TooLargeError
-        places[impulse := f"{PRIME}{name}={at}"] = {name: root}
+        at = sample(root, prover.assumptions.first_point)
+        if type(at) is not fmpq:
+            raise TooLargeError
+
+        impulse = f"{PRIME}{name}={at}"
+        places[impulse] = {name: root}
         return tree.div(("sym", impulse), tree.call("Abs", slope))
 
     difference = tree.rebuild(difference, weighted)

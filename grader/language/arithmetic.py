@@ -63,7 +63,9 @@ def operate(kind: str, name: str, parts: list[Value], prover: Prover) -> Value:
         return _power(parts[0], parts[1], prover)
     if kind == "neg" or name in ("re", "im", "conjugate"):
         return each_cell(lambda cell: (kind, name, cell), parts[0])
-    what = "dividing by it" if kind == "inv" else f"`{name}`" if kind == "call" else "this"
+    if kind == "inv":
+        raise AlgebraError("dividing by it has no meaning for an array")
+    what = f"`{name}`" if kind == "call" else "this"
     raise AlgebraError(f"{what} has no meaning for an array")
 
 
@@ -102,7 +104,8 @@ def _power(base: Value, exponent: Node, prover: Prover) -> Value:
     result = diagonal([tree.ONE] * len(base))
     for bit in f"{abs(n):b}":
         result = times(result, result, prover)
-        result = times(result, base, prover) if bit == "1" else result
+        if bit == "1":
+            result = times(result, base, prover)
     return result
 
 

@@ -97,7 +97,8 @@ def slots(latex: str) -> Iterator[Slot]:
     tokens = list(_TOKEN.finditer(latex))
     groups = [_Group()]
     for index, token in enumerate(tokens):
-        text, group = token[0], groups[-1]
+        text = token[0]
+        group = groups[-1]
         if text in _THIN_SPACES or text in _IGNORED:
             continue
         if shown := re.fullmatch(SHOWN, text, re.DOTALL):
@@ -139,7 +140,9 @@ def _read(token: re.Match[str], group: _Group) -> None:
     if group.wanted:
         _finish(group, Neighbour.FACTOR, text)
     elif text in _ARGUMENTS:
-        group.command, group.command_at, group.wanted = text, token.start(), _ARGUMENTS[text]
+        group.command = text
+        group.command_at = token.start()
+        group.wanted = _ARGUMENTS[text]
         group.sign = None
     elif text in ("+", "-"):
         group.last = Neighbour.SIGN if group.sign else group.last
@@ -160,15 +163,19 @@ def _finish(group: _Group, kind: Neighbour, text: str) -> None:
     if group.wanted and group.command in ("^", "_"):
         # A function or an integral sign stays one under its scripts.
         is_kept = group.last in (Neighbour.FUNCTION, Neighbour.OPERATOR)
-        kind, text = group.last if is_kept else Neighbour.FACTOR, ""
+        kind = group.last if is_kept else Neighbour.FACTOR
+        text = ""
     elif group.wanted:
-        kind, text = Neighbour.FACTOR, ""
+        kind = Neighbour.FACTOR
+        text = ""
         if group.command in _WORDS or group.command == r"\operatorname":
             kind = Neighbour.EDGE if group.command in _WORDS else Neighbour.FUNCTION
         elif group.command in _FRACTIONS:
             kind = Neighbour.FRACTION
     group.wanted = max(group.wanted - 1, 0)
-    group.last, group.last_text, group.sign = kind, text, None
+    group.last = kind
+    group.last_text = text
+    group.sign = None
 
 
 def _what_follows(following: Sequence[str], group: _Group) -> Neighbour:

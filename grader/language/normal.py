@@ -14,7 +14,8 @@ from grader.syntax.tree import Node
 Monomial = tuple[tuple[Node, Fraction], ...]
 Terms = dict[Monomial, Fraction]
 
-_ONE, _HALF = Fraction(1), Fraction(1, 2)
+_ONE = Fraction(1)
+_HALF = Fraction(1, 2)
 _LONGEST_POWER = 20_000
 _LARGEST_RADICAND = 2**64
 _LARGEST_FACTORIAL = 500
@@ -59,7 +60,9 @@ def _term_order(monomial: Monomial) -> tuple[object, ...]:
 
 class Collector:
     def __init__(self, budget: Budget, expands: bool, is_decimal: bool) -> None:
-        self.budget, self.expands, self.is_decimal = budget, expands, is_decimal
+        self.budget = budget
+        self.expands = expands
+        self.is_decimal = is_decimal
 
     def normal(self, node: Node) -> Node:
         if node[0] in tree.STATEMENTS:
@@ -135,9 +138,11 @@ class Collector:
             return self._product(self._term(c, list(powers.items())), merged)
         for base, n in powers.items():
             if base[0] == "num":
-                c, powers[base] = c * Fraction(base[1]) ** floor(n), n % 1
+                c = c * Fraction(base[1]) ** floor(n)
+                powers[base] = n % 1
             elif base == tree.IMAGINARY and n.denominator == 1:
-                c, powers[base] = -c if n % 4 > 1 else c, n % 2
+                c = -c if n % 4 > 1 else c
+                powers[base] = n % 2
         if (c.numerator * c.denominator).bit_length() > _LONGEST_POWER:
             raise TooLargeError
         return {tuple(sorted(((b, n) for b, n in powers.items() if n), key=_factor_order)): c}
@@ -165,10 +170,10 @@ class Collector:
             raise TooLargeError
         if n.denominator == 1:
             return self._term(c**n.numerator, [(b, k * n) for b, k in monomial])
-        is_root = (c > 0 or n.denominator == 2) and abs(
-            c.numerator
-        ) * c.denominator < _LARGEST_RADICAND
-        if not monomial and is_root:
+
+        has_root = c > 0 or n.denominator == 2
+        is_small = abs(c.numerator) * c.denominator < _LARGEST_RADICAND
+        if not monomial and has_root and is_small:
             return self._term(_ONE, [(b, k * n) for b, k in _primes(c)])
         return {((self.as_tree(base), n),): _ONE}
 
@@ -187,9 +192,11 @@ class Collector:
         if not below:
             return scaled(c, above, self.is_decimal)
         if self.is_decimal:
-            top, bottom = scaled(abs(c), above, True), tree.mul(*below)
+            top = scaled(abs(c), above, True)
+            bottom = tree.mul(*below)
         else:
-            top, bottom = scaled(abs(c.numerator), above), scaled(c.denominator, below)
+            top = scaled(abs(c.numerator), above)
+            bottom = scaled(c.denominator, below)
         quotient = tree.mul(*(top[2:] if top[0] == "mul" else [top]), ("inv", None, bottom))
         return tree.neg(quotient) if c < 0 else quotient
 
@@ -221,7 +228,8 @@ def _primes(number: Fraction) -> list[tuple[Node, Fraction]]:
 
 def _known_value(node: Node) -> Node | None:
     """Of a call that anyone would work out, such as sin(pi/6) or 4!."""
-    name, argument = node[1:3]
+    name: str = node[1]
+    argument: Node = node[2]
     numbers = [rational(each) for each in node[2:]]
     first = numbers[0]
     if name in _RATIOS:
@@ -229,12 +237,13 @@ def _known_value(node: Node) -> Node | None:
     if first == 0 and name in _AT_ZERO:
         return tree.number(_AT_ZERO[name])
     if name == "exp" and argument[:2] == ("call", "log") and not argument[3:]:
-        return argument[2]  # type: ignore[no-any-return]
+        inner: Node = argument[2]
+        return inner
     if name == "log" and not node[3:]:
-        is_power = argument[:2] == ("call", "exp") and rational(argument[2]) is not None
-        return (
-            argument[2] if is_power else {tree.ONE: tree.ZERO, tree.EULER: tree.ONE}.get(argument)
-        )
+        if argument[:2] == ("call", "exp") and rational(argument[2]) is not None:
+            exponent: Node = argument[2]
+            return exponent
+        return {tree.ONE: tree.ZERO, tree.EULER: tree.ONE}.get(argument)
     if name == "exp" and first == 1:
         return tree.EULER
     if first is None or None in numbers:

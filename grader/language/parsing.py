@@ -27,7 +27,8 @@ _WITH_SEMICOLONS = re.compile(r"\[[^\[\];]*;[^\[\]]*\]")
 _LOGIC = re.compile(r"(?<!!)!=|==|\b(?:and|or|not|[Tt]rue|[Ff]alse)\b")
 _SIGNS = {"!=": "≠", "==": "=", "and": "∧", "or": "∨", "not": "¬"}
 # The lexer passes over these private characters, each of which stands for a text or a truth.
-_FIRST_STAND_IN, _MOST_STAND_INS = 0xF0000, 0xFFF0
+_FIRST_STAND_IN = 0xF0000
+_MOST_STAND_INS = 0xFFF0
 _TABLE_NAMES = {node_name: name for name, node_name in SHARED.items()}
 
 
@@ -48,7 +49,8 @@ def parse_formula(text: str, vocabulary: Vocabulary, limits: Limits, names: Name
     leaves: dict[str, Node] = {}
 
     def stand_in(leaf: Node, spelling: str) -> str:
-        leaves[letter := chr(_FIRST_STAND_IN + len(leaves) % _MOST_STAND_INS)] = leaf
+        letter = chr(_FIRST_STAND_IN + len(leaves) % _MOST_STAND_INS)
+        leaves[letter] = leaf
         return letter.ljust(len(spelling))
 
     def sign(word: re.Match[str]) -> str:
@@ -62,10 +64,12 @@ def parse_formula(text: str, vocabulary: Vocabulary, limits: Limits, names: Name
         found = read_array(literal[0], Expectation(), limits, lambda *_: True)
         return as_one_text(found.texts.nested()) if found else literal[0]
 
-    text = QUOTED.sub(
-        lambda quoted: stand_in(("text", quoted[1] or quoted[2] or ""), quoted[0]), text
-    )
-    text = _WITH_SEMICOLONS.sub(as_lists, _LOGIC.sub(sign, text))
+    def words(quoted: re.Match[str]) -> str:
+        return stand_in(("text", quoted[1] or quoted[2] or ""), quoted[0])
+
+    text = QUOTED.sub(words, text)
+    text = _LOGIC.sub(sign, text)
+    text = _WITH_SEMICOLONS.sub(as_lists, text)
     vocabulary = vocabulary.given(vocabulary.context._replace(functions=names.functions))
     return parse(text, vocabulary, limits, False, partial(_FormulaParser, names, leaves))
 
@@ -86,7 +90,9 @@ class _FormulaParser(CellParser):
         try:
             return super().cell(start, is_compound)
         except UnreadableError:
-            self.tokens, self.at, self.depth = tokens, start, 0
+            self.tokens = tokens
+            self.at = start
+            self.depth = 0
         node = self.formula()
         if self.tokens[self.at][0] != "end":
             self.unexpected()
@@ -105,14 +111,16 @@ class _FormulaParser(CellParser):
     def negation(self) -> Node:
         count = 0
         while self.tokens[self.at][3] == "¬":
-            self.at, count = self.at + 1, count + 1
+            self.at = self.at + 1
+            count = count + 1
         node = self.relation()
         for _ in range(min(count, 2 + count % 2)):
             node = ("not", None, node)
         return node
 
     def relation(self) -> Node:
-        sides, signs = [self.terms()], []
+        sides = [self.terms()]
+        signs = []
         while (token := self.tokens[self.at])[0] in ("=", "inequality"):
             self.at += 1
             signs.append(token[1] or "=")

@@ -9,7 +9,9 @@ from itertools import groupby
 Place = tuple[float, float]
 Span = tuple[float, float]
 
-_WIDTH, _HEIGHT, _MARGIN = 460, 320, 36
+_WIDTH = 460
+_HEIGHT = 320
+_MARGIN = 36
 # Each curve differs in its dashes too, for print and for those who cannot tell the colours.
 _STROKES = (("#0b5cad", "none"), ("#b3261e", "7 4"), ("#1b7a3d", "2 3"), ("#7a3db8", "9 3 2 3"))
 
@@ -50,8 +52,10 @@ def as_svg(plot: Plot) -> str:
 
 
 def _span(numbers: list[float]) -> Span:
-    low, high = min(numbers, default=0), max(numbers, default=1)
-    gap = (high - low) / 16 if high - low > 1e-9 * max(abs(low), 1e-9) else max(abs(low) / 8, 1)
+    low = min(numbers, default=0)
+    high = max(numbers, default=1)
+    has_extent = high - low > 1e-9 * max(abs(low), 1e-9)
+    gap = (high - low) / 16 if has_extent else max(abs(low) / 8, 1)
     return low - gap, high + gap
 
 
@@ -61,7 +65,8 @@ def _heights(plot: Plot) -> list[float]:
     for part in plot.parts:
         heights = sorted(place[1] for place in part.places if place)
         if part.kind == "curve" and heights:
-            low, high = heights[len(heights) // 10], heights[-1 - len(heights) // 10]
+            low = heights[len(heights) // 10]
+            high = heights[-1 - len(heights) // 10]
             reach = 2 * (high - low)
             heights = [each for each in heights if low - reach <= each <= high + reach]
         found += heights
@@ -88,19 +93,23 @@ def _line(points: list[Place], colour: str, width: float, dashes: str = "none") 
 class _Frame:
     def __init__(self, plot: Plot) -> None:
         widths = [place[0] for part in plot.parts for place in part.places if place]
-        self.across, self.up = plot.across or _span(widths), plot.up or _span(_heights(plot))
-        wide, tall = self.across[1] - self.across[0], self.up[1] - self.up[0]
+        self.across = plot.across or _span(widths)
+        self.up = plot.up or _span(_heights(plot))
+        wide = self.across[1] - self.across[0]
+        tall = self.up[1] - self.up[0]
         self.scales = ((_WIDTH - 2 * _MARGIN) / wide, (_HEIGHT - 2 * _MARGIN) / tall)
         if not plot.variable:
             self.scales = (min(self.scales), min(self.scales))
         self.height = round(tall * self.scales[1]) + 2 * _MARGIN
 
     def at(self, x: float, y: float) -> Place:
-        right, down = (x - self.across[0]) * self.scales[0], (self.up[1] - y) * self.scales[1]
+        right = (x - self.across[0]) * self.scales[0]
+        down = (self.up[1] - y) * self.scales[1]
         return _MARGIN + right, _MARGIN + down
 
     def axes(self, variable: str) -> Iterator[str]:
-        (left, right), (bottom, top) = self.across, self.up
+        left, right = self.across
+        bottom, top = self.up
         x0, y0 = min(max(0, left), right), min(max(0, bottom), top)
         for x in _ticks(self.across):
             yield _line([self.at(x, bottom), self.at(x, top)], "#e2e2e2", 1)

@@ -126,22 +126,23 @@ def _printed(value: Value, slot: Slot) -> str:
         return f"{{{latex}}}"
     if slot.before is Neighbour.WORDS:
         return rf"}}{{{latex}}}\text{{"
-    if (
-        not isinstance(value, tuple)
-        or value[0] in ("text", "truth")
-        or slot.before is Neighbour.DECIMAL_POINT
-    ):
+    is_one_tree = isinstance(value, tuple) and value[0] not in ("text", "truth")
+    if not is_one_tree or slot.before is Neighbour.DECIMAL_POINT:
         return slot.sign + latex
     return _among_neighbours(tidy(value), slot)
 
 
 def _among_neighbours(node: Node, slot: Slot) -> str:
-    sign, latex = slot.sign, _latex(node)
+    sign = slot.sign
+    latex = _latex(node)
     is_term = slot.before in _FACTORS and bool(sign)
     if _needs_brackets(node, slot):
         return rf"{sign}\left({latex}\right)"
     if latex.startswith("-"):
-        sign, latex = "-" if sign != "-" else "+" if is_term else "", latex[1:]
+        latex = latex[1:]
+        # Two minus signs make a plus, which shows only between terms.
+        plus = "+" if is_term else ""
+        sign = plus if sign == "-" else "-"
     elif not sign and slot.before in _FACTORS and _is_numeric(latex):
         # Or 3 and 4 would be 34, and 2 and a half would be a mixed number.
         is_derivative = slot.before is Neighbour.FRACTION
@@ -158,7 +159,8 @@ def _is_numeric(latex: str) -> bool:
 
 
 def _needs_brackets(node: Node, slot: Slot) -> bool:
-    kind, before = node[0], slot.before
+    kind = node[0]
+    before = slot.before
     is_single = kind in tree.LEAVES or (kind == "call" and not node[1].startswith("factorial"))
     if kind in tree.STATEMENTS:
         return False

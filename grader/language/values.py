@@ -57,11 +57,9 @@ def each_cell(change: Callable[..., Any], *values: Value) -> Value:
 
 
 def cells_of(value: Value) -> list[Any]:
-    return (
-        [cell for entry in value for cell in cells_of(entry)]
-        if isinstance(value, list)
-        else [value]
-    )
+    if not isinstance(value, list):
+        return [value]
+    return [cell for entry in value for cell in cells_of(entry)]
 
 
 def shape_of(value: Value) -> Any:

@@ -217,8 +217,9 @@ class Worker:
     def _side(self, node: Node) -> Value:
         value = self.value(node)
         if self.allowed_symbols is not None:
-            for name in sorted(tree.symbols(tree.add(*cells_of(value))) - self.allowed_symbols):
-                raise AlgebraError(f"`{name}` is not a variable")
+            unknown = tree.symbols(tree.add(*cells_of(value))) - self.allowed_symbols
+            if unknown:
+                raise AlgebraError(f"`{min(unknown)}` is not a variable")
         return value
 
 

@@ -40,7 +40,9 @@ def _power_of_radians(node: Node) -> int:
     powers = [_power_of_radians(part) for part in tree.children(node)]
     if node[0] in ("mul", "neg", "pm") or node[:2] == ("call", "Abs"):
         return sum(powers)
-    return -powers[0] if node[0] == "inv" else min(powers) if node[0] == "add" else 0
+    if node[0] == "inv":
+        return -powers[0]
+    return min(powers) if node[0] == "add" else 0
 
 
 def in_degrees(node: Node) -> Node:

@@ -55,6 +55,7 @@ _TRANSPOSE = re.compile(
     r"\s*(?:\.?'|\.T\b|ᵀ|(?:\^|\*\*)\s*(?:[Tt](?![A-Za-z])|\(T\)|\\top\b|\\intercal\b"
     r"|\{\s*(?:[Tt]|\\top|\\intercal|\\prime|\\[a-z]+\s*\{T\})\s*\}|\\[a-z]+\s*\{T\}))"
 )
+_BINOM = re.compile(r"\\[dt]?binom\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$")
 _TIMES = r"(?:\.?\*|[×·⋅]|\\cdot|\\times)"
 _SPACE = rf"(?:\s|~|\\[,;:! ]|\\q?quad{_END})"
 _EDGE_SPACE = re.compile(rf"^{_SPACE}+|(?<!\\){_SPACE}{{1,40}}$")
@@ -189,26 +190,32 @@ class _Grammar:
         """Arrays with their factors, added up. None if the text holds no array."""
         if self.depth < 0:
             return None
-        found = [
-            (start, group.end, array)
-            for group in brackets.groups(text) or ()
-            for start, array in [self._array(text, group, outermost)]
-            if array is not None
-        ]
-        if not found:
+
+        arrays = []
+        # The text before each array, and then that after the last.
+        gaps = []
+        end = 0
+        for group in brackets.groups(text) or ():
+            start, array = self._array(text, group, outermost)
+            if array is not None:
+                arrays.append(array)
+                gaps.append(text[end:start])
+                end = group.end
+        if not arrays:
             return None
-        gaps = [
-            text[a[1] : b[0]] for a, b in zip([(0, 0), *found], [*found, (len(text),)], strict=True)
-        ]
-        if found[1:] and not "".join(gaps).strip():
-            return [array for _, _, array in found]  # [1 2][3 4]
-        terms, before = [], gaps[0]
-        for index, (_, _, array) in enumerate(found):
+        gaps.append(text[end:])
+        if arrays[1:] and not "".join(gaps).strip():
+            return arrays  # [1 2][3 4]
+
+        terms = []
+        before = gaps[0]
+        for index, array in enumerate(arrays):
             after = gaps[index + 1]
             while turn := _TRANSPOSE.match(after):
-                array, after = _transpose(array), after[turn.end() :]
+                array = _transpose(array)
+                after = after[turn.end() :]
             following = ""
-            if index + 1 < len(found):
+            if index + 1 < len(arrays):
                 if (sign := re.search(_ADDED, brackets.masked(after))) is None:
                     raise _UnclearError
                 after, following = after[: sign.start()], after[sign.end() :]
@@ -219,35 +226,32 @@ class _Grammar:
     def _array(self, text: str, group: brackets.Group, outermost: bool) -> tuple[int, Nested]:
         """Where the array that ends with this bracket starts, and its entries if it is one."""
         start, end = group
-        before, opener, inner = (
-            text[max(start - 200, 0) : start],
-            text[start],
-            text[start + 1 : end - 1],
-        )
+        before = text[max(start - 200, 0) : start]
+        opener = text[start]
+        inner = text[start + 1 : end - 1]
         deeper = replace(self, depth=self.depth - 1)
         alone = end - start == len(text)
         if self.expected.minds_ends and opener + text[end - 1] in ("(]", "[)"):
             return start, None
-        if outermost and (
-            binom := re.search(r"\\[dt]?binom\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$", before)
-        ):
+        if outermost and (binom := _BINOM.search(before)):
             return start - len(binom[0]), [[binom[1]], [inner]]
+
         named = _CONSTRUCTOR.search(before) if opener in "([" else None
         if named and named[0].strip() == "c" and (self.expected.has_symbol_c or opener == "["):
             named = None
         if named and (outermost or named[0].strip() != "c"):
-            array = (
-                deeper.combination(inner.strip(), True)
-                if len(brackets.split(inner, ",")) == 1
-                else None
-            )
+            array = None
+            if len(brackets.split(inner, ",")) == 1:
+                array = deeper.combination(inner.strip(), outermost=True)
             array = array or deeper.rows(inner)
             return start - len(named[0]), _transpose(array) if "ranspose" in named[0] else array
+
         is_argument = brackets.ends_with_function(before.rstrip()) or before.endswith(("^", "_"))
         holds_sets = outermost and ("{" in inner or "⦃" in inner)
         is_set = opener in "{⦃" and self.expected.has_sets and not holds_sets
         if is_argument or is_set or (opener in "({" and not outermost and not alone):
             return start, None
+
         has_separator = re.search(f"[,&]|{_ROW_BREAK}", brackets.masked(inner.strip()))
         if opener == "⟦" or has_separator:
             return start, deeper.rows(inner, is_matrix=opener == "⟦")
@@ -295,10 +299,8 @@ class _Grammar:
         if after and after[0] not in "/÷" and not after.startswith("./"):
             after = f"*{after}"
         product = f"{before}(1){after}"
-        is_sum = re.search(rf"(?<=[^\s+\-−]){_ADDED}", brackets.masked(product)) or after[1:2] in (
-            "+",
-            "-",
-        )
+        inner_sign = re.search(rf"(?<=[^\s+\-−]){_ADDED}", brackets.masked(product))
+        is_sum = inner_sign is not None or after[1:2] in ("+", "-")
         if (before or after) and (is_sum or not self.is_readable(product.translate(_TO_LATEX))):
             raise _UnclearError
         return before, after

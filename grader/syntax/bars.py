@@ -47,7 +47,8 @@ def _pair(tokens: list[Token], bars: list[int], signed: int) -> tuple[list[bool]
         if follows_operand:
             closing[k] = once_closed << 1
     opens: list[bool] = []
-    depth, ambiguous = 0, False
+    depth = 0
+    ambiguous = False
     for k, index in enumerate(bars):
         just_opened = k > 0 and opens[-1] and bars[k - 1] == index - 1
         can_open = bool(opening[k] >> depth & 1)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from grader.syntax.functions import OTHER_SPELLINGS, SPELLINGS
 
-_OPENERS, _CLOSERS = "([{⟨⟦⦃", ")]}⟩⟧⦄"
+_OPENERS = "([{⟨⟦⦃"
+_CLOSERS = ")]}⟩⟧⦄"
 # A backslash takes the next character along, so that TeX's `\,` is no comma.
 _BRACKET = re.compile(rf"\\.|[{re.escape(_OPENERS + _CLOSERS)}]", re.DOTALL)
 _OPERATORS = "+-−–*/^=<>≤≥×·⋅÷±∓"
@@ -21,10 +22,14 @@ class Group(NamedTuple):
 
 def groups(text: str) -> list[Group] | None:
     """The outermost brackets. None if they do not pair."""
-    found, depth, start = [], 0, 0
+    found = []
+    depth = 0
+    start = 0
     for match in _BRACKET.finditer(text):
         if match[0] in _OPENERS:
-            start, depth = start if depth else match.start(), depth + 1
+            if depth == 0:
+                start = match.start()
+            depth += 1
         elif match[0] in _CLOSERS:
             depth -= 1
             if depth < 0:
@@ -36,7 +41,8 @@ def groups(text: str) -> list[Group] | None:
 
 def masked(text: str) -> str:
     """The text with what is inside brackets, and TeX's spaces, blotted out."""
-    pieces, at = [], 0
+    pieces = []
+    at = 0
     for start, end in groups(text) or ():
         pieces += [text[at : start + 1], "#" * (end - start - 2)]
         at = end - 1
@@ -54,7 +60,8 @@ def split_at_spaces(text: str) -> list[str]:
     cuts = []
     for space in re.finditer(r"\s+", masked(text)):
         start, end = space.span()
-        before, after = text[max(start - 30, 0) : start], text[end : end + 2]
+        before = text[max(start - 30, 0) : start]
+        after = text[end : end + 2]
         is_sign = after[0] in "+-−–±" and after[1:].strip() != ""
         joined = before[-1] in _OPERATORS or (after[0] in _OPERATORS + "%°" and not is_sign)
         if not joined and not ends_with_function(before) and not re.search(r"\\\w+$", before):

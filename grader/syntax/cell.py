@@ -41,7 +41,9 @@ class Parsed(NamedTuple):
     @classmethod
     def of(cls, node: Node) -> "Parsed":
         """For a tree that was worked out, and never typed."""
-        names, applied, unresolved = set(), set(), False
+        names = set()
+        applied = set()
+        unresolved = False
         for part in tree.walk(node):
             if (kind := part[0]) in _ARITHMETIC:
                 continue

@@ -66,7 +66,8 @@ def normalise(text: str) -> tuple[str, Sequence[int]]:
     """The plain text, and where each of its characters stood in the text as typed."""
     if text.isascii():
         return text, range(len(text) + 1)
-    pieces, offsets = [], []
+    pieces = []
+    offsets = []
     for match in _PIECE.finditer(text):
         piece = _plain(match[0])
         if match["raised"]:

@@ -65,7 +65,8 @@ def _read_unit(tokens: Sequence[Token], start: int, placed: list[_Placed]) -> in
         placed += [(tokens[k], k) for k in range(at + has_caret, digit)]
         placed.append((numeral(tokens[digit][3].rstrip(".")), digit))
         at = digit + 1
-    joiner, following = _at(tokens, at), _at(tokens, at + 1)
+    joiner = _at(tokens, at)
+    following = _at(tokens, at + 1)
     if following[0] != "unit" or joiner[2] or following[2]:
         return at
     return at + (joiner[3] in (".", "-"))
@@ -80,5 +81,6 @@ def _is_power(tokens: Sequence[Token], unit: int, digit: int, has_caret: bool) -
     if has_caret or following[0] != "unit":
         return following[0] != "^"
     # 5 m-2 m is a difference.
-    first, second = tokens[unit][1], following[1]
+    first = tokens[unit][1]
+    second = following[1]
     return not (first == second or units.is_larger(first, second) or units.is_larger(second, first))

@@ -12,7 +12,8 @@ from grader.limits import Limits
 Json = dict[str, Any]
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789.E", b"0000000000e")
-_MANY_DIGITS, _LONG_EXPONENT = b"0" * 16, b"0e000"
+_MANY_DIGITS = b"0" * 16
+_LONG_EXPONENT = b"0e000"
 
 
 def loads(data: bytes) -> Any:

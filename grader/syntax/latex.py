@@ -41,7 +41,8 @@ def lex(source: str, vocabulary: Vocabulary, deepest: int) -> tuple[list[Token],
 @lru_cache(maxsize=64)
 def _declarations(vocabulary: Vocabulary) -> tuple[Vocabulary, _Shapes]:
     """LaTeX that is only letters acts as an alias; the rest is matched by how it looks."""
-    aliases, shapes = dict(vocabulary.declared), []
+    aliases = dict(vocabulary.declared)
+    shapes = []
     odd = [(code, text) for text, code in aliases.items() if not re.fullmatch(r"\w+", text)]
     for code, source in [*vocabulary.latex.items(), *odd]:
         try:
@@ -212,7 +213,8 @@ class _Lexer:
             subscript = re.sub(r"\\(?=max|min)", "", subscript)
             if not re.fullmatch(r"\w+", subscript):
                 raise UnreadableError("missing_operand", items[end].offset, "_")
-            text, end = f"{text}_{{{subscript}}}", last
+            text = f"{text}_{{{subscript}}}"
+            end = last
         following = "".join(item.text for item in items[end : end + 8]).replace(GAP, " ")
         offset = items[start].offset
         for token in self.vocabulary.read(text, following):
@@ -240,10 +242,10 @@ class _Lexer:
         elif name == "int":
             return self.integral(items, at)
         elif name in ("frac", "binom"):
-            self.emit(
-                ("pair", "Rational" if name == "frac" else "binomial", 0, item.text), item.offset
-            )
-            return self.argument(items, self.argument(items, at + 1, item), item)
+            function = "Rational" if name == "frac" else "binomial"
+            self.emit(("pair", function, 0, item.text), item.offset)
+            second = self.argument(items, at + 1, item)
+            return self.argument(items, second, item)
         elif name == "sqrt":
             return self.root(items, at)
         elif name == "sum":
@@ -257,7 +259,8 @@ class _Lexer:
         return at + 1
 
     def accent(self, items: list[Item], at: int) -> int:
-        item, end = items[at], _argument_end(items, at + 1)
+        item = items[at]
+        end = _argument_end(items, at + 1)
         under = [piece for piece in _without_fonts(items[at + 1 : end]) if appearance(piece)]
         while len(under) == 1 and under[0].inner:
             under = [piece for piece in _without_fonts(under[0].inner) if appearance(piece)]
@@ -275,10 +278,14 @@ class _Lexer:
 
     def integral(self, items: list[Item], at: int) -> int:
         """Emitted as `integrate(f, x, a, b)`."""
-        item, limits = items[at], {}
+        item = items[at]
+        limits = {}
         at += 1
         while (side := _text(items, at)) in ("_", "^"):
-            limits[side], at = items[at + 1 : (end := _argument_end(items, at + 1))], end
+            end = _argument_end(items, at + 1)
+            limits[side] = items[at + 1 : end]
+            at = end
+
         inner = sum(piece.text == r"\int" for piece in items[at : at + 1])
         ends = [k for k in range(at, len(items) - 1) if appearance(items[k]) == "d"]
         ends = [k for k in ends if items[k + 1].text.isalpha()][inner:]
@@ -313,11 +320,12 @@ class _Lexer:
 
     def upright(self, letter: str, item: Item) -> None:
         """An upright e or i is the constant, unless the answer has that letter as a symbol."""
-        names = self.vocabulary
-        token = names.token(letter)
-        if letter == "e" and (letter not in names.context.names or letter in names.declared):
+        vocabulary = self.vocabulary
+        is_symbol = letter in vocabulary.context.names
+        token = vocabulary.token(letter)
+        if letter == "e" and (not is_symbol or letter in vocabulary.declared):
             token = ("name", tree.EULER, 0, letter)
-        elif letter != "e" and names.complex_numbers and letter not in names.context.names:
+        elif letter != "e" and vocabulary.complex_numbers and not is_symbol:
             token = ("name", tree.IMAGINARY, 0, letter)
         self.emit(token, item.offset)
 
@@ -388,7 +396,8 @@ def _tidied(given: Sequence[Item]) -> list[Item]:
     """The items with TeX's other spellings made into the usual ones."""
     texts = [item.text for item in given]
     if texts.count(r"\over") == 1:
-        over = given[at := texts.index(r"\over")]
+        at = texts.index(r"\over")
+        over = given[at]
         parts = (Item(GROUP, over.offset, tuple(part)) for part in (given[:at], given[at + 1 :]))
         return [over._replace(text=r"\frac"), *parts]
     items = [

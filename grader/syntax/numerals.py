@@ -71,7 +71,9 @@ def other_readings(text: str) -> Iterator[str]:
     yield _recurring_after_digits(text)
     yield _SPACED_E.sub(lambda found: f"{found[1]}*{found[0][len(found[1]) :]}", text)
     if found := _BEFORE_DOTS.search(text):
-        before, digits, after = text[: found.start()], found[1], text[found.end() :]
+        before = text[: found.start()]
+        digits = found[1]
+        after = text[found.end() :]
         yield f"{before}.{digits}{after}"
         for start in range(len(digits)):
             yield f"{before}.{digits[:start]}{RECURS}{digits[start:]}{after}"

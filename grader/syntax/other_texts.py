@@ -25,16 +25,16 @@ def _respellings(text: str, vocabulary: Vocabulary) -> Iterator[str]:
     wants = vocabulary.context.wants
     yield from numerals.other_readings(text)
     if "+/-" in text or text.lstrip().startswith("+-") or "=+-" in text.replace(" ", ""):
-        yield (text := re.sub(r"\+/?-", "±", text))
+        text = re.sub(r"\+/?-", "±", text)
+        yield text
     if flat := vocabulary.without_subscripts:
         yield _RUN.sub(lambda run: flat.get(run[0], run[0]), text)
     if vocabulary.complex_numbers and wants is not Wanted.INEQUALITY:
         yield _PHASOR.sub("∠", text)
     if wants in (Wanted.SET, Wanted.EQUATION):
         # As in `1,2` and `x1 = 1; x2 = 2`.
-        yield re.sub(
-            "[,;] ?", ", ", _NUMBERED_UNKNOWN.sub("", text) if text.count("=") > 1 else text
-        )
+        unnumbered = _NUMBERED_UNKNOWN.sub("", text) if text.count("=") > 1 else text
+        yield re.sub("[,;] ?", ", ", unnumbered)
     if wants is Wanted.INEQUALITY:
         clauses = brackets.split(text, "[,;]")
         yield from (word.join(clauses) for word in (" and ", " or "))

@@ -34,13 +34,18 @@ _NEVER_EXPECTED = ("unknown", "decimal_comma", "unknown_unit", "joined_units")
 
 class Parser:
     def __init__(
-        self, tokens: list[Token], locate: Locator, names: Vocabulary, is_latex: bool, deepest: int
+        self,
+        tokens: list[Token],
+        locate: Locator,
+        vocabulary: Vocabulary,
+        is_latex: bool,
+        deepest: int,
     ) -> None:
         self.tokens = tokens
         self.locate = locate
-        self.vocabulary = names
-        self.strict = names.strict and not is_latex
-        self.implicit_first = names.implicit_first
+        self.vocabulary = vocabulary
+        self.strict = vocabulary.strict and not is_latex
+        self.implicit_first = vocabulary.implicit_first
         self.deepest = deepest
         self.at = 0
         self.depth = 0
@@ -62,7 +67,8 @@ class Parser:
 
     def signs(self) -> tuple[int, bool]:
         """How many minus signs there are, and whether there is a ±."""
-        minuses, both = 0, False
+        minuses = 0
+        both = False
         while (token := self.tokens[self.at])[0] == "sign":
             minuses += token[1][0]
             both ^= token[1][1]
@@ -80,7 +86,8 @@ class Parser:
 
     def product(self) -> Node:
         tokens = self.tokens
-        factors, has_phase = [self.factor()], False
+        factors = [self.factor()]
+        has_phase = False
         while True:
             kind = tokens[self.at][0]
             if kind == "*":
@@ -126,7 +133,8 @@ class Parser:
         return tree.call("exp", tree.mul(tree.IMAGINARY, *parts))
 
     def implicit_factor(self) -> Node:
-        at, tokens = self.at, self.tokens
+        at = self.at
+        tokens = self.tokens
         if self.vocabulary.unit_sets and self.starts_unit(at):
             return self.factor()
         after_number = tokens[at - 1][0] == "num" and (at < 2 or tokens[at - 2][0] != "^")
@@ -217,7 +225,8 @@ class Parser:
         at = self.at
         while self.tokens[at][0] == "sign":
             at += 1
-        self.descend(levels := 0 if self.tokens[at][0] == "(" else 1)
+        levels = 0 if self.tokens[at][0] == "(" else 1
+        self.descend(levels)
         node = self.factor()
         self.depth -= levels
         return node
@@ -234,7 +243,8 @@ class Parser:
             return self.function()
         if kind not in _OPERANDS:
             self.missing()
-        start, value = self.at, self.tokens[self.at][1]
+        start = self.at
+        value = self.tokens[self.at][1]
         self.at += 1
         if kind == "unit":
             if scale := units.temperature(self.tokens[start], self.tokens[self.at]):
@@ -267,7 +277,8 @@ class Parser:
         any_bracket: bool = False,
         entry: Callable[[], Node] | None = None,
     ) -> list[Node]:
-        tokens, start = self.tokens, self.at
+        tokens = self.tokens
+        start = self.at
         opener = tokens[start][1]
         if tokens[start][0] != "(":
             self.missing()
@@ -306,7 +317,8 @@ class Parser:
         return nodes
 
     def function(self) -> Node:
-        tokens, start = self.tokens, self.at
+        tokens = self.tokens
+        start = self.at
         kind, name, _, spelling = tokens[start]
         self.at += 1
         base = exponent = None
@@ -318,7 +330,8 @@ class Parser:
                 self.fail("function_brackets", start)
             exponent = self.exponent()
             if exponent == _MINUS_ONE and name in INVERSES:
-                name, exponent = INVERSES[name], None
+                name = INVERSES[name]
+                exponent = None
         if tokens[self.at][0] == "(" and tokens[self.at][1] not in BRACKET_FUNCTIONS:
             # Mathematica's square brackets, in which a base or an abscissa comes first.
             square = tokens[self.at][1] == "[" and (
@@ -326,7 +339,8 @@ class Parser:
             )
             arguments = self.bracketed(True, name in ("sum", "diff", "integrate"), square)
             if square and name in ("log", "atan") and len(arguments) == 2:
-                name, arguments = name.replace("atan", "atan2"), arguments[::-1]
+                name = name.replace("atan", "atan2")
+                arguments = arguments[::-1]
         else:
             arguments = [self.bare_argument(start)]
         node = self.call(name, [*arguments, base] if base else arguments, start)
@@ -412,6 +426,7 @@ class Parser:
 def _is_mixed(whole: Node, fraction: Node) -> bool:
     if fraction[0] != "mul" or len(fraction) != 4:
         return False
-    top, bottom = fraction[2], fraction[3][2]
+    top = fraction[2]
+    bottom = fraction[3][2]
     integers = all(node[0] == "num" and node[2] == 1 for node in (whole, top, bottom))
     return integers and top[1] < bottom[1]

@@ -52,7 +52,8 @@ def latex_matrix(array: list[Any], show: Callable[[Any], str], kind: str = "pmat
 
 
 def decimal(p: int, q: int) -> str:
-    digits, places = str(fmpz(p)), len(str(fmpz(q))) - 1
+    digits = str(fmpz(p))
+    places = len(str(fmpz(q))) - 1
     if q != 10**places:
         return f"({digits}/{fmpz(q)})"
     digits = digits.rjust(places + 1, "0")
@@ -84,9 +85,9 @@ class Text:
             return self.words(node)
         if kind == "interval":
             ends = self.comma.join(map(self.show, node[2:]))
-            return ends.join(
-                self.fences("(" if node[1][0] == "<" else "[", ")" if node[1][1] == "<" else "]")
-            )
+            opener = "(" if node[1][0] == "<" else "["
+            closer = ")" if node[1][1] == "<" else "]"
+            return ends.join(self.fences(opener, closer))
         if kind == "solutions":
             return self.sign("or", first=False).join(map(self.show, node[2:]))
         if kind in ("and", "or"):
@@ -109,9 +110,11 @@ class Text:
     def term(self, node: Node, first: bool) -> str:
         sign = "+"
         if node[0] == "neg":
-            sign, node = "-", node[2]
+            sign = "-"
+            node = node[2]
         if node[0] == "pm":
-            sign, node = "∓" if sign == "-" else "±", node[2]
+            sign = "∓" if sign == "-" else "±"
+            node = node[2]
         text = self.tight(node, PRODUCT)
         return text if first and sign == "+" else self.sign(sign, first) + text
 

@@ -14,7 +14,8 @@ _WHOLE_LINE: Node = ("interval", ("<", "<"), tree.neg(tree.INFINITY), tree.INFIN
 
 def bracket_at(tokens: Sequence[Token], first: int) -> tuple[int, list[int]]:
     """Where the bracket at `first` closes, and its own commas."""
-    depth, commas = 0, []
+    depth = 0
+    commas = []
     for index in range(first, len(tokens)):
         depth += _DEPTHS.get(tokens[index][0], 0)
         if depth == 1 and tokens[index][0] == ",":
@@ -69,7 +70,8 @@ class CellParser(Parser):
         return self.vocabulary.context.wants
 
     def alternatives(self) -> Node:
-        start, parts = self.at, [self.conjunction()]
+        start = self.at
+        parts = [self.conjunction()]
         while self.is_union(self.at) or self.is_listing(parts[0]):
             self.at += 1
             parts.append(self.conjunction())
@@ -118,7 +120,8 @@ class CellParser(Parser):
         return node
 
     def conjunction(self) -> Node:
-        start, parts = self.at, [self.clause()]
+        start = self.at
+        parts = [self.clause()]
         while self.tokens[self.at][0] == "and" and parts[0][0] != "point":
             self.at += 1
             parts.append(self.clause())
@@ -129,7 +132,8 @@ class CellParser(Parser):
         return _joined("and", [self.as_condition(part, start) for part in parts])
 
     def clause(self) -> Node:
-        tokens, start = self.tokens, self.at
+        tokens = self.tokens
+        start = self.at
         if region := self.interval() or self.whole_line():
             return self.without_points(region)
         if self.wants is Wanted.POINTS and self.is_point():
@@ -156,13 +160,15 @@ class CellParser(Parser):
         return node
 
     def comparison(self) -> Node:
-        tokens, first = self.tokens, self.terms()
+        tokens = self.tokens
+        first = self.terms()
         if tokens[self.at][0] == "in":
             return self.membership(first)
         if tokens[self.at][0] == "=":
             self.at += 1
             return ("eq", None, first, self.terms())
-        sides, operators = [first], []
+        sides = [first]
+        operators = []
         while tokens[self.at][0] == "inequality":
             operators.append(tokens[self.at][1])
             self.at += 1
@@ -184,7 +190,8 @@ class CellParser(Parser):
 
     def braces(self) -> Node | None:
         """A set, or the condition of `{x : x > 0}`. None if the braces are only brackets."""
-        tokens, start = self.tokens, self.at
+        tokens = self.tokens
+        start = self.at
         if tokens[start][3] not in ("{", "∅"):
             return None
         end, commas = bracket_at(tokens, start)
@@ -193,11 +200,10 @@ class CellParser(Parser):
         if tokens[start][0] == "empty" or (end == start + 1 and tokens[end][1] == "}"):
             self.at = end + 1
             return ("set", None)
-        if (
-            tokens[colon := _first_outside_brackets(tokens, start + 1, ("such that",))][0]
-            == "such that"
-        ):
+        colon = _first_outside_brackets(tokens, start + 1, ("such that",))
+        if tokens[colon][0] == "such that":
             return self.closed(start, colon + 1)
+
         self.at += 1
         has_point = self.is_point()
         self.at = start
@@ -228,7 +234,8 @@ class CellParser(Parser):
 
     def whole_line(self) -> Node | None:
         """ℝ, which reaches the parser as R."""
-        tokens, at = self.tokens, self.at
+        tokens = self.tokens
+        at = self.at
         if tokens[at][3] != "R" or not (self.variable or self.wants is Wanted.INEQUALITY):
             return None
         is_symbol = "R" in self.vocabulary.context.names and not self.variable
@@ -245,12 +252,14 @@ class CellParser(Parser):
         if self.is_removal(self.at):
             self.at += 1
             for point in self.bracketed(several=True, any_bracket=True):
-                below, above = (*_WHOLE_LINE[:3], point), (*_WHOLE_LINE[:2], point, tree.INFINITY)
+                below = (*_WHOLE_LINE[:3], point)
+                above = (*_WHOLE_LINE[:2], point, tree.INFINITY)
                 parts.append(("or", None, below, above))
         return _joined("and", parts[1:] if region is _WHOLE_LINE and parts[1:] else parts)
 
     def interval(self) -> Node | None:
-        tokens, start = self.tokens, self.at
+        tokens = self.tokens
+        start = self.at
         if self.wants is Wanted.POINTS or (places := self.interval_at(start)) is None:
             return None
         comma, end = places

@@ -73,7 +73,8 @@ def read_items(source: str, deepest: int) -> tuple[Item, ...]:
     text, offsets = normalise(source)
     levels: list[list[Item]] = [[]]
     opened: list[Item] = []
-    apart, side = False, None
+    apart = False
+    side = None
     for match in _SOURCE.finditer(text):
         piece = GAP if match["space"] else _SYNONYMS.get(match[0], match[0])
         if match["debris"] or piece.isspace() or piece in _IGNORED:
@@ -97,7 +98,8 @@ def read_items(source: str, deepest: int) -> tuple[Item, ...]:
             levels[-1].append(opened.pop()._replace(text=GROUP, inner=inner))
         elif not (piece == "." and side):
             levels[-1].append(item)
-        apart, side = False, None
+        apart = False
+        side = None
     if opened:
         raise UnreadableError("unclosed_bracket", opened[-1].offset, "{")
     return tuple(levels[0])

@@ -61,7 +61,9 @@ def _tidied(node: Node) -> Node:
 
 
 def _product(node: Node) -> Node:
-    p, q, is_decimal = 1, 1, False
+    p = 1
+    q = 1
+    is_decimal = False
     others = []
     pending = [node]
     while pending:
@@ -73,22 +75,26 @@ def _product(node: Node) -> Node:
             p = -p
             pending.append(part[2])
         elif kind == "num":
-            p, q, is_decimal = p * part[1], q * part[2], is_decimal or part[2] > 1
+            p = p * part[1]
+            q = q * part[2]
+            is_decimal = is_decimal or part[2] > 1
         elif kind == "inv" and (below := rational(part[2])):
-            p, q = p * below.denominator, q * below.numerator
+            p = p * below.denominator
+            q = q * below.numerator
         else:
             others.append(part)
     # Zero times 1/0 has no value, and zero metres keep their unit.
-    if p == 0 and not any(
-        part[0] in ("inv", "unit", "call") for n in others for part in tree.walk(n)
-    ):
-        return tree.ZERO
+    if p == 0:
+        kinds = (part[0] for part in tree.walk(tree.mul(*others)))
+        if {"inv", "unit", "call"}.isdisjoint(kinds):
+            return tree.ZERO
     return scaled(p if q == 1 else Fraction(p, q), others, is_decimal)
 
 
 def scaled(value: Fraction | int, factors: list[Node], is_decimal: bool = False) -> Node:
     """The number times the factors. It is a decimal only if that is asked for, and ends."""
-    p, q = abs(value.numerator), value.denominator
+    p = abs(value.numerator)
+    q = value.denominator
     if is_decimal and (places := next((n for n in range(30) if 10**n % q == 0), 0)):
         factors = [("num", p * 10**places // q, 10**places), *factors]
     else:

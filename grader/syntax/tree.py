@@ -71,11 +71,15 @@ def number(p: int, q: int = 1) -> Node:
 
 
 def add(*terms: Node) -> Node:
-    return ("add", None, *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+    if len(terms) > 1:
+        return ("add", None, *terms)
+    return terms[0] if terms else ZERO
 
 
 def mul(*factors: Node) -> Node:
-    return ("mul", None, *factors) if len(factors) > 1 else factors[0] if factors else ONE
+    if len(factors) > 1:
+        return ("mul", None, *factors)
+    return factors[0] if factors else ONE
 
 
 def neg(node: Node) -> Node:

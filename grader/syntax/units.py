@@ -59,7 +59,8 @@ _TEMPERATURES = (*_SCALES.values(), "kelvin")
 
 def _names() -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
     """From each spelling to its unit and set, and from each unit to its symbol."""
-    spellings, symbols = {}, {}
+    spellings = {}
+    symbols = {}
     for group, entries in _SETS.items():
         for entry in entries.split(", "):
             short, _, longer = entry.partition("|")
@@ -134,7 +135,8 @@ def split(text: str, sets: frozenset[str]) -> list[str] | None:
 def partings(text: str, sets: frozenset[str]) -> Iterator[list[str]]:
     """Each way in which a short run is two or more different units. So `mm` has none."""
     for end in range(1, len(text)):
-        first, rest = text[:end], text[end:]
+        first = text[:end]
+        rest = text[end:]
         if find(first, sets):
             others = chain([[rest]] if find(rest, sets) else [], partings(rest, sets))
             yield from ([first, *each] for each in others if first not in each)

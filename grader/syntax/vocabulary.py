@@ -22,7 +22,8 @@ from grader.syntax.tree import Node
 
 SIGN_WORDS = {"plus_minus": "±", "minus_plus": "∓"}
 # Among a cell's names, these say that it has Euler's number, and the imaginary unit.
-HAS_EULER, HAS_IMAGINARY = "#e", "#I"
+HAS_EULER = "#e"
+HAS_IMAGINARY = "#I"
 _INFINITY_WORDS = ("oo", "inf", "infinity", "Inf", "Infinity")
 _UNIT = re.compile(rf"[0-9]+(?:\.[0-9]+)?|_\{{[^}}]*\}}|.[{MARKS}]*")
 _BRACKET_NEXT = re.compile(r"\s*(?:(?:\^|\*\*)\s*(?:-?\w+|[({][^(){}]*[)}])\s*)?\(")
@@ -278,7 +279,8 @@ class Vocabulary:
         return [self.token(run)]
 
     def _quantity(self, run: str, following: str) -> list[Token]:
-        sets, strictness = self.unit_sets, self.unit_strictness
+        sets = self.unit_sets
+        strictness = self.unit_strictness
         if _BRACKET_NEXT.match(following) and (function := self._function(run, following)):
             return [("function", function, 0, run)]
         if bare := _BARE_FUNCTION.fullmatch(run):
@@ -348,12 +350,14 @@ class Vocabulary:
 
     def _split(self, units: list[str], following: str) -> list[Token]:
         tokens: list[Token] = []
-        start, after_letter = 0, False
+        start = 0
+        after_letter = False
         while start < len(units):
             unit = units[start]
             if unit[0] in "0123456789":
                 tokens.append(numeral(unit))
-                start, after_letter = start + 1, False
+                start = start + 1
+                after_letter = False
                 continue
             if not unit[0].isalpha():
                 tokens.append(("unknown", None, 0, unit))
@@ -362,7 +366,8 @@ class Vocabulary:
             end, function = self._known(units, start, following)
             greek = self._greek(units, start, following, after_letter)
             if greek > end:
-                end, function = greek, None
+                end = greek
+                function = None
             after_letter = end == start or (end == start + 1 and unit not in GREEK_NAMES)
             end = max(end, start + 1)
             subscripted = self._subscript(units, end, following)

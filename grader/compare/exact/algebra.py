@@ -47,14 +47,16 @@ class _SpentError(BaseException):
 
 def bounded(work: Callable[[], T]) -> T | None:
     """Run SymPy for a bounded number of calls. None if it does not finish, or fails."""
-    calls, modules = _CALLS, len(sys.modules)
+    calls = _CALLS
+    modules = len(sys.modules)
 
     def count(frame: FrameType, event: str, _: object) -> None:
         nonlocal calls, modules
         calls -= 1
         if calls < 0 and len(sys.modules) > modules:
             # SymPy imports as it goes, and a first proof must not be the poorer for that.
-            calls, modules = _CALLS, len(sys.modules)
+            calls = _CALLS
+            modules = len(sys.modules)
         # Python discards what is raised while it finalises a generator or an object.
         if calls < 0 and event == "call":
             code = frame.f_code
@@ -104,10 +106,12 @@ def _divergent(series: Expr) -> Expr:
 def in_parts(node: Node, assumptions: Assumptions) -> Node | None:
     """A complex number as its real part plus its imaginary part."""
     found = bounded(lambda: as_tree(sympy.expand_complex(as_sympy(node, assumptions))))
-    # SymPy's fractions are one number each, which would pass for decimals.
-    return found and tree.rebuild(
-        found, lambda n: scaled(Fraction(*n[1:]), []) if n[0] == "num" else n
-    )
+    return None if found is None else tree.rebuild(found, _as_quotient)
+
+
+def _as_quotient(node: Node) -> Node:
+    """SymPy's fractions are one number each, which would pass for decimals."""
+    return scaled(Fraction(*node[1:]), []) if node[0] == "num" else node
 
 
 def simplified(node: Node, assumptions: Assumptions) -> str | None:
@@ -177,7 +181,11 @@ def as_tree(expression: Expr) -> Node:
     with suppress(StopIteration):
         return ("const", next(name for name, known in _CONSTANTS.items() if expression == known))
     parts = [as_tree(argument) for argument in expression.args]
-    if expression.is_Add or expression.is_Mul or expression.is_Pow:
-        return ("add" if expression.is_Add else "mul" if expression.is_Mul else "pow", None, *parts)
+    if expression.is_Add:
+        return ("add", None, *parts)
+    if expression.is_Mul:
+        return ("mul", None, *parts)
+    if expression.is_Pow:
+        return ("pow", None, *parts)
     name = _NAMES[expression.func]
     return tree.call(name, *(parts[:1] if name == "Heaviside" else parts))

@@ -67,7 +67,8 @@ def derivative(node: Node, name: str, budget: Budget) -> Node:
     budget.spend(4 * tree.size(node))
     if name not in tree.symbols(node):
         return ZERO
-    kind, parts = node[0], tree.children(node)
+    kind = node[0]
+    parts = tree.children(node)
 
     def d(part: Node) -> Node:
         return derivative(part, name, budget)

@@ -45,7 +45,9 @@ class Expansion(Powers):
         if kind == "sym":
             return {(self.named.get(node) or self.symbol(node)).unit: ONE}
         if kind == "num":
-            return {0: fmpq(node[1]) if node[2] == 1 else fmpq(*node[1:])} if node[1] else {}
+            if not node[1]:
+                return {}
+            return {0: fmpq(node[1]) if node[2] == 1 else fmpq(*node[1:])}
         if kind == "mul":
             return self.product(node[2:])
         if kind == "add":
@@ -67,7 +69,9 @@ class Expansion(Powers):
 
     def product(self, factors: Sequence[Node]) -> Polynomial:
         """Most factors are single terms, which are gathered first."""
-        monomial, coefficient, sums = 0, ONE, []
+        monomial = 0
+        coefficient = ONE
+        sums = []
         for factor in factors:
             if len(part := self.of(factor)) != 1:
                 sums.append(part)
@@ -129,9 +133,9 @@ class Expansion(Powers):
             return {0: exact} if exact else {}
         if name in ("factorial", "gamma"):
             return self.gamma(accumulate({0: ONE}, x) if name == "factorial" else x)
-        real = (name in _REAL_ON_REALS or name in _ALWAYS_REAL or name == "conjugate") and (
-            self.is_real(x)
-        )
+
+        keeps_real = name in _REAL_ON_REALS or name in _ALWAYS_REAL or name == "conjugate"
+        real = keeps_real and self.is_real(x)
         if real and name in ("re", "conjugate", "im"):
             return {} if name == "im" else x
         if name == "Abs":
@@ -157,7 +161,8 @@ class Expansion(Powers):
     def summation(self, node: Node) -> Polynomial:
         _, index, term, *limits = node
         ends = [self.reduced(self.of(limit)) for limit in limits if limit != tree.INFINITY]
-        first, last = constant(ends[0]), constant(ends[-1])
+        first = constant(ends[0])
+        last = constant(ends[-1])
         endless = limits[1] == tree.INFINITY
         if first is None or last is None or endless or not 0 <= last - first < _LONGEST_SUM:
             return self.series(node, ends)

@@ -134,7 +134,8 @@ class Field:
             for variable, n in zip(self.variables, powers, strict=False)
             if n
         ]
-        p, q = int(coefficient.p), int(coefficient.q)
+        p = int(coefficient.p)
+        q = int(coefficient.q)
         if abs(p) != 1 or not factors:
             factors.insert(0, tree.number(abs(p)))
         if q != 1:

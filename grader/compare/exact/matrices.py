@@ -42,7 +42,8 @@ def _eliminate(
     rows: Rows, columns: int, field: Field, is_zero: Callable[[Poly], bool], above: bool = False
 ) -> tuple[int, Poly]:
     """Bareiss's elimination, in place. Gives the rank and the last pivot, a signed minor."""
-    rank, previous = 0, field.one
+    rank = 0
+    previous = field.one
     for column in range(columns):
         usable = sorted(range(rank, len(rows)), key=lambda i: len(rows[i][column]))
         chosen = next((i for i in usable if not is_zero(rows[i][column])), None)
@@ -59,12 +60,14 @@ def _eliminate(
                     (field.times(pivot, entry) - field.times(factor, other)) / previous
                     for entry, other in zip(rows[i], rows[rank], strict=True)
                 ]
-        rank, previous = rank + 1, pivot
+        rank = rank + 1
+        previous = pivot
     return rank, previous
 
 
 def determinant(matrix: Matrix, budget: Budget) -> Node:
-    field, size = _field(budget, matrix), len(matrix)
+    field = _field(budget, matrix)
+    size = len(matrix)
     rows, common = _over_one_denominator(matrix, field)
     found, minor = _eliminate(rows, size, field, lambda entry: bool(entry.is_zero()))
     bottom = field.one
@@ -75,7 +78,8 @@ def determinant(matrix: Matrix, budget: Budget) -> Node:
 
 def inverse(matrix: Matrix, budget: Budget, is_zero: Callable[[Node], bool]) -> Matrix | None:
     """None if the matrix is singular. `is_zero` knows such facts as sqrt(2)**2 = 2."""
-    field, size = _field(budget, matrix), len(matrix)
+    field = _field(budget, matrix)
+    size = len(matrix)
     rows, common = _over_one_denominator(matrix, field)
     rows = [row + [common * int(i == j) for j in range(size)] for i, row in enumerate(rows)]
     found, minor = _eliminate(rows, size, field, lambda entry: bool(entry.is_zero()), above=True)

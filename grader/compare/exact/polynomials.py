@@ -50,7 +50,9 @@ class Atom:
 
 
 def constant(polynomial: Polynomial) -> fmpq | None:
-    return polynomial.get(0) if len(polynomial) == 1 else None if polynomial else fmpq(0)
+    if len(polynomial) == 1:
+        return polynomial.get(0)
+    return None if polynomial else fmpq(0)
 
 
 def scaled(polynomial: Polynomial, factor: fmpq | int, monomial: int = 0) -> Polynomial:
@@ -163,7 +165,8 @@ class Ring:
 
     def _multiplied_out(self, polynomial: Polynomial, atom: Atom, clear: bool) -> Polynomial:
         value = atom.value or {}
-        bias, shift = _BIASES[atom.index], _WIDTH * atom.index
+        bias = _BIASES[atom.index]
+        shift = _WIDTH * atom.index
         wholes = [((((m + bias) >> shift) & _MASK) - _HALF) // WHOLE for m in polynomial]
         self.budget.spend(len(wholes) * (1 + (len(self.atoms) >> 4)))
         if not any(wholes):

@@ -50,7 +50,8 @@ class Powers(Ring):
         if node == tree.PI:
             atom.real = atom.nonnegative = True
         elif domain.real:
-            atom.real, atom.integer = True, domain.integer
+            atom.real = True
+            atom.integer = domain.integer
             atom.nonnegative = -1 not in domain.signs
         return atom
 
@@ -58,7 +59,9 @@ class Powers(Ring):
         """The atom for a prime, or for -1."""
         if n not in self.named:
             atom = self.new_atom(n, {0: fmpq(n)})
-            atom.node, atom.real, atom.nonnegative = tree.number(n), True, n > 0
+            atom.node = tree.number(n)
+            atom.real = True
+            atom.nonnegative = n > 0
         return self.named[n]
 
     def imaginary(self) -> int:
@@ -138,9 +141,11 @@ class Powers(Ring):
                 if rest == 0:
                     atom = self.number(-1)
                 elif all(a.integer and e > 0 and e % WHOLE == 0 for a, e in self.factors(rest)):
-                    atom, coefficient = self.exponential(monomial, fmpq(2), True), coefficient / 2
+                    atom = self.exponential(monomial, fmpq(2), True)
+                    coefficient = coefficient / 2
                     if not _storable(coefficient):
-                        atom, coefficient = None, coefficient * 2
+                        atom = None
+                        coefficient = coefficient * 2
             if not _storable(coefficient):
                 atom = self.exponential(monomial, abs(coefficient))
                 coefficient = coefficient / abs(coefficient)
@@ -210,7 +215,8 @@ class Powers(Ring):
         name = ("log", atom.index)
         if name not in self.named:
             logarithm = self.new_atom(name)
-            logarithm.antilogarithm, logarithm.real = atom, atom.nonnegative
+            logarithm.antilogarithm = atom
+            logarithm.real = atom.nonnegative
             self.logarithms[logarithm.unit] = atom
         return {self.named[name].unit: ONE}
 
@@ -253,7 +259,10 @@ def _factorised(value: fmpq) -> list[tuple[int, int]]:
 
     def factors(n: fmpz) -> list[tuple[fmpz, int]]:
         bits = n.bit_length()
-        return n.factor() if bits <= 64 else n.factor_smooth(12) if bits < 1000 else [(n, 1)]
+        if bits >= 1000:
+            return [(n, 1)]
+        found: list[tuple[fmpz, int]] = n.factor() if bits <= 64 else n.factor_smooth(12)
+        return found
 
     above = [(int(prime), int(times)) for prime, times in factors(value.p)]
     return above + [(int(prime), -int(times)) for prime, times in factors(value.q)]

@@ -28,7 +28,8 @@ class ExponentialExpansion(Expansion):
             return self.erf(x)
         circular = not name.endswith("h")
         angle = scaled(x, 1, self.imaginary()) if circular else x
-        up, down = self.exp(angle), self.exp(scaled(angle, -1))
+        up = self.exp(angle)
+        down = self.exp(scaled(angle, -1))
         if name in ("cos", "cosh"):
             return scaled(accumulate(dict(up), down), HALF)
         sine = scaled(minus(up, down), HALF, -self.imaginary() if circular else 0)
@@ -53,7 +54,9 @@ class ExponentialExpansion(Expansion):
         if twelfths.q != 1 or not twelfths:
             return super().exp(argument)
         del argument[self.half_turn()]
-        i, root2, root3 = self.imaginary(), self.number(2).unit // 2, self.number(3).unit // 2
+        i = self.imaginary()
+        root2 = self.number(2).unit // 2
+        root3 = self.number(3).unit // 2
         quarter = fmpq(1, 4)
         step = {root2 + root3: quarter, root2: quarter, i + root2 + root3: quarter}
         step[i + root2] = -quarter
@@ -69,8 +72,12 @@ class ExponentialExpansion(Expansion):
             tree.div(tree.mul(tree.number(12), node), tree.PI), self.assumptions.first_point
         )
         guess = None if turns is None else balls.approximate(turns)
-        if guess is None or balls.differ(turns, whole := fmpq((guess + HALF).floor())):
+        if guess is None:
             return None
+        whole = fmpq((guess + HALF).floor())
+        if balls.differ(turns, whole):
+            return None
+
         angle = scaled({self.symbol(tree.PI).unit: ONE}, whole / 12)
         function = tree.call(_OF_ANGLE[name], self.as_tree(angle))
         return None if self.numerator(minus(self.of(function), x)) else angle

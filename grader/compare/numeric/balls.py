@@ -92,11 +92,13 @@ def divide(top: Value, bottom: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     if type(exponent) is fmpq:
-        p, q = int(exponent.p), int(exponent.q)
+        p = int(exponent.p)
+        q = int(exponent.q)
         if p < 0:
             return divide(fmpq(1), power(base, -exponent))
         if q == 2:
-            base, q = _sqrt(base), 1
+            base = _sqrt(base)
+            q = 1
         if q == 1 and type(base) is fmpq:
             if base.height_bits() * p <= _LONGEST_POWER:
                 return base**p
@@ -202,10 +204,11 @@ def _double_factorial(value: Value) -> Value:
         raise UndefinedError if not acb(value).contains_integer() else NoValueError
     if n % 2 == 0:
         return power(fmpq(2), fmpq(n, 2)) * apply("factorial", [fmpq(n, 2)])
+    if n == -1:
+        return fmpq(1)
     if n < 0:
-        return (
-            fmpq(-1 if (n + 1) % 4 else 1) / _double_factorial(fmpq(-n - 2)) if n < -1 else -value
-        )
+        sign = fmpq(-1 if (n + 1) % 4 else 1)
+        return sign / _double_factorial(fmpq(-n - 2))
     return apply("factorial", [value]) / _double_factorial(value - 1)
 
 
@@ -215,12 +218,14 @@ def _special(name: str, arguments: list[Value]) -> Value:
         return _binomial(*arguments)
     if name == "beta":
         y = arguments[1]
-        product, total = apply("gamma", [x]) * apply("gamma", [y]), _integer(x + y)
+        product = apply("gamma", [x]) * apply("gamma", [y])
+        total = _integer(x + y)
         if total is not None and total <= 0:
             return product * 0  # The divisor has a pole.
         return divide(product, apply("gamma", [x + y]))
     if name == "factorial":
-        name, x = "gamma", x + 1
+        name = "gamma"
+        x = x + 1
     n = _integer(x)
     if n is not None and ((name == "gamma" and n <= 0) or (name == "zeta" and n == 1)):
         raise UndefinedError

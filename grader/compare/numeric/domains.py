@@ -82,7 +82,9 @@ class Domain:
     @property
     def parts(self) -> tuple[int, ...]:
         """The parts that vary: 0 is the real one and 1 the imaginary."""
-        return (0,) if self.real else (1,) if self.imaginary else (0, 1)
+        if self.real:
+            return (0,)
+        return (1,) if self.imaginary else (0, 1)
 
 
 COMPLEX = Domain()

@@ -102,7 +102,8 @@ class Evaluator:
         if self.summed + work > _SUMMED_NODES:
             raise NoValueError
         self.summed += work
-        outer, bound = self.point, {index: first}
+        outer = self.point
+        bound = {index: first}
         self.point = ChainMap(bound, outer)  # type: ignore[arg-type]
         total: Value = fmpq(0)
         try:
@@ -167,7 +168,8 @@ def _arbitrary(name: str, orders: tuple[int, ...], arguments: list[Value]) -> Va
     """An arbitrary function stands for a sum of exponentials that its name picks."""
     total = acb(0)
     for term in range(4):
-        exponent, weight = acb(0), _coefficient(name, len(arguments), term, -1)
+        exponent = acb(0)
+        weight = _coefficient(name, len(arguments), term, -1)
         for place, (argument, order) in enumerate(zip(arguments, orders, strict=True)):
             rate = _coefficient(name, len(arguments), term, place)
             exponent += rate * argument

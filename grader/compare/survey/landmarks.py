@@ -150,7 +150,8 @@ class Line:
             top, bottom = (top**n, bottom**n) if n >= 0 else (bottom**-n, top**-n)
         for child in node[3:] if kind != "pow" else ():
             p, q = self._fraction(child)
-            top, bottom = (top * p if kind == "mul" else top * q + p * bottom), bottom * q
+            top = top * p if kind == "mul" else top * q + p * bottom
+            bottom = bottom * q
             _check_size(top, bottom)
         _check_size(top, bottom)
         return top, bottom

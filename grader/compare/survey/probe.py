@@ -90,7 +90,8 @@ class Probe:
         """Whether the sides agree far below every scale that they contain. None at a pole."""
         # Numbers can be made to agree for longer than functions can.
         margin = (200 if position else 700) + 2 * self.digits
-        bits, retries = 256, 2
+        bits = 256
+        retries = 2
         while True:
             with Precision(bits):
                 gauge = Gauge(point_at(position))
@@ -114,7 +115,8 @@ class Probe:
                 if not retries:
                     return None if gap is None else False
                 # A root of zero keeps only part of the precision.
-                wanted, retries = 2 * bits, retries - 1
+                wanted = 2 * bits
+                retries = retries - 1
             if bits == _HIGHEST_PRECISION or (position and wanted > _HIGHEST_PRECISION):
                 return False
             bits = min(wanted, _HIGHEST_PRECISION)

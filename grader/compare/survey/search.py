@@ -68,11 +68,13 @@ class Survey:
         self.cut_visits: Counter[Pattern] = Counter()
 
     def _add_switch(self, switch: landmarks.Switch, names: set[str]) -> None:
-        node, index = switch.node, len(self.switches)
+        node = switch.node
+        index = len(self.switches)
         self.probe.budget.spend(3 * tree.size(node))
         # No path through the domain can make an arbitrary function take every value.
         self.complete &= not tree.has(node, "fn")
-        used, sign = tree.symbols(node), sign_of(node, self.assumptions)
+        used = tree.symbols(node)
+        sign = sign_of(node, self.assumptions)
         if not used or (sign == Sign.POSITIVE and not switch.explicit):
             return
         if not used <= names:
@@ -193,8 +195,10 @@ class Survey:
                     step = (high - low) * scatter(self.seed) / 2
                     stops.add(low + step)
                     # A piece that ends at a landmark may be far narrower than the gap.
-                    stops.update([low + step / 2**14] * (low in marks))
-                    stops.update([high - step / 2**14] * (high in marks))
+                    if low in marks:
+                        stops.add(low + step / 2**14)
+                    if high in marks:
+                        stops.add(high - step / 2**14)
             stops |= {2 * min(stops) - 1, 2 * max(stops) + 1}
         return sorted(filter(domain.admits, stops))
 
@@ -341,7 +345,11 @@ def _outline(node: Node) -> list[object]:
 
 
 def _sign(part: arb) -> int:
-    return 1 if part > 0 else -1 if part < 0 else 0 if part.is_zero() else _UNKNOWN
+    if part > 0:
+        return 1
+    if part < 0:
+        return -1
+    return 0 if part.is_zero() else _UNKNOWN
 
 
 def _pairs(pattern: Pattern) -> Iterator[tuple[int, int]]:

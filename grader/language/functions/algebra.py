@@ -76,9 +76,8 @@ def _complex_part(work: Worker, name: str, node: Node) -> Node:
 
         return symbolic.worked_out(work, name, node)
     node = expanded(node, work.budget)
-    real = expanded(
-        tree.rebuild(node, lambda part: tree.ZERO if part == tree.IMAGINARY else part), work.budget
-    )
+    without_i = tree.rebuild(node, lambda part: tree.ZERO if part == tree.IMAGINARY else part)
+    real = expanded(without_i, work.budget)
     imaginary = tree.mul(tree.neg(tree.IMAGINARY), tree.sub(node, real))
     return real if name == "real_part" else expanded(imaginary, work.budget)
 
@@ -187,8 +186,9 @@ def subs(work: Worker, value: Mathematics, old: Anything, new: Mathematics) -> V
     cells = [expression(work, cell) for cell in cells_of(in_shape_of(new, old))]
     pairs = dict(zip(parts, cells, strict=True))
     values = {part[1]: cell for part, cell in pairs.items() if part[0] == "sym"}
-    for part in (part for part in parts if not tree.symbols(part)):
-        misfit("a symbol, or something with one in it", part)
+    for part in parts:
+        if not tree.symbols(part):
+            misfit("a symbol, or something with one in it", part)
 
     def replaced(node: Node) -> Node:
         return node if node[0] == "sym" else pairs.get(node, node)
@@ -235,7 +235,8 @@ def degree(work: Worker, node: Expression, name: Symbol) -> Node:
     "[x + 1, 2]",
 )
 def divide(work: Worker, top: Expression, bottom: Expression, name: Symbol) -> Value:
-    divisor, terms = _powers(work, bottom, name), []
+    divisor = _powers(work, bottom, name)
+    terms = []
     if not divisor:
         raise ZeroDivisionError
     while (powers := _powers(work, top, name)) and max(powers) >= max(divisor):

@@ -123,7 +123,8 @@ def _taylor_terms(work: Worker, node: Node, name: str, at: Node, degree: int) ->
     may_use_sympy=True,
 )
 def taylor(work: Worker, node: Expression, name: Symbol, at: Expression, degree: Count) -> Node:
-    variable, terms = ("sym", name), None
+    variable = ("sym", name)
+    terms = None
     with suppress(ZeroDivisionError):
         terms = _taylor_terms(work, node, name, at, degree)
     if terms is None:

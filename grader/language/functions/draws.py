@@ -32,7 +32,8 @@ def _below(work: Worker, count: int) -> int:
 def random(work: Worker, first: Real, last: Real, *options: Anything) -> Node:
     excluded = options[-1] if options and isinstance(options[-1], list) else None
     steps = options[: len(options) - (excluded is not None)]
-    start, step = fraction(work, first), fraction(work, steps[0]) if steps else Fraction(1)
+    start = fraction(work, first)
+    step = fraction(work, steps[0]) if steps else Fraction(1)
     if step <= 0 or steps[1:]:
         misfit("one positive step, and then a list", steps[-1])
     count = (fraction(work, last) - start) // step + 1
@@ -110,7 +111,8 @@ def random_unimodular(work: Worker, size: Whole, largest: Count = 2) -> Value:
         ]
 
     side = _side(size)
-    lower, upper = triangular(), arithmetic.transposed(triangular())
+    lower = triangular()
+    upper = arithmetic.transposed(triangular())
     return shuffle(work, arithmetic.times(lower, upper, work.prover))
 
 

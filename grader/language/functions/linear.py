@@ -94,21 +94,23 @@ def _is_real_or_general(work: Worker, root: Node) -> bool:
 def solve(work: Worker, equation: Mathematics, unknown: Anything) -> Value:
     if isinstance(equation, list):
         return _solve_system(work, equation, symbols(work, unknown))
-    name, node = symbol(work, unknown), _difference(work, equation)
+    name = symbol(work, unknown)
+    node = _difference(work, equation)
     is_complex = work.vocabulary.complex_numbers
-    roots = [
-        root
-        for root in dict.fromkeys(_roots(work, node, name, is_complex))
-        if (is_complex or _is_real_or_general(work, root))
-        and work.prover.is_defined(tree.substitute(node, {name: root})) is not False
-    ]
+    roots = []
+    for root in dict.fromkeys(_roots(work, node, name, is_complex)):
+        if not is_complex and not _is_real_or_general(work, root):
+            continue
+        if work.prover.is_defined(tree.substitute(node, {name: root})) is not False:
+            roots.append(root)
     return ("set", None, *_in_order(work, roots))
 
 
 def _solve_system(work: Worker, equations: list[Value], names: list[str]) -> Value:
     rows = []
     for equation in equations:
-        rest, row = _difference(work, equation), []
+        rest = _difference(work, equation)
+        row = []
         for name in names:
             powers = algebra.coefficients(work, rest, name)
             if powers is None or not powers.keys() <= {0, 1}:

@@ -58,7 +58,8 @@ def _for_each(
     work: Worker, nodes: tuple[Node, ...], use: Callable[[Worker, Node], Value]
 ) -> list[tuple[Value, Value]]:
     """Each entry with its result, from `f, list` or from `formula, k, list`."""
-    formula, name = nodes[0], "entry "
+    formula = nodes[0]
+    name = "entry "
     if len(nodes) == 3:
         name = symbol(work, nodes[1])
     elif len(nodes) == 2 and formula[0] == "sym":
@@ -172,7 +173,8 @@ def set_(work: Worker, entries: Items) -> Node:
     members: list[Node] = []
     for entry in entries:
         entry = as_one_node(entry)
-        members += [] if is_among(entry, members, work.prover) else [entry]
+        if not is_among(entry, members, work.prover):
+            members.append(entry)
     if all(as_fraction(work, member) is not None for member in members):
         members = ascending(work, members)
     return ("set", None, *members)
@@ -217,7 +219,8 @@ def median(work: Worker, entries: Array) -> Node:
 
 
 def _variance(work: Worker, entries: Value, lost: int) -> Node:
-    cells, centre = cells_of(entries), mean(work, entries)
+    cells = cells_of(entries)
+    centre = mean(work, entries)
     if len(cells) == lost:
         raise SingularError("a sample's variance needs two values")
     squares = tree.add(*(tree.power(tree.sub(cell, centre), tree.TWO) for cell in cells))

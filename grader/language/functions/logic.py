@@ -59,15 +59,17 @@ def defined(work: Worker, node: Unworked) -> Node:
         cells = cells_of(work.value(node))
     except SingularError:
         return truth(False)
-    sides = (
-        part for cell in cells for part in (cell[2:] if cell[0] in tree.STATEMENTS else [cell])
-    )
-    plain = (
-        side
-        for side in sides
-        if is_expression(side) and _KNOWN.issuperset(n[0] for n in tree.walk(side))
-    )
-    return truth(all(work.prover.is_defined(side) is not False for side in plain))
+
+    for cell in cells:
+        sides = cell[2:] if cell[0] in tree.STATEMENTS else [cell]
+        for side in filter(_can_be_sampled, sides):
+            if work.prover.is_defined(side) is False:
+                return truth(False)
+    return truth(True)
+
+
+def _can_be_sampled(value: Value) -> bool:
+    return is_expression(value) and all(part[0] in _KNOWN for part in tree.walk(value))
 
 
 @function("member(value, list)", "Whether it is in the list or set", "member(2, {1, 2})", "true")

@@ -159,10 +159,9 @@ def round_(work: Worker, value: Mathematics, places: Whole = 0) -> Value:
 def round_even(work: Worker, value: Mathematics, places: Whole = 0) -> Value:
     def rounded(cell: Node) -> Node:
         exact = as_fraction(work, real(work, cell))
-        is_exact = exact is not None and abs(places) <= _MOST_DIGITS
-        return _rounded(
-            work, scaled(round(exact or Fraction(0), places), []) if is_exact else cell, places
-        )
+        if exact is not None and abs(places) <= _MOST_DIGITS:
+            cell = scaled(round(exact, places), [])
+        return _rounded(work, cell, places)
 
     return each_cell(rounded, value)
 

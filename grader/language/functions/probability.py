@@ -147,7 +147,8 @@ def binomial_cdf(work: Worker, k: Whole, n: Count, p: Real) -> Node:
 )  # fmt: skip
 def binomial_quantile(work: Worker, q: Real, n: Count, p: Real) -> Node:
     _probability(q)
-    wanted, totals = fraction(work, q), accumulate(_binomial_terms(work, n, p))
+    wanted = fraction(work, q)
+    totals = accumulate(_binomial_terms(work, n, p))
     return tree.number(next(k for k, total in enumerate(totals) if total >= wanted))
 
 
@@ -172,7 +173,8 @@ def poisson_cdf(work: Worker, k: Whole, mean: Expression) -> Node:
     "poisson_quantile(q, mean)", "The least k with P(X ≤ k) ≥ q", "poisson_quantile(0.9, 2)", "4"
 )
 def poisson_quantile(work: Worker, q: Real, mean: Real) -> Node:
-    wanted, rate = _probability(q), _positive(mean)
+    wanted = _probability(q)
+    rate = _positive(mean)
     term = total = (-rate).exp()
     for k in count():
         if total > wanted:
