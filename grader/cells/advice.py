@@ -24,7 +24,8 @@ def on_label(text: str, answer: AnswerCell) -> Remark | None:
 
 def on_writing(parsed: Parsed, answer: AnswerCell, letters: Collection[str]) -> Remark | None:
     """`letters` are all that the problem has, or none if that is not known."""
-    params, expected = answer.scheme.params, answer.reading.quantity
+    params = answer.scheme.params
+    expected = answer.reading.quantity
     if word := first_used(parsed, params.forbidden, answer.reader.vocabulary):
         return Remark.of("forbidden", text=word)
 

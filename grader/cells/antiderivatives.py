@@ -36,7 +36,8 @@ def _functions(response: Reading, answer: Reading) -> tuple[Node, Node] | None:
 
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
-    params, name = answer.scheme.params, answer.scheme.language.integration_variable
+    params = answer.scheme.params
+    name = answer.scheme.language.integration_variable
     if not result.level:
         return result
     sides = _functions(response, answer.reading)

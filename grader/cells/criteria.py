@@ -73,7 +73,8 @@ def _holds(statement: Statement, response: Reading, answer: AnswerCell) -> Verdi
 
     if not response.branches or not answer.reading.branches:
         return UNDECIDED
-    given, expected = response.quantity, answer.reading.quantity
+    given = response.quantity
+    expected = answer.reading.quantity
     is_compared = "answer" in tree.symbols(tree.add(left, right))
     if given and expected and is_compared and not given.unit.measures_the_same(expected.unit):
         return DIFFERENT

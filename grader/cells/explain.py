@@ -96,6 +96,7 @@ def _easy_points(names: list[str], assumptions: Assumptions) -> Iterator[dict[st
 def _written(value: Value) -> str:
     if type(value) is fmpq:
         return str(value)
-    real, imaginary = value.real.mid().fmpq(), value.imag.mid().fmpq()
+    real = value.real.mid().fmpq()
+    imaginary = value.imag.mid().fmpq()
     text = f"{real} + {imaginary}*I".replace("+ -", "- ") if real else f"{imaginary}*I"
     return "I" if text == "1*I" else text

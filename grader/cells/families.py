@@ -10,7 +10,8 @@ from grader.syntax.terms import weights
 
 
 def proof_of_equality(given: Reading, answer: AnswerCell) -> Verdict | None:
-    expected, scheme = answer.reading, answer.scheme
+    expected = answer.reading
+    scheme = answer.scheme
     if type(given) is not FamilyReading or type(expected) is not FamilyReading:
         return None
     if not scheme.is_plain:

@@ -52,7 +52,8 @@ def digits_of(node: Node) -> Digits | None:
         return Digits(node[1], round(math.log10(node[2])), has_point)
     if node[0] != "mul" or len(node) != 4 or node[3][:3] != ("pow", None, _TEN):
         return None
-    first, exponent = digits_of(node[2]), rational(node[3][3])
+    first = digits_of(node[2])
+    exponent = rational(node[3][3])
     if first is None or first.exponent is not None or exponent is None or exponent.denominator > 1:
         return None
     has_point = first.has_point or "." in getattr(node, "text", "")
@@ -63,7 +64,8 @@ def compare(response: Reading, answer: Reading, scheme: Scheme) -> Verdict:
     """Whether the value is right: whether it rounds to the rounded answer."""
     if response.branches[1:]:
         return DIFFERENT
-    sides, prover = (response.branches[0], answer.branches[0]), scheme.prover()
+    sides = (response.branches[0], answer.branches[0])
+    prover = scheme.prover()
     with Precision(SAMPLE_PRECISION):
         exact = accepts(*sides, scheme.leeway, prover)
         if exact.level or scheme.leeway is not EXACT or tree.symbols(sides[0]):
@@ -173,8 +175,10 @@ def _digits_written(response: Reading, answer: AnswerCell) -> Digits | None:
         signs = tree.mul(tree.ONE, *written[3:]) if written[0] == "mul" else None
         written = written[2] if signs == _SIZES[sign] else tree.PI
 
-    digits, params = digits_of(written), answer.scheme.params
-    sign, wanted = _sign_meant(response, params), _sign_wanted(answer.reading, params)
+    digits = digits_of(written)
+    params = answer.scheme.params
+    sign = _sign_meant(response, params)
+    wanted = _sign_wanted(answer.reading, params)
     if digits is None or sign == wanted or params.significant_figures:
         return digits
     if "°" in (sign, wanted):

@@ -76,7 +76,9 @@ def _missing_value(given: Quantity, expected: Quantity) -> Remark | None:
 
 def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResult:
     """`unit_mark`: the answer's number earns something with no unit."""
-    params, given, expected = answer.scheme.params, response.quantity, answer.reading.quantity
+    params = answer.scheme.params
+    given = response.quantity
+    expected = answer.reading.quantity
     if not result.is_wrong or given is None or expected is None:
         return result
     if given.unit.powers or not expected.unit.powers or not answer.reading.branches:
@@ -90,7 +92,8 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
 
 
 def why_wrong(response: Reading, answer: AnswerCell) -> Remark | None:
-    given, expected = response.quantity, answer.reading.quantity
+    given = response.quantity
+    expected = answer.reading.quantity
     if given is None or expected is None or not answer.reading.branches:
         return None
     if bool(given.unit.powers) != bool(expected.unit.powers):

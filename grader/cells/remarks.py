@@ -34,7 +34,8 @@ def _other_kind(response: Reading, answer: AnswerCell) -> Remark | None:
 
 def _read_as_function(response: Reading, answer: AnswerCell) -> Remark | None:
     """In strict syntax x(x+1) is a function, which is seldom what was meant."""
-    given, expected = response.parsed, answer.reading.parsed
+    given = response.parsed
+    expected = answer.reading.parsed
     if not given or not expected or not given.applied:
         return None
     names = tree.symbols(expected.tree) & given.applied - expected.applied
@@ -59,7 +60,8 @@ def _would_match(
 
 
 def _only_if_positive(response: Reading, answer: AnswerCell) -> Remark | None:
-    scheme, expected = answer.scheme, answer.reading.branches
+    scheme = answer.scheme
+    expected = answer.reading.branches
     if answer.statements or scheme.params.match not in ("entries", "unordered"):
         return None
     if not any(map(_minds_signs, (*response.branches, *expected))):

@@ -66,7 +66,8 @@ def _rules_for(scheme: Scheme) -> list[Rule]:
 
 def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
     """A quick proof that a cell is wrong, for when its remark is not wanted."""
-    given, expected = response.parsed, answer.reading.parsed
+    given = response.parsed
+    expected = answer.reading.parsed
     if response.sample is None or answer.reading.sample is None or not answer.scheme.is_plain:
         return False
     if not given or not expected or given.applied or expected.applied:

@@ -32,7 +32,8 @@ def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
     """The final result, given the outcomes of the follow-up's comparisons."""
     warnings: list[CaseWarning] = []
     matches: list[tuple[int, CaseResult]] = []
-    hint, mark_in_doubt = None, False
+    hint = None
+    mark_in_doubt = False
     for index, outcome in enumerate(outcomes):
         if isinstance(outcome, Hint):
             hint = outcome.code

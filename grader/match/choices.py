@@ -13,7 +13,8 @@ def mark_choices(response: Texts, choices: Choices, params: Params) -> CellResul
         return remarked("not_a_choice")
     if not chosen:
         return remarked("nothing_chosen")
-    given, right = set(choices.keys(chosen)), set(choices.keys(choices.right))
+    given = set(choices.keys(chosen))
+    right = set(choices.keys(choices.right))
     if given == right or (not choices.are_several and given <= right):
         return result_of(BY_EXPANSION)
     if not choices.are_several or not params.partial_credit:

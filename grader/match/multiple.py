@@ -24,7 +24,8 @@ def scalar_multiple(matcher: Matcher, response: Response) -> Matched:
     given = {i: reading.branches[0] for i, reading in enumerate(response.cells) if not unusable[i]}
     # Whether the response's cell is zero, and whether the answer's is.
     zeros = {i: (matcher.equal(given[i]), matcher.equal(expected[i])) for i in given}
-    leeway, weights = matcher.scheme.leeway, matcher.weights()
+    leeway = matcher.scheme.leeway
+    weights = matcher.weights()
 
     def fits(i: int, pivot: int) -> Verdict:
         if leeway is not EXACT:

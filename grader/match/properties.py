@@ -34,7 +34,8 @@ from grader.syntax.shapes import dimensions, fill
 
 
 def by_properties(matcher: Matcher, response: Response) -> Matched:
-    answer, count = matcher.answer, len(response.cells)
+    answer = matcher.answer
+    count = len(response.cells)
     unusable = [not_a_value(reading) for reading in response.cells]
     if any(unusable):
         return Matched.in_place(with_the_rest(unusable))
@@ -50,7 +51,8 @@ def by_properties(matcher: Matcher, response: Response) -> Matched:
 
     properties = matcher.scheme.params.properties
     verdicts: list[Verdict] = []
-    letters, scaling = matcher.stray_letters(cells_of(given)), BY_EXPANSION
+    letters = matcher.stray_letters(cells_of(given))
+    scaling = BY_EXPANSION
     for number, each in enumerate(properties, 1):
         arguments = (each.holds, number, variables, reader, matcher.scheme)
         verdicts.append(matcher.guard.run(UNDECIDED, holds, *arguments))

@@ -88,7 +88,8 @@ def _sampled(minor: Node, prover: Prover) -> Verdict:
 
 def span(matcher: Matcher, response: Response) -> Matched:
     answer = matcher.answer
-    count, length = len(answer.cells), width(answer.shape) or 1
+    count = len(answer.cells)
+    length = width(answer.shape) or 1
     undecided = Matched.in_place([NOT_DECIDED] * count)
     expected = matcher.values()
     if expected is None:

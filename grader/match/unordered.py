@@ -30,7 +30,8 @@ def same_entries(response: Shape, answer: Shape) -> bool:
 
 
 def unordered(matcher: Matcher, response: Response) -> Matched:
-    answer, weights = matcher.answer, matcher.weights()
+    answer = matcher.answer
+    weights = matcher.weights()
     count = len(answer.cells)
     scale = lcm(*(weight.denominator for weight in weights))
     # A pairing is worth its weight first, then its number of cells, then the number proved.
@@ -78,7 +79,8 @@ def _worth(cell: CellResult, full: int) -> int:
 def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:
     """The column for each row that maximises the total gain: the Hungarian method, in integers."""
     size = len(gains)
-    row_bound, column_bound = [max(row) for row in gains], [0] * size
+    row_bound = [max(row) for row in gains]
+    column_bound = [0] * size
     owner: list[int | None] = [None] * size
     for first in range(size):
         # Grow a tree of tight edges from the row until it reaches a free column.
@@ -101,9 +103,11 @@ def best_assignment(gains: Sequence[Sequence[int]]) -> list[int]:
                 slack[j] -= step
                 gap = row_bound[row] + column_bound[j] - gains[row][j]
                 if gap < slack[j]:
-                    slack[j], reached_from[j] = gap, column
+                    slack[j] = gap
+                    reached_from[j] = column
 
         while (previous := reached_from[column]) is not None:
-            owner[column], column = owner[previous], previous
+            owner[column] = owner[previous]
+            column = previous
         owner[column] = first
     return [owner.index(row) for row in range(size)]

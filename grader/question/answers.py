@@ -75,7 +75,8 @@ class AnswerCell(NamedTuple):
 
     def label_in(self, response: Reading) -> str:
         """The one that was passed over in reading it, if any."""
-        vocabulary, text = self.reader.vocabulary, response.text or ""
+        vocabulary = self.reader.vocabulary
+        text = response.text or ""
         if not vocabulary.allows_label:
             return ""
         return text[: label_length(text, vocabulary.context.wants)]
@@ -319,7 +320,8 @@ def _unusable(remark: Remark, path: Path) -> QuestionError:
 def _cell(
     reading: Reading, scheme: Scheme, names: frozenset[str], context: Context, variables: Variables
 ) -> AnswerCell:
-    params, language = scheme.params, scheme.language
+    params = scheme.params
+    language = scheme.language
     if is_kind(reading.tree, "text", "truth"):
         if params.match not in ("entries", "unordered"):
             raise invalid("match", f"{params.match} needs numbers or expressions")

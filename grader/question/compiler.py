@@ -32,7 +32,8 @@ from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Texts, flatten
 from grader.syntax.vocabulary import symbol_name
 
-_PASSING_CHARACTERS, _LASTING_CHARACTERS = 2_500_000, 1_500_000
+_PASSING_CHARACTERS = 2_500_000
+_LASTING_CHARACTERS = 1_500_000
 _IN_SCHEME = frozenset(name for name, scope in SCOPES.items() if scope is not QUESTION)
 
 

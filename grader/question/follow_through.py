@@ -77,7 +77,8 @@ def answer_value(answer: Answer) -> Value | None:
 
 
 def _as_typed(reading: Reading) -> Node:
-    parsed, node = reading.parsed, reading.branches[0]
+    parsed = reading.parsed
+    node = reading.branches[0]
     if parsed and (reading.quantity or reading.branches[1:] or not parsed.unresolved):
         node = parsed.tree
     return node if node[0] in tree.LEAVES else tree.Written(node)
@@ -132,7 +133,8 @@ def _value(response: Reading, answer: Reading) -> Node:
     """A quantity is put in the answer's unit, for which the teacher's formula was written."""
     if not response.quantity or not answer.quantity:
         return response.branches[0]
-    given, unit = response.quantity, answer.quantity.unit
+    given = response.quantity
+    unit = answer.quantity.unit
     if given.unit == unit:
         return response.tree or tree.ZERO
     return tree.mul(in_unit(response.branches[0], given.unit, unit), *unit.factors())

@@ -16,7 +16,8 @@ class Memory:
     def keep(self, table: dict[Any, T], key: Hashable, value: T, characters: int) -> T:
         self._room -= characters + 20
         if self._room < 0:
-            full, self._tables = self._tables, []
+            full = self._tables
+            self._tables = []
             self._room = self._capacity - characters
             for each in full:
                 each.clear()

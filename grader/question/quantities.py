@@ -163,7 +163,8 @@ def _product(factors: tuple[Node, ...]) -> Quantity:
     may_be_one = False
     for k in range(len(parts) - 1):
         if factors[k] == tree.ONE and factors[k + 1][0] == "inv" and parts[k + 1].value is None:
-            values[k], may_be_one = None, True
+            values[k] = None
+            may_be_one = True
     written = [value for value in values if value]
     if written and written[0][0] == "inv":
         written.insert(0, tree.ONE)

@@ -70,13 +70,18 @@ class FamilyReading(Reading):
     __slots__ = ("_reader", "family", "numbers")
 
     def __init__(self, text: Cell, family: Family, numbers: list[str], reader: "Reader") -> None:
-        self.text, self.family, self.numbers, self._reader = text, family, numbers, reader
+        self.text = text
+        self.family = family
+        self.numbers = numbers
+        self._reader = reader
         self.remark = self.quantity = None
 
     def __getattr__(self, name: str) -> Any:
         """Python calls this for the fields that are still unset."""
         full = self._reader.resolve(self.family.template.filled(self.numbers))
-        self.parsed, self.branches, self.sample = full.parsed, full.branches, full.sample
+        self.parsed = full.parsed
+        self.branches = full.branches
+        self.sample = full.sample
         return getattr(full, name)
 
 
@@ -109,7 +114,9 @@ class Reader:
         reading_params: Mapping[str, object],
     ) -> None:
         self.reading_params = reading_params
-        self.vocabulary, self.assumptions, self.limits = vocabulary, sampler.assumptions, limits
+        self.vocabulary = vocabulary
+        self.assumptions = sampler.assumptions
+        self.limits = limits
         self.memory, self.lasting = memories
         self._sampler = sampler
         self.known: dict[tuple[Cell, bool], Reading] = {}
@@ -206,7 +213,9 @@ class Reader:
         return self.lasting.keep(self._families, key, family, 200)
 
     def resolve(self, parsed: Parsed, text: Cell = None) -> Reading:
-        node, value, quantity = parsed.tree, None, None
+        node = parsed.tree
+        value = None
+        quantity = None
         if node[0] in ("text", "truth"):
             return Reading(text, parsed, (node,))
 
@@ -279,7 +288,8 @@ def _branches(node: Node, prover: Prover) -> tuple[Node, ...]:
 
 def _root(node: Node, prover: Prover) -> Node:
     """An odd root of a negative number is the real one. Any other is principal."""
-    radicand, index = node[2], node[3] if node[3:] else tree.number(3)
+    radicand = node[2]
+    index = node[3] if node[3:] else tree.number(3)
     n = rational(tidy(index))
     is_number = not tree.symbols(radicand) and not tree.has(radicand, "fn")
     if n is not None and n % 2 == 1 and is_number and sign_of_constant(radicand, prover) == -1:

@@ -47,7 +47,8 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
     if params.any_shape and answer.shape == (None,):
         return TypedArray(Texts((text,), answer.shape))  # A list of one needs no brackets.
 
-    fault, count = reader.parsed(text, params.is_latex), len(answer.cells)
+    fault = reader.parsed(text, params.is_latex)
+    count = len(answer.cells)
     # 2,3 may well be the two cells, so a wrong shape gets it reviewed.
     if not isinstance(fault, Remark) or (fault.code == "decimal_comma" and count == 2):
         return TypedArray(texts)
@@ -56,7 +57,8 @@ def split_response(texts: Texts, answer: Answer) -> TypedArray:
 
 def as_solutions(text: str, answer: AnswerCell) -> Texts | None:
     """The 2 and -3 of `x = 2 or x = -3`, for a list of values that has one box."""
-    params, context = answer.scheme.params, answer.reader.vocabulary.context
+    params = answer.scheme.params
+    context = answer.reader.vocabulary.context
     is_wanted = params.any_shape and params.match == "unordered" and context.wants is Wanted.VALUE
     if not is_wanted or not _AS_SOLUTIONS.search(text):
         return None
@@ -124,7 +126,8 @@ def has_decimal_commas(texts: Texts, answer: Answer) -> bool:
 
 def _as_points(text: str, answer: AnswerCell) -> TypedArray | None:
     """A list of vectors, however it is written, for an answer that is a set of points."""
-    reader, is_latex = answer.reader, answer.scheme.params.is_latex
+    reader = answer.reader
+    is_latex = answer.scheme.params.is_latex
     if reader.vocabulary.context.wants is not Wanted.POINTS:
         return None
     if not isinstance(reader.parsed(text, is_latex), Remark):

@@ -250,7 +250,8 @@ def read_variables(given: Any, language: Language) -> Variables:
     for name, written in given.items():
         bare = bare_name(name)
         if type(written) is int and name[-1] != ")":
-            known[bare], keys[bare] = tree.number(written), written
+            known[bare] = tree.number(written)
+            keys[bare] = written
             continue
 
         key = keys[bare] = _key(name, written, keys, reader)

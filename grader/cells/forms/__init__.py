@@ -44,7 +44,8 @@ def is_cancelled(node: Node, _: Setting | None = None) -> bool:
     """Only a fraction of two whole numbers is looked at, so 1 + 2 and 2x/4 pass."""
     for part in tree.walk(node):
         if part[0] == "mul" and part[3][0] == "inv":
-            top, bottom = part[2], part[3][2]
+            top = part[2]
+            bottom = part[3][2]
             is_whole = all(unsigned(n)[0] == "num" and unsigned(n)[2] == 1 for n in (top, bottom))
             has_two_signs = top[0] == bottom[0] == "neg"
             if is_whole and (has_two_signs or gcd(unsigned(top)[1], unsigned(bottom)[1]) > 1):
@@ -110,7 +111,8 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
     if not result.level:
         return result
 
-    given, expected = _value(response), _value(answer.reading)
+    given = _value(response)
+    expected = _value(answer.reading)
     name = params.form_variable or min(tree.symbols(expected), default="")
     variable = answer.reader.vocabulary.token(name)[1]
     setting = Setting(variable, expected, answer.scheme.prover())

@@ -67,7 +67,8 @@ def is_in_partial_fractions(node: Node, setting: Setting) -> bool:
 
 def _is_partial_fraction(term: Node, setting: Setting) -> bool:
     sides = top_and_bottom(term)
-    field, x = setting.field(*sides), setting.variable
+    field = setting.field(*sides)
+    x = setting.variable
     inner = (part for side in sides for part in arithmetic(side))
     if any(is_division(part) and setting.varies(part) for part in inner):
         return False

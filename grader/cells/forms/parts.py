@@ -48,7 +48,8 @@ def arithmetic(node: Node) -> Iterator[Node]:
 
 def top_and_bottom(term: Node) -> tuple[Node, Node]:
     """Signs aside. Negative powers go below, and a quotient's power is taken apart."""
-    above, below = [], []
+    above = []
+    below = []
     for factor in (factor for factor in factors(term) if factor is not MINUS):
         if factor[0] == "inv":
             below.append(factor[2])
