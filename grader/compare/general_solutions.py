@@ -154,7 +154,8 @@ class _Families:
     def _holds(self, space: _Linear, member: Node) -> Verdict:
         rest = tree.sub(member, space.particular)
         for part in (tree.ZERO, *space.basis):
-            if (verdict := self.prover.equal(rest, part)).level:
+            verdict = self.prover.equal(rest, part)
+            if verdict.level:
                 return verdict
         return self._are_dependent([*space.basis, rest])
 

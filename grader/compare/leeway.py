@@ -131,7 +131,8 @@ def _same_equation(response: Node, answer: Node, leeway: Leeway, prover: Prover)
 def _same_multiple(first: Node, second: Node, prover: Prover) -> Verdict:
     # Most equations are only rearranged, and that is cheaper to prove.
     for candidate in (second, tree.neg(second)):
-        if (verdict := prover.equal(first, candidate)).level:
+        verdict = prover.equal(first, candidate)
+        if verdict.level:
             return verdict
     return proportional(first, second, prover)
 

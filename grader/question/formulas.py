@@ -55,7 +55,10 @@ def are_formulas(cells: Iterable[Cell], vocabulary: Vocabulary) -> bool:
     is_full = vocabulary.full_language
     if is_full and _ONLY_IN_FULL.search(text):
         return True
-    for name, space in _CALL.findall(text) if "(" in text else ():
+    if "(" not in text:
+        return False
+
+    for name, space in _CALL.findall(text):
         if name in FUNCTIONS and name not in vocabulary.declared:
             if is_full or (name not in _LONG_KNOWN and not space):
                 return True

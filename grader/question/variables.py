@@ -56,7 +56,8 @@ _SHARED_BUDGET: ContextVar[Budget | None] = ContextVar("shared budget", default=
 @contextmanager
 def shared_budget(steps: int) -> Iterator[Budget]:
     """It loses the steps of all that is worked out inside the block, and may go below zero."""
-    token = _SHARED_BUDGET.set(budget := Budget(steps))
+    budget = Budget(steps)
+    token = _SHARED_BUDGET.set(budget)
     try:
         yield budget
     finally:

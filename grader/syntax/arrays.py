@@ -122,8 +122,9 @@ def cleaned(text: str, is_latex: bool) -> str:
     """Without an editor's debris, and with each of LaTeX's delimiters as one character."""
     text = text.translate(_WIDE).replace("\r\n", "\n")
     text = re.sub(r"(?s)^[\s$]*\\boxed\s*\{(.*)\}[\s$.]*$", r"\1", text)
-    for pattern, sign in _FROM_LATEX if is_latex else ():
-        text = pattern.sub(sign, text)
+    if is_latex:
+        for pattern, sign in _FROM_LATEX:
+            text = pattern.sub(sign, text)
     text = _trimmed(text).strip("$").removeprefix("=").strip()
     text = _SPAN.sub(r"\1", text)
     return re.sub(r"(?:;|(?<![0-9])\.)$", "", text)

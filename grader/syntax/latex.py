@@ -49,8 +49,9 @@ def _declarations(vocabulary: Vocabulary) -> tuple[Vocabulary, _Shapes]:
             items = read_items(source, deepest=20)
         except UnreadableError:
             continue
-        while len(shown := [item for item in items if appearance(item)]) == 1 and shown[0].inner:
-            items = shown[0].inner
+        shown = list(filter(appearance, items))
+        while len(shown) == 1 and shown[0].inner:
+            shown = list(filter(appearance, shown[0].inner))
         looks = [appearance(item) for item in shown]
         if "".join(looks).isalpha() and "".join(looks).isascii():
             aliases.setdefault("".join(looks), code)
@@ -103,7 +104,10 @@ class _Lexer:
 
     def declared(self, items: list[Item], start: int) -> int:
         """Read a declared symbol, if one starts here, and return where it ends."""
-        for looks, code in self.shapes if items[start].text != GAP else ():
+        if items[start].text == GAP:
+            return 0
+
+        for looks, code in self.shapes:
             at = start
             for look in looks:
                 while at < len(items) and not appearance(items[at]):

@@ -41,7 +41,8 @@ def runs(text: str, vocabulary: Vocabulary) -> Iterator[tuple[str, tuple[Token, 
     """Each run of letters and digits, with the tokens that it is read as."""
     plain = normalise(text)[0]
     for match in _pattern(vocabulary, vocabulary.reads_derivatives).finditer(plain):
-        if _IS_RUN.fullmatch(run := match[0].lstrip()):
+        run = match[0].lstrip()
+        if _IS_RUN.fullmatch(run):
             yield run, _read(run, plain[match.end() : match.end() + _LOOK_AHEAD], vocabulary)
 
 

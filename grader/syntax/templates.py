@@ -89,8 +89,10 @@ def template_of(pieces: Sequence[str], vocabulary: Vocabulary, limits: Limits) -
     may_be_derivative = "d" in around and "/" in around
     if not around.isascii() or may_be_derivative or any(each in around for each in stand_ins):
         return None
-    if numerals.respelt(tens := "10".join(pieces), vocabulary) != tens:
+    with_tens = "10".join(pieces)
+    if numerals.respelt(with_tens, vocabulary) != with_tens:
         return None
+
     text = "".join(map("".join, zip(pieces, [*stand_ins, ""], strict=True)))
     try:
         parsed = parse(text, vocabulary, limits)

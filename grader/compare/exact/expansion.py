@@ -73,7 +73,8 @@ class Expansion(Powers):
         coefficient = ONE
         sums = []
         for factor in factors:
-            if len(part := self.of(factor)) != 1:
+            part = self.of(factor)
+            if len(part) != 1:
                 sums.append(part)
                 continue
             [(m, c)] = part.items()

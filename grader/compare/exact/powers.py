@@ -196,7 +196,9 @@ class Powers(Ring):
                     continue
                 monomial -= atom.unit // WHOLE * exponent
             rest = {monomial: sign}
-        if self.is_nonnegative(opposite := scaled(rest, -1)):
+
+        opposite = scaled(rest, -1)
+        if self.is_nonnegative(opposite):
             accumulate(result, {self.half_turn(): ONE})
             rest = opposite
         if rest == {0: ONE}:

@@ -148,11 +148,12 @@ class Line:
             if abs(n) > _HIGHEST_DEGREE:
                 raise NoValueError
             top, bottom = (top**n, bottom**n) if n >= 0 else (bottom**-n, top**-n)
-        for child in node[3:] if kind != "pow" else ():
-            p, q = self._fraction(child)
-            top = top * p if kind == "mul" else top * q + p * bottom
-            bottom = bottom * q
-            _check_size(top, bottom)
+        else:
+            for child in node[3:]:
+                p, q = self._fraction(child)
+                top = top * p if kind == "mul" else top * q + p * bottom
+                bottom = bottom * q
+                _check_size(top, bottom)
         _check_size(top, bottom)
         return top, bottom
 
