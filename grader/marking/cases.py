@@ -49,7 +49,7 @@ def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
             elif outcome.undecided:
                 message = "Whether the response matches this case is undecided."
                 warnings.append(CaseWarning(index, message))
-                mark_in_doubt |= outcome.mark is not None and not matches
+                mark_in_doubt |= _could_change_the_mark(outcome, matches)
 
     # Work that follows from an earlier response is right, whatever mistake it also resembles.
     matches = [(index, case) for index, case in matches if case.follows_through] or matches
@@ -67,6 +67,18 @@ def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
         needs_review = result.needs_review or mark_in_doubt
         result = result._replace(warnings=warnings, needs_review=needs_review)
     return result
+
+
+def _could_change_the_mark(case: CaseResult, earlier: Sequence[tuple[int, CaseResult]]) -> bool:
+    """For an undecided case, given the matches before it."""
+    if case.mark is None:
+        return False
+    if not earlier:
+        return True
+
+    outranks = case.follows_through and not any(match.follows_through for _, match in earlier)
+    _, first = earlier[0]
+    return outranks and case.mark != first.mark
 
 
 def _with_case(result: Result, index: int, case: CaseResult) -> Result:

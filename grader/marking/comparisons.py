@@ -140,7 +140,7 @@ class CaseComparison(NamedTuple):
         try:
             holds = guard.run(None, self._holds, case, guard) if case.when else True
             if holds is None:
-                return CaseResult(False, undecided=True, mark=case.mark, warning=case.warning)
+                return CaseResult(False, True, "", case.mark, case.warning, case.follows_through)
             if not holds:
                 return NO_MATCH
             array = self._marked(case.question, guard) if case.has_answer else MarkedArray([], ())

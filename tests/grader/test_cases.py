@@ -109,6 +109,19 @@ def test_an_undecided_case_needs_review_only_if_it_could_change_the_mark(mark):
     assert not review(case(UNDECIDED), case("sin(x)", mark=1))
 
 
+@pytest.mark.parametrize("doubt", [{"answer": ["sin(x)"]}, {"when": "response[1] = sin(x)"}])
+def test_an_undecided_follow_through_needs_review_as_it_would_outrank_a_match(mark, doubt):
+    def review(first):
+        follow_through = doubt | {"feedback": "", "mark": 1, "follows_through": True}
+        result = mark([UNDECIDED], ["x"], cases=[first, follow_through])["result"]
+        assert "undecided" in result["warnings"][0]["message"]
+        return result.get("needs_review", False)
+
+    assert review(case(UNDECIDED))
+    assert not review(case(UNDECIDED, follows_through=True))
+    assert not review(case(UNDECIDED, mark=1))
+
+
 def test_a_match_with_full_marks_clears_review(mark):
     assert (
         "needs_review"
