@@ -58,6 +58,7 @@ class Question:
         "case_count",
         "compiler",
         "has_answer",
+        "has_choices",
         "has_variables",
         "is_case",
         "scheme",
@@ -85,8 +86,8 @@ class Question:
         has_conditions = any(isinstance(case, Mapping) and case.get("when") for case in cases)
         # With none, it is marked by its cases alone.
         self.has_answer = answer is not None or not has_conditions
-        has_choices = bool(params.get("choices"))
-        self.texts = flatten(self.spelt(answer, has_choices), limits, "answer", QuestionError)
+        self.has_choices = bool(params.get("choices"))
+        self.texts = flatten(self.spelt(answer), limits, "answer", QuestionError)
         if not self.texts.cells:
             raise QuestionError("empty_answer", "The answer has no cells.", [])
 
@@ -95,7 +96,7 @@ class Question:
         self.has_variables = bool(
             params.get("variables")
             or params.get("earlier_responses")
-            or has_choices
+            or self.has_choices
             or self.scheme.params.any_shape
             or self.scheme.params.cases_decide
             or not self.has_answer
@@ -105,9 +106,9 @@ class Question:
         self._answer: Answer | None = None
         self._cases: list[Case | GraderError] | None = None
 
-    def spelt(self, array: object, has_choices: bool = False) -> object:
+    def spelt(self, array: object) -> object:
         """With JSON's true and false as words, where they can be values."""
-        if not self.scheme.params.full_language and not has_choices:
+        if not self.scheme.params.full_language and not self.has_choices:
             return array
         if isinstance(array, list):
             return [str(each).lower() if isinstance(each, bool) else each for each in array]

@@ -171,3 +171,9 @@ def test_a_list_of_one_needs_no_brackets():
     for response in ("3", "[3]", "x = 3", "{3}"):
         assert mark(response, "solve(x^2 - 6x + 9, x)", **params)["is_correct"]
     assert mark("(2, 4)", [[1, 2]], match="span", any_shape=True)["is_correct"]
+
+
+def test_a_choice_may_be_given_as_true_or_false_without_the_full_language():
+    params = {"choices": [True, False]}
+    assert evaluate(True, True, params)["is_correct"]
+    assert evaluate(False, True, params)["detailed_feedback"] == {"is_correct": False}
