@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from grader.classroom.text.figures import MOST_BYTES
+from grader.classroom.text.figures import MOST_BYTES, are_too_large
 from grader.question.params import KNOWN
 from grader.question.values import did_you_mean, number
 from grader.question.variables import is_variable_name
@@ -155,7 +155,7 @@ def _pools(value: Any) -> Any:
 def _figures(value: Any) -> Any:
     if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
         raise ValueError("must give each name its file, in base64")
-    if sum(map(len, value.values())) * 3 // 4 > MOST_BYTES:
+    if are_too_large(value):
         raise FaultError(f"The figures are over the limit of {MOST_BYTES:,} bytes in all.")
     return value
 

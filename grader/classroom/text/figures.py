@@ -21,6 +21,11 @@ _SVG = "{http://www.w3.org/2000/svg}"
 _ACTIVE = ("script", "foreignObject", "set", "animate")
 
 
+def are_too_large(figures: Mapping[str, str]) -> bool:
+    """Each is in base64, which takes four characters for three bytes."""
+    return sum(map(len, figures.values())) * 3 // 4 > MOST_BYTES
+
+
 def is_a_file(address: str) -> bool:
     return not re.match(r"[A-Za-z][A-Za-z0-9+.-]*:|//", address)
 

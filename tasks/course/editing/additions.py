@@ -11,7 +11,7 @@ from grader.classroom.quizzes.bundles import figures_shown_in
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.kinds import OFF_WITHOUT_PROBLEMS, as_kind
 from grader.classroom.quizzes.schema import QuizFile
-from grader.classroom.text.figures import MOST_BYTES, as_address, with_other_names
+from grader.classroom.text.figures import MOST_BYTES, are_too_large, as_address, with_other_names
 from grader.errors import FileError
 from grader.question.params import overlaid
 from grader.syntax.jsonio import Json
@@ -36,7 +36,7 @@ def _add_figure(data: Json, name: str, encoded: str) -> str:
     names = (f"{path.with_suffix('')}-{n}{path.suffix}" if n > 1 else name for n in count(1))
     name = next(each for each in names if figures.get(each, encoded) == encoded)
     figures[name] = encoded
-    if sum(map(len, figures.values())) * 3 // 4 > MOST_BYTES:
+    if are_too_large(figures):
         words = f"A quiz's figures can be {MOST_BYTES:,} bytes in all, and this would be more."
         raise CourseError(f"{words} Make the picture smaller, or remove another.", 400)
     return name
