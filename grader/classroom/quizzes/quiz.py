@@ -25,6 +25,12 @@ def full_name(problem: str, name: str) -> str:
     return f"{problem}.{name}" if problem and name != RIGHT_ANSWER else name
 
 
+def letter_at(position: int) -> str:
+    """a to z, and then aa, bb and so on."""
+    turn, letter = divmod(position, len(ascii_lowercase))
+    return ascii_lowercase[letter] * (turn + 1)
+
+
 def _stands_for(key: str, names: Collection[str]) -> str:
     """A short name will do wherever only one problem has it."""
     fitting = [] if key in names else [name for name in names if name.partition(".")[2] == key]
@@ -146,12 +152,15 @@ class Problem:
 
     def letter_of(self, question: QuizQuestion) -> str:
         """Such as "(b)". Empty for its only question."""
-        turn, letter = divmod(self.questions.index(question), len(ascii_lowercase))
-        return f"({ascii_lowercase[letter] * (turn + 1)})" if self.questions[1:] else ""
+        letter = letter_at(self.questions.index(question))
+        return f"({letter})" if len(self.questions) > 1 else ""
 
     def short(self, name: str) -> str:
         """What the problem's own texts call one of its variables or questions."""
         return name.removeprefix(f"{self.name}.") if self.name else name
+
+    def by_short_name(self, values: Mapping[str, T]) -> dict[str, T]:
+        return {self.short(name): value for name, value in values.items()}
 
     def full(self, name: str) -> str:
         return full_name(self.name, name)

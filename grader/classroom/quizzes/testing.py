@@ -42,6 +42,10 @@ def reply_to(request: Json, limits: Limits) -> Json:
         return {"error": error.as_json()}
 
 
+def mark_of(request: Json, limits: Limits) -> Mark:
+    return Mark.of(reply_to(request, limits))
+
+
 def failed_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[Finding]:
     for problem in quiz.problems:
         # Short names in a problem's tests are its own.

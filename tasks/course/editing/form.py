@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from string import ascii_lowercase
 
 from grader.classroom.quizzes import schema
 from grader.classroom.quizzes.kinds import OFF_WITHOUT_PROBLEMS
 from grader.classroom.quizzes.pairing import are_tables
+from grader.classroom.quizzes.quiz import letter_at
 from grader.syntax.jsonio import Json
 from tasks.course.editing import rows, spellings
 from tasks.course.editing.fields import (
@@ -356,6 +356,5 @@ def _question(problem: Owner, position: int, inherited: Json, typed: Typed) -> Q
     ]
     heading = f"Question {position + 1}"
     if problem.model is schema.ProblemTable:
-        turn, letter = divmod(position, len(ascii_lowercase))
-        heading = f"Question ({ascii_lowercase[letter] * (turn + 1)})"
+        heading = f"Question ({letter_at(position)})"
     return QuestionForm(question.place, parts, heading=heading, name=name_of(tables, position))
