@@ -18,7 +18,8 @@ def errors_in(draft: Draft, limits: Limits) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
 
 
-def failed(error: Finding) -> LeftOutError:
-    """With no word of a file that the teacher will never see."""
-    words = re.sub(r"^Problem \S+: | \(With .*| \[line \d+\]", "", error.message)
-    return LeftOutError(f"`check` fails. {words}".rstrip("."))
+def must_pass(draft: Draft, limits: Limits) -> None:
+    """Raises LeftOutError, with no word of a file that the teacher will never see."""
+    if errors := errors_in(draft, limits):
+        words = re.sub(r"^Problem \S+: | \(With .*| \[line \d+\]", "", errors[0].message)
+        raise LeftOutError(f"`check` fails. {words}".rstrip("."))

@@ -6,16 +6,15 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from functools import partial
 from typing import NamedTuple
 
 from grader.classroom.decoding import decode
 from grader.classroom.importers import lambda_feedback, moodle
-from grader.classroom.importers.checking import errors_in, failed
-from grader.classroom.importers.drafts import Draft, LeftOutError, as_quiz_file, name_from
-from grader.classroom.importers.moodle import Pending
+from grader.classroom.importers.checking import must_pass
+from grader.classroom.importers.drafts import Draft, LeftOutError, Pending, as_quiz_file, name_from
 from grader.classroom.quizzes.schema import MOST_QUESTIONS
 from grader.classroom.text.figures import MOST_BYTES as MOST_FIGURE_BYTES
+from grader.classroom.text.figures import are_too_large
 from grader.errors import FileError, GraderError
 from grader.limits import Limits, deep_recursion
 from grader.syntax import jsonio
@@ -95,58 +94,71 @@ def import_files(title: str, files: Mapping[str, bytes], limits: Limits) -> Impo
     """Raises FileError if they hold no questions, or cannot be read."""
     source = _Source(title, files, limits)
     drafts: list[Draft] = []
-    outcomes, description = [], Draft({})
-    for name, make in source.pending:
-        name = " ".join(name.split()) or "A question with no name"
+    outcomes = []
+    # It waits for the next question.
+    description: Draft | None = None
+
+    for pending in source.pending:
+        shown_title = " ".join(pending.title.split()) or "A question with no name"
         try:
             with deep_recursion:
-                draft = make(name_from(name, (each.problem["name"] for each in drafts)))
-                if "questions" in draft.problem:
-                    drafts.append(_checked(_after(description, draft), drafts, limits))
-                    description = Draft({})
+                draft = pending.make(name_from(shown_title, {each.name for each in drafts}))
+                if description:
+                    _put_above(description, draft)
+                if draft.questions:
+                    _check(draft, drafts, limits)
+                    drafts.append(draft)
+                    description = None
                 else:
-                    description = _after(description, draft)
-            outcomes.append(Outcome(name, "", tuple(draft.notes), draft.lacks_a_part))
+                    description = draft
+            outcomes.append(Outcome(shown_title, "", tuple(draft.notes), draft.lacks_a_part))
         except LeftOutError as error:
-            outcomes.append(Outcome(name, str(error)))
-    if description.problem and drafts:
-        drafts[-1].problem["text"] += f"\n\n{description.problem['text']}"
+            outcomes.append(Outcome(shown_title, str(error)))
+
+    if not drafts:
+        return Imported(None, outcomes)
+    if description:
+        drafts[-1].text += f"\n\n{description.text}"
         drafts[-1].figures |= description.figures
-    return Imported(as_quiz_file(source.title, drafts, source.text) if drafts else None, outcomes)
+    return Imported(as_quiz_file(source.title, drafts, source.text), outcomes)
 
 
-def _after(description: Draft, draft: Draft) -> Draft:
-    """A description stands above the text of the next question."""
-    draft.is_checked &= not description.problem
-    texts = (each.problem.get("text") for each in (description, draft))
-    draft.problem["text"] = "\n\n".join(filter(None, texts))
+def _put_above(description: Draft, draft: Draft) -> None:
+    draft.text = "\n\n".join(filter(None, (description.text, draft.text)))
     draft.figures |= description.figures
-    return draft
+    draft.is_checked = False
 
 
-def _checked(draft: Draft, before: list[Draft], limits: Limits) -> Draft:
+def _check(draft: Draft, before: list[Draft], limits: Limits) -> None:
+    """Raises LeftOutError if it cannot join those before it."""
     every = [*before, draft]
-    if sum(len(each.problem["questions"]) for each in every) > MOST_QUESTIONS:
+    if sum(len(each.questions) for each in every) > MOST_QUESTIONS:
         raise LeftOutError(
             f"a quiz has at most {MOST_QUESTIONS} inputs. Export fewer questions at once"
         )
+
     figures = {name: data for each in every for name, data in each.figures.items()}
-    if sum(map(len, figures.values())) * 3 // 4 > MOST_FIGURE_BYTES:
+    if are_too_large(figures):
         raise LeftOutError(f"a quiz has at most {MOST_FIGURE_BYTES:,} bytes of pictures")
-    for error in [] if draft.is_checked else errors_in(draft, limits):
-        raise failed(error)
-    return draft
+
+    if not draft.is_checked:
+        must_pass(draft, limits)
 
 
 class _Source:
+    """The questions that some files hold, with the title and text of a quiz of them."""
+
     def __init__(self, title: str, files: Mapping[str, bytes], limits: Limits) -> None:
-        self.title, self.text = title, ""
+        self.title = title
+        self.text = ""
         self.pending: list[Pending] = []
-        media = {posixpath.basename(name): data for name, data in files.items()}
+
+        # Each of Lambda Feedback's sets is a folder of files.
         sets: dict[str, list[Json]] = {}
+        is_alone = len(files) == 1
         for name, data in sorted(files.items()):
             start = decode(data[:400]).text.lstrip()[:1]
-            is_alone, suffix = len(files) == 1, posixpath.splitext(name)[1].lower()
+            suffix = posixpath.splitext(name)[1].lower()
             try:
                 if suffix == ".xml" or (is_alone and start == "<"):
                     self.pending += moodle.questions_in(data, limits)
@@ -156,14 +168,14 @@ class _Source:
                         sets.setdefault(posixpath.dirname(name), []).append(content)
             except (FileError, GraderError) as error:
                 raise FileError(str(error) if is_alone else f"{name}: {error}") from None
-        for tables in sets.values():
-            for each in (each for each in tables if "name" in each and "isSurvey" in each):
-                if len(sets) == 1:
-                    self.title = str(each["name"]).strip()
-                    self.text = str(each.get("description") or "")
-            questions = [each for each in tables if "parts" in each]
-            for each in sorted(questions, key=lambda each: str(each.get("orderNumber")).zfill(9)):
-                make = partial(lambda_feedback.import_question, each, media.get, limits)
-                self.pending.append((str(each.get("title") or ""), make))
+
+        media = {posixpath.basename(name): data for name, data in files.items()}
+        for exported in sets.values():
+            self.pending += lambda_feedback.questions_in(exported, media.get, limits)
+            for table in exported:
+                if len(sets) == 1 and "name" in table and "isSurvey" in table:
+                    self.title = str(table["name"]).strip()
+                    self.text = str(table.get("description") or "")
+
         if not self.pending:
             raise FileError("it has no questions in Moodle's XML or Lambda Feedback's JSON.")

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from grader.classroom.importers.drafts import LeftOutError
 from grader.classroom.importers.elements import text_of
 from grader.classroom.importers.stack.formulas import Formula, call, joined, listed, words
-from grader.classroom.importers.stack.inputs import Input
+from grader.classroom.importers.stack.inputs import Input, Setting, Settings
 from grader.classroom.importers.stack.maxima import Node, parse_expression
 from grader.classroom.importers.stack.translating import Translator
-from grader.language.values import Value, cells_of, is_expression, is_kind
+from grader.language.values import Value, cells_of, is_kind
 from grader.syntax import tree
-from grader.syntax.jsonio import Json
-from grader.syntax.tidying import rational
 
 _FORMS = {"FacForm": "factored", "SingleFrac": "single_fraction", "PartFrac": "partial_fractions"}
 _FORMS |= {"CompSquare": "completed_square", "EqualComAss": "as_written", "CasEqual": "as_written"}
@@ -32,29 +30,37 @@ class Test(NamedTuple):
     # If it sets one input, just as it was typed, against an answer that needs no response.
     input: str = ""
     answer: str = ""
-    params: Mapping[str, Any] = {}
+    params: Mapping[str, Setting] = {}
 
 
-def as_settings(params: Mapping[str, Any]) -> list[Formula]:
-    """As the last arguments of `matches`."""
+def matches(given: Formula, answer: Formula, params: Settings) -> Formula:
+    """The condition that `given` is right, as these parameters would mark it."""
+    arguments = [given, answer]
+    for name, setting in params.items():
+        arguments += [words(name), _as_formula(setting)]
+    return call("matches", *arguments)
 
-    def written(value: Any) -> Formula:
-        if isinstance(value, Formula):
-            return value
-        if isinstance(value, list):
-            return listed(map(written, value))
-        return words(value) if isinstance(value, str) else Formula(str(value).lower())
 
-    return [each for name, value in params.items() for each in (words(name), written(value))]
+def _as_formula(setting: Setting) -> Formula:
+    if isinstance(setting, Formula):
+        return setting
+    if isinstance(setting, list):
+        return listed(map(words, setting))
+    if isinstance(setting, str):
+        return words(setting)
+    return Formula(str(setting).lower())
 
 
 def read_test(node: Element, inputs: Mapping[str, Input], translator: Translator) -> Test:
     name = text_of(node, "answertest")
-    sans, tans = (parse_expression(text_of(node, key)) for key in ("sans", "tans"))
     options = text_of(node, "testoptions")
+    # STACK's names for the student's side of the test, and the teacher's.
+    sans = parse_expression(text_of(node, "sans"))
+    tans = parse_expression(text_of(node, "tans"))
     sans, tans = _without_wrappers(sans, tans, inputs)
-    if idiom := _idiom(name, sans, tans, inputs, translator):
+    if name == "AlgEquiv" and (idiom := _idiom(sans, tans, inputs, translator)):
         return idiom
+
     # A test of form gets both sides as they were typed.
     with translator.simplifying(translator.scope.simplifies and _FORMS.get(name) != "as_written"):
         given = translator.formula(sans)
@@ -64,53 +70,53 @@ def read_test(node: Element, inputs: Mapping[str, Input], translator: Translator
     if name in ("GT", "GTE"):
         return Test(joined(">" if name == "GT" else ">=", given, answer))
     if name in _OF_FORM:
-        return Test(call("matches", given, given, *as_settings({"form": _OF_FORM[name]})))
+        return Test(matches(given, given, {"form": _OF_FORM[name]}))
+
     params = _params(name, options, answer, translator)
-    condition = call("matches", given, answer, *as_settings(params))
+    condition = matches(given, answer, params)
     value = translator.scope.sample(answer)
     if answer.text == "true" and given.text not in inputs:
         return Test(given)
     is_chosen = any(each.choices and each.name in given.text for each in inputs.values())
     if is_chosen or is_kind(value, "truth"):
         condition = joined("=", given, answer)
-    needs_response = not inputs.keys().isdisjoint(re.findall(r"\w+", answer.text))
+
     is_fixed = not any(isinstance(each, Formula) for each in params.values())
-    if given.text not in inputs or needs_response or not is_fixed:
+    if given.text not in inputs or _needs_response(answer, inputs) or not is_fixed:
         return Test(condition)
     return Test(condition, given.text, answer.text, {} if is_chosen else params)
 
 
+def _needs_response(formula: Formula, inputs: Mapping[str, Input]) -> bool:
+    return not inputs.keys().isdisjoint(re.findall(r"\w+", formula.text))
+
+
 def _idiom(
-    name: str, sans: Node, tans: Node, inputs: Mapping[str, Input], translator: Translator
+    sans: Node, tans: Node, inputs: Mapping[str, Input], translator: Translator
 ) -> Test | None:
     """Maxima's usual ways to ask for something that is one parameter here."""
-    if name != "AlgEquiv":
-        return None
-    for each in (each for each in inputs.values() if not each.choices):
-        typed = Formula(each.name)
-        if (sans, tans.value) == (
-            parse_expression(f"gcd(num({each.name}), denom({each.name}))"),
-            "1",
-        ):
-            return Test(call("matches", typed, typed, *as_settings({"form": "lowest_terms"})))
-        if sans == parse_expression(f"setify({each.name})") and translator.is_array(each.answer):
-            members = translator.formula(
-                tans.parts[0] if tans.is_a("call", "setify") else Node("call", "listify", (tans,))
-            )
-            distinct = all(
-                len(set(map(repr, v))) == len(v)
-                for v in translator.scope.samples(members)
-                if isinstance(v, list)
-            )
-            if distinct and inputs.keys().isdisjoint(re.findall(r"\w+", members.text)):
+    for name, own in inputs.items():
+        if own.choices:
+            continue
+        response = Formula(name)
+
+        common_factor = parse_expression(f"gcd(num({name}), denom({name}))")
+        if sans == common_factor and tans.value == "1":
+            return Test(matches(response, response, {"form": "lowest_terms"}))
+
+        if sans == parse_expression(f"setify({name})") and translator.is_array(own.answer):
+            is_a_set = tans.is_a("call", "setify")
+            listing = tans.parts[0] if is_a_set else Node("call", "listify", (tans,))
+            members = translator.formula(listing)
+            has_repeats = any(map(_has_repeats, translator.scope.samples(members)))
+            if not has_repeats and not _needs_response(members, inputs):
                 params = {"match": "unordered"}
-                return Test(
-                    call("matches", typed, members, *as_settings(params)),
-                    each.name,
-                    members.text,
-                    params,
-                )
+                return Test(matches(response, members, params), name, members.text, params)
     return None
+
+
+def _has_repeats(value: Value) -> bool:
+    return isinstance(value, list) and len(set(map(repr, value))) < len(value)
 
 
 def _without_wrappers(sans: Node, tans: Node, inputs: Mapping[str, Input]) -> tuple[Node, Node]:
@@ -126,43 +132,56 @@ def _without_wrappers(sans: Node, tans: Node, inputs: Mapping[str, Input]) -> tu
     return sans, tans
 
 
-def _params(name: str, options: str, answer: Formula, translator: Translator) -> Json:
+def _params(name: str, options: str, answer: Formula, translator: Translator) -> Settings:
     if name in _BY_VALUE:
         return {}
     if name in _FORMS:
-        if _FORMS[name] == "as_written":
-            _check_form_is_known(answer, translator)
-        has_variable = name in ("PartFrac", "CompSquare") and options
-        if all(len(tree.symbols(cell)) == 1 for cell in cells_of(translator.scope.samples(answer))):
-            has_variable = False
-        variable = (
-            {"form_variable": _symbol(parse_expression(options), translator)}
-            if has_variable
-            else {}
-        )
-        return {"form": [_FORMS[name]]} | variable
+        return _form_params(name, options, answer, translator)
     if name == "Int":
-        option = parse_expression(options)
-        symbol, *flags = option.parts if option.kind == "list" else [option]
-        cells = cells_of(translator.scope.samples(answer))
-        has_modulus = any(part[:2] == ("call", "Abs") for c in cells for part in tree.walk(c))
-        needs = {"needs_constant": "NOCONST" not in str(flags), "needs_modulus": has_modulus}
-        return {"antiderivative": _symbol(symbol, translator)} | {
-            k: v for k, v in needs.items() if v
-        }
-    if name not in _NUMERIC:
-        raise LeftOutError(f"it uses the answer test `{name}`")
+        return _integral_params(options, answer, translator)
+    if name in _NUMERIC:
+        return {_NUMERIC[name]: _accuracy(name, options, translator)}
+    raise LeftOutError(f"it uses the answer test `{name}`")
+
+
+def _form_params(name: str, options: str, answer: Formula, translator: Translator) -> Settings:
+    if _FORMS[name] == "as_written":
+        _check_form_is_known(answer, translator)
+
+    params: dict[str, Setting] = {"form": [_FORMS[name]]}
+    cells = cells_of(translator.scope.samples(answer))
+    has_one_symbol = all(len(tree.symbols(cell)) == 1 for cell in cells)
+    if name in ("PartFrac", "CompSquare") and options and not has_one_symbol:
+        params["form_variable"] = _symbol(parse_expression(options), translator)
+    return params
+
+
+def _integral_params(options: str, answer: Formula, translator: Translator) -> Settings:
+    option = parse_expression(options)
+    symbol, *flags = option.parts if option.kind == "list" else [option]
+    cells = cells_of(translator.scope.samples(answer))
+
+    params: dict[str, Setting] = {"antiderivative": _symbol(symbol, translator)}
+    if "NOCONST" not in str(flags):
+        params["needs_constant"] = True
+    if any(part[:2] == ("call", "Abs") for cell in cells for part in tree.walk(cell)):
+        params["needs_modulus"] = True
+    return params
+
+
+def _accuracy(name: str, options: str, translator: Translator) -> Setting:
+    """A tolerance, or a number of figures or places."""
     option = parse_expression(options or _DEFAULT_TOLERANCE)
     if option.kind == "list":
         if len(option.parts) != 2 or option.parts[0] != option.parts[1]:
             raise LeftOutError(f"it uses `{name}` with the options `{options}`")
         option = option.parts[0]
+
     setting = translator.value(option)
-    value: Value = None if setting.varies else translator.scope.sample(setting)
-    number = rational(value) if is_expression(value) else None
+    number = translator.fixed_number(setting)
     if number is None:
-        return {_NUMERIC[name]: call("decimal", setting)}
-    return {_NUMERIC[name]: int(number) if number.denominator == 1 else float(number)}
+        return call("decimal", setting)
+    return int(number) if number.denominator == 1 else float(number)
 
 
 def _symbol(node: Node, translator: Translator) -> str:

@@ -1,10 +1,11 @@
 """STACK's inputs as questions."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from grader.classroom.importers.drafts import LeftOutError
+from grader.classroom.importers.drafts import LeftOutError, without_blanks
 from grader.classroom.importers.elements import text_of
 from grader.classroom.importers.stack.formulas import Formula, call, joined, listed, part_of, whole
 from grader.classroom.importers.stack.functions import marked
@@ -12,7 +13,6 @@ from grader.classroom.importers.stack.maxima import parse_expression
 from grader.classroom.importers.stack.translating import Translator
 from grader.language.values import cells_of, is_kind
 from grader.syntax.functions import OTHER_SPELLINGS, SPELLINGS, UNWORKABLE
-from grader.syntax.jsonio import Json
 
 _TYPED = ("algebraic", "numerical", "matrix", "varmatrix", "units", "singlechar")
 _CHOSEN = ("dropdown", "radio", "checkbox")
@@ -20,25 +20,45 @@ _WORKABLE = ({*SPELLINGS, *OTHER_SPELLINGS} - UNWORKABLE) | set("+-*/^!")
 _GROUPS = {"[[BASIC-CALCULUS]]": "diff, int"}
 
 
-@dataclass
+# The value of a marking parameter. A formula is one that differs between students.
+Setting = bool | float | str | list[str] | Formula
+Settings = Mapping[str, Setting]
+
+
+@dataclass(frozen=True)
 class Input:
     name: str
     kind: str
     # The model answer.
     answer: Formula
     choices: Formula | None = None
-    # How it is read, and what makes a response invalid.
-    reading: Json = field(default_factory=dict)
-    rules: Json = field(default_factory=dict)
+    has_any_shape: bool = False
+    # A response is invalid unless it has these forms, and none of these words.
+    forms: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+
+    @property
+    def reading(self) -> dict[str, Setting]:
+        """The parameters that say how it is read."""
+        if self.kind == "units":
+            return {"physical_quantity": True}
+        return {"any_shape": True} if self.has_any_shape else {}
+
+    @property
+    def rules(self) -> dict[str, Setting]:
+        """The parameters that refuse an invalid response."""
+        return without_blanks({"form": list(self.forms), "forbidden": list(self.forbidden)})
 
 
 def read_input(element: Element, translator: Translator) -> Input:
-    name, kind = text_of(element, "name"), text_of(element, "type")
+    name = text_of(element, "name")
+    kind = text_of(element, "type")
     if kind not in (*_TYPED, *_CHOSEN, "boolean", "string"):
         raise LeftOutError(f"it has an input of the type `{kind}`")
     options = dict(re.findall(r"(\w+):?([^,]*)", text_of(element, "options").lower()))
     if "allowempty" in options:
         raise LeftOutError("it has an input with `allowempty`")
+
     answer = translator.shown(parse_expression(text_of(element, "tans")))
     if answer.draws:
         answer = translator.scope.assign(f"{name}_key", answer)
@@ -48,14 +68,17 @@ def read_input(element: Element, translator: Translator) -> Input:
         return Input(name, kind, key, _choices(translator, answer))
     if kind == "boolean" and answer.text not in ("true", "false"):
         answer = call("holds", answer)
-    found = Input(name, kind, answer)
-    if kind in _TYPED:
-        found.rules = _rules(element, kind, options)
-        if kind == "units":
-            found.reading["physical_quantity"] = True
-        elif kind != "matrix" and translator.is_array(answer):
-            found.reading["any_shape"] = True
-    return found
+    if kind not in _TYPED:
+        return Input(name, kind, answer)
+
+    return Input(
+        name,
+        kind,
+        answer,
+        has_any_shape=kind not in ("units", "matrix") and translator.is_array(answer),
+        forms=_forms(element, kind),
+        forbidden=_forbidden(element, kind, options),
+    )
 
 
 def _choices(translator: Translator, choices: Formula) -> Formula:
@@ -87,16 +110,23 @@ def _choices(translator: Translator, choices: Formula) -> Formula:
     return translator.mapped(choices, either)
 
 
-def _rules(element: Element, kind: str, options: dict[str, str]) -> Json:
-    forms = ["exact"] if text_of(element, "forbidfloat") == "1" and kind != "units" else []
-    forms += ["cancelled"] if text_of(element, "requirelowestterms") == "1" else []
+def _forms(element: Element, kind: str) -> tuple[str, ...]:
+    forms = []
+    if text_of(element, "forbidfloat") == "1" and kind != "units":
+        forms.append("exact")
+    if text_of(element, "requirelowestterms") == "1":
+        forms.append("cancelled")
+    return tuple(forms)
+
+
+def _forbidden(element: Element, kind: str, options: dict[str, str]) -> tuple[str, ...]:
     listing = text_of(element, "forbidwords")
     for group, members in _GROUPS.items():
         listing = listing.replace(group, members)
+
     # A student cannot call the rest here anyway.
     words = (word.strip() for word in listing.split(","))
     forbidden = [word for word in words if word in _WORKABLE or re.fullmatch(r"[A-Za-z]\d?", word)]
     if kind == "numerical" and options.keys() & {"intnum", "floatnum"}:
         forbidden += ["/", "*", "^"]
-    rules = {"form": forms, "forbidden": list(dict.fromkeys(forbidden))}
-    return {name: value for name, value in rules.items() if value}
+    return tuple(dict.fromkeys(forbidden))

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from grader.classroom.importers.drafts import Draft, LeftOutError, without_blanks
+from grader.classroom.importers.drafts import Draft, DraftQuestion, LeftOutError, without_blanks
 from grader.classroom.importers.elements import number_of, text_of
 from grader.classroom.importers.stack import functions  # noqa: F401
 from grader.classroom.importers.stack.inputs import Input, read_input
@@ -78,76 +78,89 @@ def _translated(
         reverses_roots=reverses_roots,
         is_complex=is_complex,
     )
-    translator, draft = Translator(scope), Draft({})
+    translator = Translator(scope)
     translator.statements(statements)
+
+    draft = Draft(title=text_of(element, "name"))
     texts = Texts(translator, draft)
-    text = texts.of(element.find("questiontext"), is_needed=True)
-    solution = texts.of(element.find("generalfeedback"))
+    draft.text = texts.of(element.find("questiontext"), is_needed=True)
+    draft.solution = texts.of(element.find("generalfeedback"))
 
     found = [read_input(each, translator) for each in element.findall("input")]
-    found.sort(key=lambda each: text.find(f"[[{each.name}]]"))
+    found.sort(key=lambda each: draft.text.find(f"[[{each.name}]]"))
     inputs = {each.name: each for each in found}
     for each in found:
         scope.stands_for(each.name, each.answer)
-    trees = [t for each in element.findall("prt") for t in read_tree(each, inputs, texts)]
-    total, grade = sum(each.value for each in trees), number_of(element, "defaultgrade", 1) or 1
-    if not total or not inputs:
-        raise LeftOutError("nothing in it is marked")
-    # Rounding each running total keeps the sum exact.
-    sums = [
-        round(each * grade / total, 6) for each in accumulate((t.value for t in trees), initial=0.0)
-    ]
-    trees = [each._replace(value=b - a) for each, (a, b) in zip(trees, pairwise(sums), strict=True)]
-    questions = _questions(inputs, trees, set(scope.variables))
-    draft.problem = {
-        "title": text_of(element, "name"),
-        "text": text,
-        "clues": texts.clues,
-        "solution": solution,
-        "params": _params(element, scope, inputs),
-        "variables": {name: _as_data(formula) for name, formula in scope.variables.items()},
-        "questions": questions,
-    }
-    comments = [*_CREDIT.findall(source), text_of(element, "questiondescription")]
-    for name in (name for name in scope.variables if name in FUNCTIONS):
-        if f"{name}(" in str(draft.problem):
+
+    trees = _trees(element, inputs, texts)
+    draft.questions = _questions(inputs, trees, set(scope.variables))
+    draft.params = _params(element, scope, inputs)
+    draft.variables = {name: _as_data(formula) for name, formula in scope.variables.items()}
+    for name in scope.variables:
+        if name in FUNCTIONS and f"{name}(" in str(draft.as_table()):
             raise LeftOutError(
                 f"its random variable `{name}` has the name of a function that it needs"
             )
-    draft.notes += scope.notes
+
+    comments = [*_CREDIT.findall(source), text_of(element, "questiondescription")]
     draft.credits = [each for each in comments if _IS_CREDIT.search(each)]
-    points = {t.name: sum(each.value for each in trees if each.name == t.name) for t in trees}
+    draft.notes += scope.notes
+
+    points: dict[str, float] = {}
+    for part in trees:
+        points[part.name] = points.get(part.name, 0) + part.value
     return Translated(draft, translator, inputs, points)
+
+
+def _trees(element: Element, inputs: Mapping[str, Input], texts: Texts) -> list[Tree]:
+    """Their values add up to the question's points."""
+    trees = []
+    for source in element.findall("prt"):
+        trees += read_tree(source, inputs, texts)
+
+    total = sum(each.value for each in trees)
+    points = number_of(element, "defaultgrade", 1) or 1
+    if not total or not inputs:
+        raise LeftOutError("nothing in it is marked")
+
+    # Rounding each running total keeps the sum exact.
+    running = accumulate((each.value for each in trees), initial=0.0)
+    rounded = [round(each * points / total, 6) for each in running]
+    values = [after - before for before, after in pairwise(rounded)]
+    return [each._replace(value=value) for each, value in zip(trees, values, strict=True)]
 
 
 def _as_data(formula: str) -> int | str:
     return int(formula) if re.fullmatch(r"-?[1-9]\d{0,14}", formula) else formula
 
 
-def _questions(inputs: Mapping[str, Input], trees: list[Tree], variables: set[str]) -> list[Json]:
-    questions: dict[str, Json] = {
-        name: {
-            "name": name,
-            "answer": each.answer.text,
-            "choices": each.choices and each.choices.text,
-            "points": 0,
-            "params": each.reading | each.rules,
-        }
+def _questions(
+    inputs: Mapping[str, Input], trees: list[Tree], variables: set[str]
+) -> list[DraftQuestion]:
+    questions = {
+        name: DraftQuestion(
+            name=name,
+            answer=each.answer.text,
+            choices=each.choices.text if each.choices else "",
+            points=0,
+            params=each.reading | each.rules,
+        )
         for name, each in inputs.items()
     }
     for each in trees:
-        name, points = each.inputs[0], round(each.value, 6)
-        if not each.inputs[1:] and sum(t.inputs == each.inputs for t in trees) == 1:
-            questions[name] |= for_one_input(each, inputs[name]) | {"points": points}
+        is_alone = sum(other.inputs == each.inputs for other in trees) == 1
+        if len(each.inputs) == 1 and is_alone:
+            [name] = each.inputs
+            keys = for_one_input(each, inputs[name])
         else:
-            own = (
-                each.name
-                if each.name not in {*questions, *variables}
-                else f"{each.name}_{len(questions)}"
-            )
-            keys = for_several_inputs(each, [inputs[name] for name in each.inputs])
-            questions[own] = {"name": own, "points": points} | keys
-    return [without_blanks(each) for each in questions.values()]
+            is_taken = each.name in questions or each.name in variables
+            name = f"{each.name}_{len(questions)}" if is_taken else each.name
+            questions[name] = DraftQuestion(name=name)
+            keys = for_several_inputs(each, [inputs[used] for used in each.inputs])
+
+        questions[name]["points"] = round(each.value, 6)
+        questions[name].update(keys)
+    return list(questions.values())
 
 
 def _params(element: Element, scope: Scope, inputs: Mapping[str, Input]) -> Json:
@@ -155,21 +168,30 @@ def _params(element: Element, scope: Scope, inputs: Mapping[str, Input]) -> Json
     parts = [part for cell in cells for part in tree.walk(cell) if tree.symbols(part)]
     has_modulus = any(part[:2] == ("call", "Abs") for part in parts)
     # STACK takes log(x*y) for log(x) + log(y), and the like, which hold only for positive symbols.
-    is_positive = text_of(element, "assumepositive") == "1" or (
-        any(map(_is_branched, parts)) and not has_modulus
-    )
-    has_units = any(each.kind == "units" for each in inputs.values())
-    long = (name for name in sorted(scope.symbols) if _needs_declaring(name) and not has_units)
-    symbols: Json = {name: {} for name in long}
+    needs_positive = any(map(_is_branched, parts)) and not has_modulus
+    is_positive = needs_positive or text_of(element, "assumepositive") == "1"
+
+    params = {
+        "assume": "positive" if is_positive else "real",
+        "symbols": _symbols(scope, inputs),
+        "symbol_assumptions": dict.fromkeys(sorted(scope.unknown_functions), "function"),
+        "complexNumbers": True if scope.is_complex else None,
+    }
+    return without_blanks(params)
+
+
+def _symbols(scope: Scope, inputs: Mapping[str, Input]) -> dict[str, dict[str, str | list[str]]]:
+    symbols: dict[str, dict[str, str | list[str]]] = {}
+    if not any(each.kind == "units" for each in inputs.values()):
+        symbols = {name: {} for name in sorted(scope.symbols) if _needs_declaring(name)}
+
     if scope.is_complex:
         if "I" in scope.symbols:
             raise LeftOutError("it has both complex numbers and a symbol `I`")
         letter = scope.imaginary.removeprefix("sym")
         if letter not in scope.symbols and letter not in scope.variables:
             symbols["I"] = {"aliases": [letter], "latex": rf"\mathrm{{{letter}}}"}
-    params: Json = {"assume": "positive" if is_positive else "real", "symbols": symbols}
-    params["symbol_assumptions"] = dict.fromkeys(sorted(scope.unknown_functions), "function")
-    return without_blanks(params | {"complexNumbers": scope.is_complex or None})
+    return symbols
 
 
 def _is_branched(node: tree.Node) -> bool:
@@ -180,7 +202,9 @@ def _is_branched(node: tree.Node) -> bool:
 
 
 def _needs_declaring(name: str) -> bool:
-    stem = bare_name(name).partition("_")[0]
-    return name == "e" or (
-        bool(name[1:]) and name not in GREEK_LETTERS and (len(stem) > 1 or "_" in bare_name(name))
-    )
+    if name == "e":
+        return True
+    if len(name) <= 1 or name in GREEK_LETTERS:
+        return False
+    bare = bare_name(name)
+    return len(bare) > 1 or "_" in bare

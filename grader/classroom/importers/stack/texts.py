@@ -28,8 +28,8 @@ _BLOCK = re.compile(r"\[\[\s*/?\s*([a-z]{2,})(?:\s+[\w-]+\s*=|\s*/?\s*\]\])")
 
 class Texts:
     def __init__(self, translator: Translator, draft: Draft) -> None:
-        self.translator, self.draft = translator, draft
-        self.clues: list[str] = []
+        self.translator = translator
+        self.draft = draft
 
     def of(self, element: Element | None, is_needed: bool = False) -> str:
         """A text that `is_needed` to answer the question may lose nothing."""
@@ -38,7 +38,8 @@ class Texts:
 
     def _converted(self, source: str, element: Element | None, is_needed: bool) -> str:
         if is_needed:
-            self.clues += [self._converted(hint, element, False) for hint in _HINT.findall(source)]
+            for hint in _HINT.findall(source):
+                self.draft.clues.append(self._converted(hint, element, is_needed=False))
         source = _HINT.sub("" if is_needed else r"\1", source)
         for names in _FACTS.findall(source):
             self.draft.notes.append(f"STACK's fact sheet `{''.join(names)}` is dropped.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 
 from grader.classroom.importers.drafts import LeftOutError
 from grader.classroom.importers.stack import formulas
@@ -311,11 +312,10 @@ class Translator:
             scope.assign(name, call("if", condition, *either)._replace(is_matrix=is_matrix))
         return call("if", condition, *values)._replace(is_matrix=values[0].is_matrix)
 
-    def fixed_whole(self, formula: Formula) -> int | None:
+    def fixed_number(self, formula: Formula) -> Fraction | None:
         """Its value, if that is the same for every student."""
         value: Value = None if formula.varies else self.scope.sample(formula)
-        number = rational(value) if is_expression(value) else None
-        return number.numerator if number is not None and number.denominator == 1 else None
+        return rational(value) if is_expression(value) else None
 
     def _loop(self, parts: dict[str, Node]) -> Formula:
         if "for" not in parts or "while" in parts or "unless" in parts:
@@ -348,9 +348,10 @@ class Translator:
     def _bound(self, node: Node) -> int:
         if node.is_a("call", "length") and node.parts:
             return len(self.scope.entries_of(self.formula(node.parts[0])))
-        if (number := self.fixed_whole(self.value(node))) is None:
+        number = self.fixed_number(self.value(node))
+        if number is None or number.denominator != 1:
             raise LeftOutError("it has a loop whose length is random")
-        return number
+        return number.numerator
 
     def called(self, name: str, arguments: Sequence[Node]) -> Formula:
         if name in self.scope.functions:

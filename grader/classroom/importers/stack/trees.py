@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from grader.classroom.importers.drafts import LeftOutError, without_blanks
+from grader.classroom.importers.drafts import DraftCase, DraftQuestion, LeftOutError, without_blanks
 from grader.classroom.importers.elements import as_number, number_of, text_of
-from grader.classroom.importers.stack.answer_tests import Test, as_settings, read_test
-from grader.classroom.importers.stack.formulas import AND, Formula, call
-from grader.classroom.importers.stack.inputs import Input
+from grader.classroom.importers.stack.answer_tests import Test, matches, read_test
+from grader.classroom.importers.stack.formulas import AND, Formula
+from grader.classroom.importers.stack.inputs import Input, Setting, Settings
 from grader.classroom.importers.stack.maxima import names_in, parse_expression, parse_statements
 from grader.classroom.importers.stack.texts import Texts
-from grader.syntax.jsonio import Json
 
 _MOST_PATHS = 64
 # With more, a chain of nodes that each add their own score becomes a question for each.
@@ -63,8 +62,11 @@ def inputs_of(element: Element, inputs: Sequence[str]) -> tuple[str, ...]:
 
 
 def read_tree(element: Element, inputs: Mapping[str, Input], texts: Texts) -> list[Tree]:
-    translator, used = texts.translator, inputs_of(element, list(inputs))
-    scope, before = translator.scope, dict(translator.scope.known)
+    translator = texts.translator
+    scope = translator.scope
+    used = inputs_of(element, list(inputs))
+
+    before = dict(scope.known)
     responses = {
         name: Formula(name, is_matrix=each.answer.is_matrix, varies=True)
         for name, each in inputs.items()
@@ -73,10 +75,12 @@ def read_tree(element: Element, inputs: Mapping[str, Input], texts: Texts) -> li
         translator.statements(parse_statements(text_of(element, "feedbackvariables")))
         steps = {text_of(n, "name"): _step(n, inputs, texts) for n in element.findall("node")}
     scope.known = before
-    reached = {branch.next for step in steps.values() for branch in step[1:]}
+
+    reached = {branch.next for step in steps.values() for branch in (step.passed, step.failed)}
     starts = [name for name in steps if name not in reached]
     if len(starts) != 1 or not reached <= {_END, *steps} or not used:
         raise LeftOutError("one of its response trees is incomplete")
+
     is_counted = text_of(element, "feedbackstyle") != "0"
     whole = Tree(text_of(element, "name"), number_of(element, "value", 1) * is_counted, used, [])
     if parts := _links(whole, steps, starts[0]):
@@ -146,78 +150,89 @@ def _as_one(tests: Sequence[Test]) -> Test | None:
     return tests[0]._replace(params=kinds[0] if kinds else {})
 
 
-def _with_rules(params: Mapping[str, Any], rules: Json) -> Json:
-    forms = [*params.get("form", ()), *rules.get("form", ())]
+def _with_rules(params: Settings, own: Input) -> dict[str, Setting]:
+    asked = params.get("form")
+    forms = [*asked, *own.forms] if isinstance(asked, list) else [*own.forms]
     if params.keys() & {"decimal_places", "significant_figures"}:
         forms = [form for form in forms if form != "exact"]
-    return without_blanks({**rules, **params, "form": forms})
+    return without_blanks({**own.rules, **params, "form": forms})
 
 
-def for_one_input(tree: Tree, own: Input) -> Json:
+def for_one_input(tree: Tree, own: Input) -> DraftQuestion:
     """The keys of that input's question."""
     first, *others = tree.paths
     main = _as_one(first.tests) if first.score == 1 else None
-    params = _with_rules(main.params if main else {"cases_decide": True}, own.rules)
+    params = _with_rules(main.params if main else {"cases_decide": True}, own)
     cases = _cases(others if main else tree.paths, [own], params, own.name)
-    if cases and cases[-1].get("when") == "true" and "mark" not in cases[-1] and not cases[:-1]:
+
+    if len(cases) == 1 and cases[0].get("when") == "true" and "mark" not in cases[0]:
         params["feedback_for_incorrect_response"] = cases.pop()["feedback"]
-    return {
-        "answer": main.answer if main else own.answer.text,
-        "solution": first.feedback if main and own.name not in first.feedback else "",
-        "params": without_blanks(own.reading | params | {"cases": cases}),
-    }
+    return DraftQuestion(
+        answer=main.answer if main else own.answer.text,
+        solution=first.feedback if main and own.name not in first.feedback else "",
+        params=without_blanks({**own.reading, **params, "cases": cases}),
+    )
 
 
-def for_several_inputs(tree: Tree, inputs: Sequence[Input]) -> Json:
+def for_several_inputs(tree: Tree, inputs: Sequence[Input]) -> DraftQuestion:
     """The keys of a question with no input of its own."""
-    blank = " and ".join(f"answered({each.name})" for each in inputs)
-    cases = [{"when": f"not ({blank})"}, *_cases(tree.paths, inputs, {}, "")]
+    all_answered = " and ".join(f"answered({each.name})" for each in inputs)
+    cases = [DraftCase(when=f"not ({all_answered})"), *_cases(tree.paths, inputs, {}, "")]
     reading = {"physical_quantity": True} if any(each.kind == "units" for each in inputs) else {}
-    return {"params": reading | {"cases": cases}}
+    return DraftQuestion(params={**reading, "cases": cases})
 
 
 def _as_response(text: str, name: str) -> str:
     return re.sub(rf"\b{re.escape(name)}\b", "response", text) if name else text
 
 
-def _cases(paths: Sequence[Path], inputs: Sequence[Input], params: Json, own: str) -> list[Json]:
+def _cases(
+    paths: Sequence[Path], inputs: Sequence[Input], params: Settings, own_name: str
+) -> list[DraftCase]:
+    """`own_name` is that of the question's input, if it has one."""
     paths = list(paths)
     while paths and not paths[-1].score and not paths[-1].feedback:
         paths.pop()
-    cases: list[Json] = []
+
+    can_have_answers = own_name and not inputs[0].choices and "cases_decide" not in params
+    cases: list[DraftCase] = []
     for path in paths:
-        one = _as_one(path.tests) if own else None
+        test = _as_one(path.tests) if can_have_answers else None
         # A case that could repeat another's answer, or the question's, is no fault as a condition.
-        if (
-            one
-            and not inputs[0].choices
-            and params.get("cases_decide") is None
-            and not _is_repeat(one, cases)
-        ):
-            theirs = _with_rules(one.params, inputs[0].rules)
-            changed = dict.fromkeys(params.keys() - theirs.keys(), "") | theirs
-            case: Json = {"answer": one.answer, "params": {} if theirs == params else changed}
+        if test and not _is_repeat(test, cases):
+            case = _with_an_answer(test, inputs[0], params)
         else:
-            conditions = [each.condition for each in path.tests]
-            conditions += _validity(inputs) if path.score else []
-            when = " and ".join(each.within(AND + 1) for each in conditions) or "true"
-            case = {"when": _as_response(when, own)}
-        case = without_blanks(case | {"mark": path.score or None})
-        has_feedback = path.feedback or "answer" in case
-        cases.append(
-            case | ({"feedback": _as_response(path.feedback, own)} if has_feedback else {})
-        )
+            case = DraftCase(when=_as_response(_condition(path, inputs), own_name))
+
+        if path.score:
+            case["mark"] = path.score
+        if path.feedback or "answer" in case:
+            case["feedback"] = _as_response(path.feedback, own_name)
+        cases.append(case)
     return cases
 
 
-def _is_repeat(test: Test, cases: Sequence[Json]) -> bool:
+def _with_an_answer(test: Test, own: Input, of_question: Settings) -> DraftCase:
+    case = DraftCase(answer=test.answer)
+    params = _with_rules(test.params, own)
+    if params != of_question:
+        case["params"] = dict.fromkeys(of_question.keys() - params.keys(), "") | params
+    return case
+
+
+def _condition(path: Path, inputs: Sequence[Input]) -> str:
+    conditions = [test.condition for test in path.tests]
+    if path.score:
+        conditions += _validity(inputs)
+    return " and ".join(each.within(AND + 1) for each in conditions) or "true"
+
+
+def _is_repeat(test: Test, cases: Sequence[DraftCase]) -> bool:
     return any(case.get("answer") == test.answer for case in cases)
 
 
 def _validity(inputs: Sequence[Input]) -> list[Formula]:
     """What STACK refuses as invalid earns nothing."""
     return [
-        call("matches", Formula(each.name), Formula(each.name), *as_settings(each.rules))
-        for each in inputs
-        if each.rules
+        matches(Formula(each.name), Formula(each.name), each.rules) for each in inputs if each.rules
     ]
