@@ -17,41 +17,52 @@ from tasks.settings import load_settings
 
 
 def check_files(paths: Sequence[Path], strict: bool) -> int:
-    limits, code = load_settings().limits, 0
-    for path in paths:
-        print(one_line(path))
-        quiz = None
-        try:
-            quiz = load_quiz(path, limits)
-            _show_readings(quiz, limits)
-            findings = check(quiz, limits)
-        except FileError as error:
-            findings = [Finding("error", str(error))]
-        except OSError as error:
-            findings, code = [Finding("error", error.strerror or str(error))], 2
-        for finding in findings:
-            is_named = quiz and not quiz.is_single and finding.question
-            where = f"Question {finding.question}, `{finding.key}`: " if is_named else ""
-            line = f" [line {finding.line}]" if finding.line else ""
-            print(one_line(f"  {finding.severity}: {where}{finding.message}{line}"))
-        failing = ("error", "warning") if strict else ("error",)
-        if quiz is None or any(finding.severity in failing for finding in findings):
-            code = max(code, 1)
-        else:
-            tests = len(quiz.all_tests)
-            print(f"  ok: {tests} tests passed" if tests else "  ok")
-    return code
+    limits = load_settings().limits
+    codes = [_check_file(path, strict, limits) for path in paths]
+    return max(codes, default=0)
+
+
+def _check_file(path: Path, strict: bool, limits: Limits) -> int:
+    print(one_line(path))
+    try:
+        quiz = load_quiz(path, limits)
+        _show_readings(quiz, limits)
+        findings = check(quiz, limits)
+    except FileError as error:
+        _show(Finding("error", str(error)))
+        return 1
+    except OSError as error:
+        _show(Finding("error", error.strerror or str(error)))
+        return 2
+
+    for finding in findings:
+        _show(finding, names_question=not quiz.is_single)
+    failing = ("error", "warning") if strict else ("error",)
+    if any(finding.severity in failing for finding in findings):
+        return 1
+
+    tests = len(quiz.all_tests)
+    print(f"  ok: {tests} tests passed" if tests else "  ok")
+    return 0
+
+
+def _show(finding: Finding, names_question: bool = False) -> None:
+    is_named = names_question and finding.question
+    where = f"Question {finding.question}, `{finding.key}`: " if is_named else ""
+    line = f" [line {finding.line}]" if finding.line else ""
+    print(one_line(f"  {finding.severity}: {where}{finding.message}{line}"))
 
 
 def _show_readings(quiz: Quiz, limits: Limits) -> None:
-    # Whatever goes wrong here is among the findings.
-    for question in (each for each in quiz.questions if each.answer is not None):
+    for question in quiz.questions:
+        if question.answer is None:
+            continue
+        # Whatever goes wrong here is among the findings.
         with suppress(GraderError, FileError, KeyError):
-            values = draw_problem(quiz.problem_of(question), 0, limits, {})
+            draw = draw_problem(quiz.problem_of(question), 0, limits, {})
             if not quiz.is_single:
-                own = ", ".join(
-                    f"{name} = {values[name]}" for name in question.uses if name in values
-                )
-                print(one_line(f"  Question {question.name}{own and f', with {own}'}"))
-            for place, typed, read in readings(quiz, question, values, limits):
-                print(one_line(f"  {place}: {typed}  is read as  {read}"))
+                own = [f"{name} = {draw[name]}" for name in question.uses if name in draw]
+                numbers = f", with {', '.join(own)}" if own else ""
+                print(one_line(f"  Question {question.name}{numbers}"))
+            for cell in readings(quiz, question, draw, limits):
+                print(one_line(f"  {cell.place}: {cell.text}  is read as  {cell.as_read}"))

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -63,26 +63,31 @@ def usable_answer(question: Question) -> Answer:
     return answer
 
 
-def readings(
-    quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits
-) -> list[tuple[str, str, str]]:
-    """Each answer cell's place, its text, and how it was read."""
+class CellReading(NamedTuple):
+    place: str
+    text: str
+    as_read: str
+
+
+def readings(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> list[CellReading]:
     answer = answer_to(quiz, question, draw, limits)
     return [
-        (
-            place(path) or "Answer",
-            reading.text or "",
-            _as_read(reading),
-        )
-        for (reading, *_), path in zip(answer.cells, paths(answer.shape), strict=True)
+        CellReading(place(path) or "Answer", cell.reading.text or "", _as_read(cell.reading))
+        for cell, path in zip(answer.cells, paths(answer.shape), strict=True)
     ]
+
+
+def symbols_in(answer: Answer) -> set[str]:
+    return tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
 
 
 def _as_read(reading: Reading) -> str:
     if reading.tree is None:
         return "?"
-    decimal = approximately(reading)
-    return as_text(reading.tree) + (decimal and f" ≈ {decimal}") + _units_in(reading.tree)
+    words = as_text(reading.tree)
+    if decimal := approximately(reading):
+        words += f" ≈ {decimal}"
+    return words + _units_in(reading.tree)
 
 
 def approximately(reading: Reading) -> str:
@@ -105,10 +110,12 @@ def approximately(reading: Reading) -> str:
 
 def worked_key(cell: AnswerCell) -> Node:
     """As a student would leave it, such as sqrt(29) for |5 + 2i|. It may call on SymPy."""
-    node, params = cell.reading.tree or tree.ZERO, cell.scheme.params
-    is_number = is_expression(node) and not tree.symbols(node) and not cell.reading.branches[1:]
-    if not is_number or tree.has(node, "unit") or {"as_written", "polar"}.intersection(params.form):
+    node = cell.reading.tree or tree.ZERO
+    is_constant = is_expression(node) and not tree.symbols(node) and len(cell.reading.branches) < 2
+    keeps_form = {"as_written", "polar"}.intersection(cell.scheme.params.form)
+    if not is_constant or tree.has(node, "unit") or keeps_form:
         return node
+
     with suppress(TooLargeError, ZeroDivisionError):
         if tree.IMAGINARY in tree.walk(node):
             from grader.compare.exact import algebra
@@ -136,24 +143,40 @@ def written_answer(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limit
 
 def covers(key: Question, given: Question, exactly: bool = False) -> bool:
     """Whether one of the teacher's arrays is right against another. Raises GraderError."""
-    right, others = key.answer().choices, given.answer().choices
-    if right and others:
-        return right.right == others.right
+    key_choices = key.answer().choices
+    given_choices = given.answer().choices
+    if key_choices and given_choices:
+        return key_choices.right == given_choices.right
     if not key.has_answer:
         return True
-    # A range cannot go without a tolerance.
-    closest = NO_TOLERANCE | ({"rtol": "1e-12"} if key.scheme.params.over else {})
-    params = overlaid(key.params(), _VALUE_ONLY | {"explain": None} | (closest if exactly else {}))
-    if isinstance(params.get("cell_params"), list):
-        params["cell_params"] = _value_only(params["cell_params"])
-    plain = key.compiler.question(key.texts.nested(), params, key.is_case)
-    answer, other = plain.answer(), given.answer()
+
+    plain = _by_value(key, exactly)
+    answer = plain.answer()
+    other = given.answer()
     response = Response([cell.reading for cell in other.cells], fitted(other.shape, answer.shape))
     if not modes.shapes_agree(response.shape, answer.shape, plain.scheme.params):
         raise GraderError("shape_mismatch", "it can never match, as its shape is not the answer's.")
+
     matched = modes.match(Matcher(plain, answer, plain.scheme, PLAIN_GUARD), response)
     return all(result.level for result in matched.results)
 
 
-def _value_only(own: Any) -> Any:
-    return list(map(_value_only, own)) if isinstance(own, list) else own and own | _VALUE_ONLY
+def _by_value(question: Question, exactly: bool) -> Question:
+    """The same, but with nothing asked of how a response is written."""
+    changes = _VALUE_ONLY | {"explain": None}
+    if exactly:
+        changes |= NO_TOLERANCE
+        if question.scheme.params.over:
+            # A range cannot go without a tolerance.
+            changes["rtol"] = "1e-12"
+
+    params = overlaid(question.params(), changes)
+    if isinstance(params.get("cell_params"), list):
+        params["cell_params"] = _value_only(params["cell_params"])
+    return question.compiler.question(question.texts.nested(), params, question.is_case)
+
+
+def _value_only(cell_params: Any) -> Any:
+    if isinstance(cell_params, list):
+        return list(map(_value_only, cell_params))
+    return cell_params | _VALUE_ONLY if cell_params else cell_params

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count, product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.classroom.quizzes.names import Mentions
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, Variable, full_name
@@ -25,54 +25,61 @@ _TRIES_FOR_EACH_TRIAL = 25
 _MOST_STEPS = 2_000_000
 
 
-def draw(quiz: Quiz, seed: int | str, limits: Limits, fixed: Draw | None = None) -> dict[str, Any]:
+class Drawn(NamedTuple):
+    values: Draw
+    tries: int
+
+
+def draw(quiz: Quiz, seed: int | str, limits: Limits, fixed: Draw | None = None) -> Draw:
     """`fixed` gives some of the values. Raises FileError if no draw can be made."""
-    values = dict(fixed or {})
+    values = fixed or {}
     for problem in quiz.problems:
         values = draw_problem(problem, seed, limits, values)
     return values
 
 
-def draw_problem(problem: Problem, seed: int | str, limits: Limits, fixed: Draw) -> dict[str, Any]:
-    return tries_to_draw(problem, seed, limits, fixed)[0]
+def draw_problem(problem: Problem, seed: int | str, limits: Limits, fixed: Draw) -> Draw:
+    return tries_to_draw(problem, seed, limits, fixed).values
 
 
-def tries_to_draw(
-    problem: Problem, seed: int | str, limits: Limits, fixed: Draw
-) -> tuple[dict[str, Any], int]:
-    """A draw, and how many tries it took."""
+def tries_to_draw(problem: Problem, seed: int | str, limits: Limits, fixed: Draw) -> Drawn:
     drawn = [variable for variable in problem.drawn if variable.name not in fixed]
     for variable in drawn:
         if not variable.can_be_drawn:
             raise FileError(f"Variable {variable.name}: it has no values to draw, so give it one.")
-    values, fault = dict(fixed), ""
+
+    values = dict(fixed)
+    fault = ""
     with shared_budget(_MOST_STEPS) as budget:
         for turn in range(_MOST_TRIES):
             if budget.steps < 0:
                 break
             try:
                 for variable in drawn:
-                    values[variable.name] = _drawn(variable, problem, values, (seed, turn), limits)
+                    values[variable.name] = _drawn(variable, problem, values, seed, turn, limits)
             except SingularError as error:
                 fault = (
                     f"Variable {variable.name}: no draw in {turn + 1:,} gave it a value: {error}."
                 )
                 continue
-            if not drawn or (condition := unmet(problem, values, limits)) is None:
-                return values, turn + 1
+            condition = unmet(problem, values, limits) if drawn else None
+            if condition is None:
+                return Drawn(values, turn + 1)
             fault = f"`require`: no draw in {turn + 1:,} met the conditions, such as `{condition}`."
     raise FileError(fault)
 
 
 def _drawn(
-    variable: Variable, problem: Problem, values: Draw, turn: tuple[int | str, int], limits: Limits
+    variable: Variable, problem: Problem, values: Draw, seed: int | str, turn: int, limits: Limits
 ) -> Any:
     """Raises SingularError if the values before it allow none."""
     # By the problem's id, so that renaming it changes nobody's numbers.
-    key = (turn[0], full_name(problem.id, problem.short(variable.name)), turn[1])
+    key = (seed, full_name(problem.id, problem.short(variable.name)), turn)
     if not variable.formula:
         return variable.choices[stable_hash(*key) % len(variable.choices)]
-    counter, where = count(), f"Variable {variable.name}: "
+
+    counter = count()
+    where = f"Variable {variable.name}: "
 
     def random(below: int) -> int:
         return stable_hash(*key, next(counter)) % below
@@ -105,11 +112,14 @@ def trial_draws(problem: Problem, most: int, limits: Limits, fixed: Draw) -> Ite
         for seed in range(most):
             values, tries = tries_to_draw(problem, seed, limits, fixed)
             yield values
-            if (tries_left := tries_left - tries) <= 0:
-                return
+            tries_left -= tries
+            if tries_left <= 0:
+                break
         return
+
+    names = [variable.name for variable in drawn]
     for choices in product(*(variable.choices for variable in drawn)):
-        values = {**fixed, **{v.name: choice for v, choice in zip(drawn, choices, strict=True)}}
+        values = {**fixed, **dict(zip(names, choices, strict=True))}
         if not drawn or unmet(problem, values, limits) is None:
             yield values
 

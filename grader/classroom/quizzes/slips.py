@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import repeat
 
-from grader.classroom.quizzes.answers import compiled
+from grader.classroom.quizzes.answers import compiled, symbols_in
 from grader.classroom.quizzes.draws import in_words, tries_to_draw
 from grader.classroom.quizzes.findings import Finding
-from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
-from grader.classroom.quizzes.testing import reply_to
+from grader.classroom.quizzes.testing import mark_of
 from grader.classroom.quizzes.text import as_markdown
 from grader.errors import FileError, GraderError
-from grader.language.values import Value, cells_of
+from grader.language.values import cells_of
 from grader.limits import Limits
+from grader.marking.evaluation import mark
 from grader.question.answers import Answer
 from grader.question.compiler import Case, Question
 from grader.question.values import did_you_mean
@@ -27,8 +27,9 @@ from grader.syntax.vocabulary import first_letter
 
 _RANGE = re.compile(r"\s*(-?\d+)\s*(?:-|–|\.\.|to)\s*(\d+)\s*")
 _DRAWS_SAMPLED = 3
-# A draw that takes more tries than this, on average, is slow, and has few outcomes.
+# An angle of this many radians was probably meant in degrees.
 _LEAST_DEGREES = 10
+# A draw that takes more tries than this, on average, is slow, and has few outcomes.
 _MANY_TRIES = 100
 _DRAWS_COUNTED = 8
 _FUNCTION_NAMES = frozenset({*SPELLINGS, *OTHER_SPELLINGS, *SPECIAL})
@@ -45,7 +46,7 @@ def in_variables(problem: Problem, fixed: Draw, limits: Limits) -> Iterator[Find
             yield Finding("warning", words, key="variables", problem=problem.name)
     with suppress(FileError):
         seeds = range(_DRAWS_COUNTED if problem.require else 0)
-        tries = sum(tries_to_draw(problem, seed, limits, fixed)[1] for seed in seeds)
+        tries = sum(tries_to_draw(problem, seed, limits, fixed).tries for seed in seeds)
         if tries > _MANY_TRIES * _DRAWS_COUNTED:
             words = (
                 f"{problem.where}`require` keeps only about one draw in {tries // _DRAWS_COUNTED}. "
@@ -69,8 +70,10 @@ def in_numbers(answer: Answer) -> Iterator[str]:
     for cell in answer.cells:
         if (cell.scheme.params.rtol or 0) >= 1:
             yield "`rtol` is a share, so 5% is 0.05. You can also write `5%`."
-        calls = (part for part in tree.walk(cell.reading.tree or tree.ZERO) if part[0] == "call")
-        for _, name, angle, *_ in (part for part in calls if part[1] in CIRCULAR):
+        for part in tree.walk(cell.reading.tree or tree.ZERO):
+            if part[0] != "call" or part[1] not in CIRCULAR:
+                continue
+            _, name, angle, *_ = part
             if angle[0] == "num" and angle[1] >= _LEAST_DEGREES * angle[2]:
                 call = f"{name}({as_text(angle)})"
                 yield f"An angle in the answer is in radians, unless it has `°`: `{call}`."
@@ -81,13 +84,10 @@ def in_case(case: Case, question: Question) -> Iterator[str]:
     if not case.mark or not case.has_answer or question.scheme.allows_new_symbols:
         return
     declared = question.scheme.language.vocabulary.declared.keys()
-    for name in sorted(_symbols(case.question.answer()) - _symbols(question.answer()) - declared):
+    own = symbols_in(case.question.answer()) - symbols_in(question.answer())
+    for name in sorted(own - declared):
         if name[0].isupper():
             yield f"`{name}` is not a variable or an earlier question, so it is only a symbol."
-
-
-def _symbols(answer: Answer) -> set[str]:
-    return tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
 
 
 def degenerate(answer: Answer) -> Iterator[str]:
@@ -119,7 +119,8 @@ def for_zeros(own: Question) -> Iterator[str]:
     if own.scheme.params.properties:
         zeros = fill(answer.shape, repeat("0"))
         request = {"response": zeros, "answer": own.texts.nested(), "params": own.params()}
-        if 0 < (share := Mark.of(reply_to(request, own.compiler.limits)).share or 0) < 1:
+        share = mark_of(request, own.compiler.limits).share
+        if share is not None and 0 < share < 1:
             yield (
                 f"A response of zeros earns {share:.0%} of the points. To give it none, put a "
                 "property that rules it out first, with a weight of 0."
@@ -142,23 +143,25 @@ def _typed_back(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) 
     if answer.cells[0].is_words:
         return ""
 
-    def is_right(response: Value, **params: object) -> bool:
-        own = request["params"] | {"cases": None} | params
-        reply = reply_to(request | {"response": response, "params": own}, limits)
-        return bool(reply.get("result", {}).get("is_correct"))
+    def is_right(latex: str) -> bool:
+        params = request["params"] | {"cases": None, "is_latex": True}
+        with suppress(GraderError):
+            return mark(request | {"response": latex, "params": params}, limits).is_correct
+        return False
 
     problem = quiz.problem_of(question)
     shown = as_markdown(f"{problem.text}\n\n{question.text}", problem, draw, limits)
     for latex in dict.fromkeys(re.findall(r"\$+([^$]+)\$", shown)):
         side = latex.rpartition("=")[2].strip().rstrip(".,")
         # A lone number or letter is the answer only by chance, or by design.
-        if re.search(r"[-+^(]|frac|sqrt", side.removeprefix("-")) and is_right(side, is_latex=True):
+        if re.search(r"[-+^(]|frac|sqrt", side.removeprefix("-")) and is_right(side):
             return f"`{side}`. Ask for a `form` that it lacks, or use `forbidden`."
-    forbidden = answer.cells[0].scheme.params.forbidden
+
+    params = answer.cells[0].scheme.params
+    forbidden = [SPELLINGS.get(word, OTHER_SPELLINGS.get(word)) for word in params.forbidden]
     for name in _LEFT_TO_US:
         is_used = re.match(rf"\s*{name}\(", str(cells_of(question.answer)[0])) is not None
-        is_barred = any(SPELLINGS.get(w, OTHER_SPELLINGS.get(w)) == name for w in forbidden)
-        is_workable = name != "integrate" or not _symbols(answer)
-        if is_used and is_workable and not is_barred and not answer.cells[0].scheme.params.form:
+        is_workable = name != "integrate" or not symbols_in(answer)
+        if is_used and is_workable and name not in forbidden and not params.form:
             return f"a student can write `{name}(...)` too. Add `{name}` to `forbidden`."
     return ""

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from grader.classroom.quizzes.answers import symbols_in
 from grader.compare.numeric.domains import COMPLEX
 from grader.language.values import is_kind
 from grader.question.compiler import Question
 from grader.question.formulas import callable_names, has_arrays, without_words
+from grader.question.language import Language
 from grader.syntax import plain, tree
 from grader.syntax.cell import Parsed
 from grader.syntax.tree import Node
@@ -19,22 +21,19 @@ def in_question(question: Question) -> Iterator[str]:
     for reading, scheme, *_ in answer.cells:
         if is_kind(reading.tree, "text", "truth"):
             continue
-        language, node = scheme.language, reading.tree or tree.ZERO
+        language = scheme.language
+        node = reading.tree or tree.ZERO
         found = answer.variables.understand(reading.text, language.reader(answer.context))
         # With no array to work on, `trace` is five letters.
         has_calls = not isinstance(found, Parsed) or has_arrays(found)
         functions = callable_names(language.vocabulary) if has_calls else frozenset()
         context = answer.context._replace(functions=functions)
         yield from _in_text(without_words(reading.text or ""), language.reader(context).vocabulary)
+
         is_real = node[0] in tree.INEQUALITIES or scheme.params.antiderivative or language.ranges
-        for part in () if is_real else tree.walk(node):
-            for name in sorted(tree.symbols(part[2])) if (kind := _branched(part)) else ():
-                if language.assumptions.of(name) == COMPLEX:
-                    yield (
-                        f"`{name}` is inside a {kind} and has no assumption, so it ranges over the "
-                        "complex numbers. Set `assume` to real or positive, or give it one in "
-                        "`symbol_assumptions`."
-                    )
+        if not is_real:
+            yield from _without_assumptions(node, language)
+
     language = question.scheme.language
     named = {
         "up_to_constant": set(language.variables),
@@ -42,13 +41,14 @@ def in_question(question: Question) -> Iterator[str]:
         "constants": set() if question.is_case else set(language.constants),
     }
     for parameter, names in named.items():
-        for name in sorted(names - _symbols(question)):
+        for name in sorted(names - symbols_in(answer)):
             yield f"`{parameter}` names `{name}`, not in the answer."
 
 
 def in_names(question: Question, earlier: Sequence[str]) -> Iterator[str]:
     """`earlier` are the names of the questions before it."""
-    undeclared = _symbols(question) - question.scheme.language.vocabulary.declared.keys()
+    declared = question.scheme.language.vocabulary.declared
+    undeclared = symbols_in(question.answer()) - declared.keys()
     for name in earlier:
         if symbol_name(name) in undeclared:
             yield (
@@ -57,9 +57,18 @@ def in_names(question: Question, earlier: Sequence[str]) -> Iterator[str]:
             )
 
 
-def _symbols(question: Question) -> set[str]:
-    trees = (cell.reading.tree or tree.ZERO for cell in question.answer().cells)
-    return tree.symbols(tree.add(*trees))
+def _without_assumptions(node: Node, language: Language) -> Iterator[str]:
+    for part in tree.walk(node):
+        kind = _branched(part)
+        if kind is None:
+            continue
+        for name in sorted(tree.symbols(part[2])):
+            if language.assumptions.of(name) == COMPLEX:
+                yield (
+                    f"`{name}` is inside a {kind} and has no assumption, so it ranges over the "
+                    "complex numbers. Set `assume` to real or positive, or give it one in "
+                    "`symbol_assumptions`."
+                )
 
 
 def _in_text(text: str, vocabulary: Vocabulary) -> Iterator[str]:
