@@ -84,7 +84,8 @@ def as_zip(source: str) -> bytes | None:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         # Any other stays inside the quiz, as it would not be read back.
-        for name in (name for name in list(figures) if name in shown and _is_plain(name)):
+        as_files = [name for name in figures if name in shown and _is_plain(name)]
+        for name in as_files:
             with suppress(ValueError, TypeError):
                 archive.writestr(name, base64.b64decode(figures[name]))
                 del figures[name]
@@ -133,12 +134,15 @@ def _with_figures(source: str, read: Callable[[str], bytes | None]) -> str:
     figures = document.data.get("figures", {})
     if kind_of(document.data) is QuestionFile or not isinstance(figures, dict):
         return source
-    found, size = {}, 0
+
+    found = {}
+    size = 0
     for name in figures_shown_in(document.data):
         if data := read(name):
             found[name] = base64.b64encode(data).decode()
             # As they are read, since a small zip can hold very many large files.
-            if (size := size + len(data)) > MOST_BYTES:
+            size += len(data)
+            if size > MOST_BYTES:
                 raise FileError(f"The figures are over the limit of {MOST_BYTES:,} bytes in all.")
     if found:
         document.data["figures"] = figures | found

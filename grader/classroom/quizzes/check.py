@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
@@ -63,27 +63,36 @@ def check(quiz: Quiz, limits: Limits, most_draws: int = MOST_DRAWS) -> list[Find
     """One finding of each kind, with the first draw that shows it."""
     findings = [*_misspelt(quiz), *missing_figures(quiz), *slips.in_pools(quiz)]
     findings += in_texts(quiz, Problem(text=quiz.text), [{}], limits)
+
     can_draw = True
+    most_for_tests = most_draws
     for problem in quiz.problems:
         most = min(most_draws, _DRAWS_WITH_SYMPY) if _may_use_sympy(problem, limits) else most_draws
+        most_for_tests = min(most_for_tests, most)
         draws = _draws(quiz, problem, most, limits)
         if isinstance(draws, Finding):
             findings.append(draws._replace(problem=problem.name))
             can_draw = False
-            continue
-        given = {each.name: draws[0][each.name] for each in problem.drawn if not each.can_be_drawn}
-        findings += slips.in_variables(problem, given, limits)
-        findings += in_texts(quiz, problem, draws, limits)
-        for question in (each for each in problem.questions if RIGHT_ANSWER not in each.uses):
-            findings += _in_draws(quiz, question, draws, limits)
-            findings += slips.ways_round(quiz, question, draws, limits)
+        else:
+            findings += _in_problem(quiz, problem, draws, limits)
     if can_draw:
-        is_slow = any(_may_use_sympy(problem, limits) for problem in quiz.problems)
-        most = min(most_draws, _DRAWS_WITH_SYMPY) if is_slow else most_draws
-        findings += failed_tests(quiz, most, limits)
+        findings += failed_tests(quiz, most_for_tests, limits)
+
     for problem in quiz.problems:
         findings = _once_for_shared_params(findings, problem, limits)
     return [with_place(finding, quiz) for finding in dict.fromkeys(findings)]
+
+
+def _in_problem(
+    quiz: Quiz, problem: Problem, draws: Sequence[Draw], limits: Limits
+) -> Iterator[Finding]:
+    given = {each.name: draws[0][each.name] for each in problem.drawn if not each.can_be_drawn}
+    yield from slips.in_variables(problem, given, limits)
+    yield from in_texts(quiz, problem, draws, limits)
+    for question in problem.questions:
+        if RIGHT_ANSWER not in question.uses:
+            yield from _in_draws(quiz, question, draws, limits)
+            yield from slips.ways_round(quiz, question, draws, limits)
 
 
 def _once_for_shared_params(
@@ -93,10 +102,11 @@ def _once_for_shared_params(
     try:
         compiler_for(limits).scheme(problem.params)
     except GraderError as error:
-        fault, names = error.message.rstrip("."), {each.name for each in problem.questions}
+        fault = error.message.rstrip(".")
+        names = {each.name for each in problem.questions}
         own = [each for each in findings if each.question in names or each.problem == problem.name]
         echoes = [each for each in own if fault in each.message]
-        if echoes[1:] or any(not each.question for each in echoes):
+        if len(echoes) > 1 or any(not each.question for each in echoes):
             words = problem.where + error.message
             once = Finding("error", words, key="params", is_fatal=True, problem=problem.name)
             return [once if each in echoes else each for each in findings]
@@ -129,24 +139,29 @@ def _draws(quiz: Quiz, problem: Problem, most: int, limits: Limits) -> list[Draw
 def _misspelt(quiz: Quiz) -> Iterator[Finding]:
     case_keys = CaseTable.key_names()
     for question in quiz.questions:
-        cases = question.params.get("cases")
-        cases = [
-            c if isinstance(c, dict) else {} for c in (cases if isinstance(cases, list) else ())
-        ]
-        tables = [("", "params", question.params)]
-        tables += [(f"Case {k}: ", "cases", case.get("params")) for k, case in enumerate(cases)]
-        for where, key, params in tables:
-            for name in (
-                (name for name in params if name not in KNOWN) if isinstance(params, dict) else ()
-            ):
-                advice = did_you_mean(name, KNOWN)
-                message = f"{where}`{name}` is not a parameter, and is ignored.{advice}"
-                yield Finding("error" if advice else "warning", message, question.name, key)
-        for index, case in enumerate(cases):
+        listed = question.params.get("cases")
+        cases = listed if isinstance(listed, list) else []
+        tables = {index: case for index, case in enumerate(cases) if isinstance(case, dict)}
+
+        yield from _unknown_params(question.params, question, "params")
+        for index, case in tables.items():
+            if isinstance(case.get("params"), dict):
+                yield from _unknown_params(case["params"], question, "cases", f"Case {index}: ")
+        for index, case in tables.items():
             for key in case:
                 if key not in case_keys and (advice := did_you_mean(key, case_keys)):
                     message = f"Case {index}: `{key}` is not a key of a case.{advice}"
                     yield Finding("error", message, question.name, "cases")
+
+
+def _unknown_params(
+    names: Iterable[str], question: QuizQuestion, key: str, where: str = ""
+) -> Iterator[Finding]:
+    for name in names:
+        if name not in KNOWN:
+            advice = did_you_mean(name, KNOWN)
+            message = f"{where}`{name}` is not a parameter, and is ignored.{advice}"
+            yield Finding("error" if advice else "warning", message, question.name, key)
 
 
 def _in_draws(
@@ -167,13 +182,14 @@ def _in_draws(
 
     findings = []
     for kind, ((weight, key, message), numbers) in first_seen.items():
+        is_always = times_seen[kind] == len(tried)
         if weight is _Weight.ADVICE:
-            if times_seen[kind] < len(tried) or key != "answer":
+            if not is_always or key != "answer":
                 findings.append(Finding("advice", message + in_words(numbers), question.name, key))
         elif weight in (_Weight.WARNING, _Weight.WARNING_IF_ALWAYS):
-            if weight is _Weight.WARNING or times_seen[kind] == len(tried):
+            if weight is _Weight.WARNING or is_always:
                 findings.append(Finding("warning", message, question.name, key))
-        elif weight is not _Weight.ERROR_IF_ALWAYS or times_seen[kind] == len(tried):
+        elif weight is not _Weight.ERROR_IF_ALWAYS or is_always:
             is_fatal = weight is _Weight.FATAL and not numbers
             message += in_words(numbers)
             findings.append(Finding("error", message, question.name, key, is_fatal))
@@ -194,10 +210,9 @@ def _faults(
         if not covers(own, own):
             yield _not_its_own(own)
     except GraderError as error:
-        key = "params" if error.code == "invalid_parameter" else "answer"
-        key = "choices" if "`choices`" in error.message else key
-        yield _Fault(_Weight.FATAL, key, error.message)
+        yield _Fault(_Weight.FATAL, _key_at_fault(error), error.message)
         return
+
     for reading, scheme, reader, *_ in answer.cells:
         # What the teacher has us work out, such as diff(...), is not what a student would write.
         typed = reading.parsed if reading.parsed and reading.parsed.tokens else None
@@ -208,38 +223,51 @@ def _faults(
         yield _Fault(_Weight.ADVICE, "choices" if answer.choices else "answer", words)
     for words in slips.in_numbers(answer):
         yield _Fault(_Weight.ADVICE, "params", words)
+
     response = written_answer(quiz, question, draw, limits)
     for words in faults_with_responses(own, response):
         yield _Fault(_Weight.ERROR, "cases", words)
-    is_mathematics = not answer.cells[0].is_words
-    for words in suggestions.for_question(own) if is_mathematics else ():
-        yield _Fault(_Weight.WARNING, "params", words)
-    if is_first and is_mathematics:
-        for words in slips.in_forbidden(own):
+
+    if not answer.cells[0].is_words:
+        for words in suggestions.for_question(own):
             yield _Fault(_Weight.WARNING, "params", words)
-        for words in slips.for_zeros(own):
-            yield _Fault(_Weight.ADVICE, "params", words)
-        if question.follow_through and not _gives_the_answer(own):
-            words = _NOT_THE_ANSWER + (_WITH_UNITS if own.scheme.params.physical_quantity else "")
-            yield _Fault(_Weight.WARNING, "follow_through", words)
-        problem = quiz.problem_of(question)
-        before = problem.questions[: problem.questions.index(question)]
-        names = [problem.short(each.name) for each in before]
-        for words in (*surprises.in_question(own), *surprises.in_names(own, names)):
-            yield _Fault(_Weight.WARNING, "answer", words)
+        if is_first:
+            yield from _in_any_draw(quiz.problem_of(question), question, own)
+
     for index, weight, words in _case_faults(own, is_first):
-        is_added = question.follow_through and index == own.case_count - 1
-        yield (
-            _Fault(weight, "follow_through", words)
-            if is_added
-            else _Fault(weight, "cases", f"Case {index}: {words}")
-        )
+        if question.follow_through and index == own.case_count - 1:
+            yield _Fault(weight, "follow_through", words)
+        else:
+            yield _Fault(weight, "cases", f"Case {index}: {words}")
+
+
+def _key_at_fault(error: GraderError) -> str:
+    if "`choices`" in error.message:
+        return "choices"
+    return "params" if error.code == "invalid_parameter" else "answer"
+
+
+def _in_any_draw(problem: Problem, question: QuizQuestion, own: Question) -> Iterator[_Fault]:
+    """The faults that one draw is enough to show."""
+    for words in slips.in_forbidden(own):
+        yield _Fault(_Weight.WARNING, "params", words)
+    for words in slips.for_zeros(own):
+        yield _Fault(_Weight.ADVICE, "params", words)
+    if question.follow_through and not _gives_the_answer(own):
+        words = _NOT_THE_ANSWER + (_WITH_UNITS if own.scheme.params.physical_quantity else "")
+        yield _Fault(_Weight.WARNING, "follow_through", words)
+
+    before = problem.questions[: problem.questions.index(question)]
+    names = [problem.short(each.name) for each in before]
+    for words in (*surprises.in_question(own), *surprises.in_names(own, names)):
+        yield _Fault(_Weight.WARNING, "answer", words)
 
 
 def _gives_the_answer(own: Question) -> bool:
     """Whether its follow-through does, from the right earlier answers."""
     with suppress(GraderError, NotGivenError):
-        if isinstance(case := list(own.cases())[-1], Case):
+        *_, case = own.cases()
+        if isinstance(case, Case):
             return covers(case.question, own) or covers(own, case.question)
     return True  # Any other fault is reported as its case's.
 

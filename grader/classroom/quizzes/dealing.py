@@ -30,17 +30,25 @@ class Deal(NamedTuple):
 
 def deal(quiz: Quiz, seed: str, limits: Limits, earlier: Numbers | None = None) -> Deal:
     """The `earlier` numbers stay where the quiz still allows them. Raises FileError."""
-    numbers, problems, faults = {}, [], []
-    questions: dict[str, Asked] = {}
+    earlier = earlier or {}
     seed, *redrawn = seed.split("\n")
-    for number, problem in enumerate(problems_for(quiz, seed, earlier or ()), 1):
-        kept = draw_of(problem, (earlier or {}).get(problem.id, {}))
-        own_seed = f"{seed} new {times}" if (times := redrawn.count(problem.id)) else seed
+    numbers = {}
+    problems = []
+    questions: dict[str, Asked] = {}
+    faults = []
+
+    for number, problem in enumerate(problems_for(quiz, seed, earlier), 1):
+        kept = draw_of(problem, earlier.get(problem.id, {}))
+        times = redrawn.count(problem.id)
+        own_seed = f"{seed} new {times}" if times else seed
         draw, shown, fault = _dealt(Layout(quiz, problem, number, own_seed, limits), kept)
-        numbers[problem.id] = {problem.short(name): value for name, value in draw.items()}
+
+        numbers[problem.id] = problem.by_short_name(draw)
         problems.append(shown)
         questions |= {each.id: asked(quiz, each, draw, limits) for each in problem.questions}
-        faults += [fault] if fault else []
+        if fault:
+            faults.append(fault)
+
     html = typeset(quiz.text, Problem(), {}, limits)
     paper = Paper(title=quiz.title, html=html, problems=tuple(problems))
     return Deal(numbers, paper, questions, tuple(faults))
@@ -75,13 +83,17 @@ def dealt_problems(quiz: Quiz, numbers: Numbers) -> list[tuple[Problem, Draw]]:
 
 def _dealt(layout: Layout, kept: Draw) -> tuple[Draw, PaperProblem, str]:
     """Also why the first draw failed, if it did."""
-    problem, seed, limits = layout.problem, layout.seed, layout.limits
+    problem = layout.problem
+    seed = layout.seed
+    limits = layout.limits
+
     # What a formula drew is among no listed values. The same seed draws it again.
     if kept and all(_is_among(kept[name], problem.variables[name].choices) for name in kept):
         with suppress(FileError):
             draw = draw_problem(problem, seed, limits, kept)
             if unmet(problem, draw, limits) is None:
                 return draw, layout.shown(draw), ""
+
     first_fault = ""
     for turn in range(_MOST_DRAWS if problem.drawn else 1):
         draw = {}
@@ -123,7 +135,9 @@ class Solutions(NamedTuple):
 def solutions_to(
     quiz: Quiz, dealt: Sequence[tuple[Problem, Draw]], paper: Paper, limits: Limits
 ) -> Solutions:
-    problems, questions, answers = {}, {}, {}
+    problems = {}
+    questions = {}
+    answers = {}
     shown = {question.id: question for question in paper.questions}
     for problem, draw in dealt:
         problems[problem.id] = leniently(problem.solution, problem, draw, limits)

@@ -29,7 +29,10 @@ class Document:
         return [question for problem in self.problems for question in questions_in(problem)]
 
     def problem_of(self, question: Json) -> Json:
-        return next(p for p in self.problems if any(q is question for q in questions_in(p)))
+        for problem in self.problems:
+            if any(each is question for each in questions_in(problem)):
+                return problem
+        raise LookupError("The question is not this document's.")
 
     def set_rules(self, rules: Json) -> None:
         """In place of any that it has."""
@@ -43,7 +46,8 @@ class Document:
         shared: list[Json] = []
         for table in (self.data, self.problem_of(question)):
             shared = (table.get("params") or {}).get("cases", shared)
-        return params.setdefault("cases", list(shared or ()))  # type: ignore[no-any-return]
+        own: list[Json] = params.setdefault("cases", list(shared or ()))
+        return own
 
     def text(self) -> str:
         if self.data == self._original:
@@ -51,13 +55,15 @@ class Document:
         if not self.source.lstrip().startswith("{"):
             # TOML cannot hold all that JSON can, such as a null.
             with suppress(ValueError, TypeError, FileError):
-                if parse_document(text := self._as_toml()) == self.data:
+                text = self._as_toml()
+                if parse_document(text) == self.data:
                     return text
         return json.dumps(self.data, indent=2, ensure_ascii=False, default=str)
 
     def _as_toml(self) -> str:
         source = self.source.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-        was, now = kind_of(self._original), kind_of(self.data)
+        was = kind_of(self._original)
+        now = kind_of(self.data)
         if not self._original or KINDS.index(now) < KINDS.index(was):
             return rewritten("", {}, self.data, {})
         return rewritten(source, as_kind(self._original, now), self.data, moves(was, now))

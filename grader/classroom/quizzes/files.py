@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -53,7 +52,9 @@ class SchemaError(FileError):
 def read_quiz(text: str, limits: Limits, title: str = "Quiz") -> Quiz:
     """Raises FileError, naming the question and the key."""
     file = validated(parse_document(text), text)
-    title, rules = file.title or title, _rules(file)
+    title = file.title or title
+    rules = _rules(file)
+
     if isinstance(file, schema.QuestionFile):
         question = _question(file, title, LONE_ID, {})
         problem = Problem([question], _variables(file, ""), file.require, file.params)
@@ -62,8 +63,11 @@ def read_quiz(text: str, limits: Limits, title: str = "Quiz") -> Quiz:
         quiz = Quiz(title, [_problem(file, "", "", {})], rules=rules)
     else:
         quiz = Quiz(title, _problems(file), file.text, file.tests, rules, pools=file.pools)
+
     figures = {} if isinstance(file, schema.QuestionFile) else file.figures
-    quiz = replace(quiz, figures={n: as_address(n, figures[n]) for n in figures}, source=text)
+    addresses = {name: as_address(name, encoded) for name, encoded in figures.items()}
+    quiz = replace(quiz, figures=addresses, source=text)
+
     _check_questions(quiz)
     _check_pools(quiz)
     return link(quiz, limits)
@@ -127,7 +131,8 @@ def _rules(file: schema.AnyFile) -> schema.RuleKeys:
 
 
 def _problems(file: schema.QuizFile) -> list[Problem]:
-    problems, shared = [], overlaid({"allow_label": True, "full_language": True}, file.params)
+    shared = overlaid({"allow_label": True, "full_language": True}, file.params)
+    problems = []
     for position, table in enumerate(file.problems, 1):
         name = table.name or f"P{position}"
         if "." in name:
@@ -177,8 +182,8 @@ def _question(table: schema.PlainQuestion, name: str, identity: str, shared: Jso
 
 def _in_a_quiz(question: QuizQuestion, table: schema.QuestionTable) -> QuizQuestion:
     """With the keys that mean nothing in a question file."""
-    params, cases = dict(question.params), question.params.get("cases")
-    cases = cases if isinstance(cases, list) else []
+    params = dict(question.params)
+    cases = params["cases"] if isinstance(params.get("cases"), list) else []
     has_conditions = any(isinstance(case, dict) and case.get("when") for case in cases)
     if "answer" not in table.model_fields_set and not has_conditions:
         raise FileError(f"Question {question.name}: there is no `answer`.")
@@ -200,12 +205,17 @@ def _in_a_quiz(question: QuizQuestion, table: schema.QuestionTable) -> QuizQuest
 
 def _check_pools(quiz: Quiz) -> None:
     for pool, count in quiz.pools.items():
-        if count > (size := len(quiz.pool_members.get(pool, ()))):
+        size = len(quiz.pool_members.get(pool, ()))
+        if count > size:
             raise FileError(f"`pools` takes {count} from `{pool}`, which has {size} problems.")
+
     for pool, (first, *others) in quiz.pool_members.items():
-        for problem in (each for each in others if each.points != first.points):
-            fault = f"it is worth {problem.points:g}, but {first.name} is worth {first.points:g}"
-            raise FileError(f"{problem.where}{fault}. All of the pool `{pool}` must be the same.")
+        for problem in others:
+            if problem.points != first.points:
+                raise FileError(
+                    f"{problem.where}it is worth {problem.points:g}, but {first.name} is worth "
+                    f"{first.points:g}. All of the pool `{pool}` must be the same."
+                )
 
 
 def _check_questions(quiz: Quiz) -> None:
@@ -218,11 +228,11 @@ def _check_questions(quiz: Quiz) -> None:
 
 
 def _check_distinct(word: str, key: str, named_values: Iterable[tuple[str, str]]) -> None:
-    seen: Counter[str] = Counter()
+    seen = set()
     for name, value in named_values:
-        seen[value] += 1
-        if seen[value] > 1:
+        if value in seen:
             raise FileError(f"{word} {name}: `{key}` must be its own.")
+        seen.add(value)
 
 
 def _variables(table: schema.Drawing, problem: str) -> dict[str, Variable]:

@@ -28,19 +28,32 @@ class Finding(NamedTuple):
 
 
 def with_place(finding: Finding, quiz: Quiz) -> Finding:
-    name, position = finding.problem, None
-    if finding.question:
-        problem = quiz.problem_of(question := quiz.question(finding.question))
-        name, position = problem.name, problem.questions.index(question)
-    positions = {each.name: k for k, each in enumerate(quiz.problems)}
-    of_problem: KeyPath = ("problems", positions[name]) if name else ()
-    is_nested = position is not None and not quiz.is_single
-    path: KeyPath = (*of_problem, "questions", position or 0) if is_nested else of_problem
-    if variable := _VARIABLE.search(finding.message):
-        path = (*of_problem, "variables", variable[1] or variable[2])
-    elif numbered := _NUMBERED.match(finding.message):
-        number = int(numbered[2])
-        path += ("params", "cases", number) if numbered[1] == "Case" else ("tests", number - 1)
-    else:
-        path += ("params", "cases") if finding.key == "cases" else (finding.key,)
+    path = _path_of(finding, quiz)
     return finding._replace(path=path, line=line_of(quiz.source, path))
+
+
+def _path_of(finding: Finding, quiz: Quiz) -> KeyPath:
+    problem_name = finding.problem
+    to_question: KeyPath = ()
+    if finding.question:
+        question = quiz.question(finding.question)
+        problem = quiz.problem_of(question)
+        problem_name = problem.name
+        if not quiz.is_single:
+            to_question = ("questions", problem.questions.index(question))
+
+    names = [each.name for each in quiz.problems]
+    to_problem: KeyPath = ("problems", names.index(problem_name)) if problem_name else ()
+    if variable := _VARIABLE.search(finding.message):
+        return (*to_problem, "variables", variable[1] or variable[2])
+
+    table = (*to_problem, *to_question)
+    if numbered := _NUMBERED.match(finding.message):
+        number = int(numbered[2])
+        # Cases are counted from 0, and tests from 1.
+        if numbered[1] == "Case":
+            return (*table, "params", "cases", number)
+        return (*table, "tests", number - 1)
+    if finding.key == "cases":
+        return (*table, "params", "cases")
+    return (*table, finding.key)

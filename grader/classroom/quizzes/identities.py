@@ -76,7 +76,8 @@ def give_ids(
     for olds in history:
         for sign in _SIGNS:
             doubts += match(olds, sign)
-    for newest in history[:1]:
+    if history:
+        newest = history[0]
         doubts += match(newest, lambda new, old: new.name == old.name and new.name not in new_names)
 
     taken.update(old.id for olds in history for old in olds)
@@ -101,5 +102,6 @@ def _give_problem_ids(document: Document, quiz: Quiz, history: Sequence[list[Kno
 
 def _unused(name: str, taken: set[str]) -> str:
     spellings = (name if n == 1 else f"{name}-{n}" for n in count(1))
-    taken.add(found := next(each for each in spellings if each not in taken))
+    found = next(each for each in spellings if each not in taken)
+    taken.add(found)
     return found

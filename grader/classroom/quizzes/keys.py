@@ -171,7 +171,9 @@ def _positions(value: Any) -> Any:
 
 
 def _conditions(value: Any) -> Any:
-    conditions = [value] if value and isinstance(value, str) else value or []
+    if not value:
+        return []
+    conditions = [value] if isinstance(value, str) else value
     if not isinstance(conditions, list) or not all(isinstance(each, str) for each in conditions):
         raise ValueError('must be a list of conditions, such as ["a != b"]')
     return conditions

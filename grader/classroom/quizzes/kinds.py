@@ -55,10 +55,11 @@ def _with_questions(data: Json) -> Json:
 
 def _with_problems(data: Json) -> Json:
     problem = {key: data[key] for key in data if key in _OF_PROBLEM}
-    if isinstance(params := problem.get("params") or {}, dict):
-        problem["params"] = params | {
-            k: v for k, v in OFF_WITHOUT_PROBLEMS.items() if k not in params
-        }
+    params = problem.get("params") or {}
+    if isinstance(params, dict):
+        unsaid = {key: value for key, value in OFF_WITHOUT_PROBLEMS.items() if key not in params}
+        problem["params"] = params | unsaid
+
     first = {"name": FIRST_PROBLEM, "id": FIRST_PROBLEM} | problem
     return {key: data[key] for key in data if key not in _OF_PROBLEM} | {"problems": [first]}
 

@@ -60,8 +60,11 @@ class Layout(NamedTuple):
 
     def shown_again(self, draw: Draw, shapes: Mapping[str, Shape]) -> PaperProblem:
         """With inputs of these shapes, whatever is wrong with the problem."""
-        problem, questions = self.problem, []
-        for question in (each for each in problem.questions if each.id in shapes):
+        problem = self.problem
+        questions = []
+        for question in problem.questions:
+            if question.id not in shapes:
+                continue
             html = leniently(question.text, problem, draw, self.limits)
             shown = self._bare(question, html)
             with suppress(FileError, GraderError):

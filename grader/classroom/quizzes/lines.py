@@ -67,7 +67,8 @@ class _Scanner:
         self.statements: list[Statement] = []
         table: KeyPath = ()
         while self.skip_lines():
-            first_line, path = self.tokens[-1][1], table
+            first_line = self.tokens[-1][1]
+            path = table
             if self.next() == "{":
                 self.value(())
             elif self.next() == "[":

@@ -45,14 +45,22 @@ class Mark(NamedTuple):
 
     @classmethod
     def of(cls, reply: Json) -> "Mark":
-        if (result := reply.get("result")) is None:
-            return cls(None, str(reply["error"]["message"]), error=str(reply["error"].get("code")))
-        cells = tuple(cell_marks(result.get("detailed_feedback")))
+        result = reply.get("result")
+        if result is None:
+            error = reply["error"]
+            return cls(None, str(error["message"]), error=str(error.get("code")))
+
+        cells = tuple(_cell_marks(result.get("detailed_feedback")))
         if result.get("needs_review"):
             return cls(None, _why_undecided(cells), cells)
-        share, words = float(result.get("score", result["is_correct"])), result.get("feedback", "")
-        case, is_decision = result.get("matched_case"), "decision" in result
-        return cls(share, words, cells, case, "", result["is_correct"], is_decision)
+        return cls(
+            share=float(result.get("score", result["is_correct"])),
+            words=result.get("feedback", ""),
+            cells=cells,
+            matched_case=result.get("matched_case"),
+            is_correct=result["is_correct"],
+            is_decision="decision" in result,
+        )
 
     @classmethod
     def of_marking(cls, marking: Marking) -> "Mark":
@@ -66,7 +74,9 @@ class Mark(NamedTuple):
         return cls(marking.share, words, cells, marking.matched_case, error, marking.is_correct)
 
     def with_decision(self, share: float, comment: str) -> "Mark":
-        return Mark(share, _by_teacher(comment), self.cells, None, "", share == 1, True)
+        return Mark(
+            share, _by_teacher(comment), self.cells, is_correct=share == 1, is_decision=True
+        )
 
     @property
     def unreadable(self) -> str | None:
@@ -87,10 +97,10 @@ def _by_teacher(comment: str) -> str:
     return f"Marked by your teacher. {comment}".strip()
 
 
-def cell_marks(detail: Any, path: Path = ()) -> Iterator[CellMark]:
+def _cell_marks(detail: Any, path: Path = ()) -> Iterator[CellMark]:
     if isinstance(detail, list):
         for index, entry in enumerate(detail):
-            yield from cell_marks(entry, (*path, index))
+            yield from _cell_marks(entry, (*path, index))
     elif isinstance(detail, dict):
         yield CellMark(path, bool(detail.get("is_correct")), detail.get("code", ""))
 

@@ -73,17 +73,17 @@ def _texts(value: Any) -> Iterator[str]:
 
 def feedback_of(params: Json) -> list[str]:
     """All the teacher's words that marking may say."""
-    tables = [each for key in ("cases", "properties") for each in _tables(params.get(key))]
+    tables = tables_in(params.get("cases")) + tables_in(params.get("properties"))
+    said = [table.get("feedback") for table in tables]
+    said.append(params.get("feedback_for_incorrect_response"))
     custom = params.get("custom_feedback")
-    said = [
-        *(each.get("feedback") for each in tables),
-        params.get("feedback_for_incorrect_response"),
-    ]
-    said += custom.values() if isinstance(custom, dict) else ()
+    if isinstance(custom, dict):
+        said += custom.values()
     return [words for words in said if isinstance(words, str)]
 
 
-def _tables(value: Any) -> list[Json]:
+def tables_in(value: object) -> list[Json]:
+    """Those of a list that has not been checked, and may be no list."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
@@ -111,12 +111,8 @@ def _in_order(problem: Problem, limits: Limits) -> Problem:
     try:
         order = [name for name in TopologicalSorter(uses).static_order() if name != RIGHT_ANSWER]
     except CycleError as error:
-        # The letters of an unknown `rand(` are no variables.
-        for name in error.args[1] if mentions.vocabulary.full_language else ():
-            if remark := unknown_call(str(problem.variables[name].value), mentions.vocabulary):
-                raise FileError(f"Variable {name}: {remark.words()}") from None
-        cycle = " uses ".join(f"`{name}`" for name in reversed(error.args[1]))
-        raise FileError(f"`variables` has a cycle: {cycle}.") from None
+        raise _for_cycle(error.args[1], problem, mentions.vocabulary) from None
+
     variables = {}
     for name in order:
         variable = problem.variables[name]
@@ -129,6 +125,16 @@ def _in_order(problem: Problem, limits: Limits) -> Problem:
     return replace(problem, variables=variables)
 
 
+def _for_cycle(names: list[str], problem: Problem, vocabulary: Vocabulary) -> FileError:
+    if vocabulary.full_language:
+        # The letters of an unknown `rand(` are no variables.
+        for name in names:
+            if remark := unknown_call(str(problem.variables[name].value), vocabulary):
+                return FileError(f"Variable {name}: {remark.words()}")
+    cycle = " uses ".join(f"`{name}`" for name in reversed(names))
+    return FileError(f"`variables` has a cycle: {cycle}.")
+
+
 def _linked(
     question: QuizQuestion,
     problem: Problem,
@@ -137,43 +143,49 @@ def _linked(
     limits: Limits,
 ) -> QuizQuestion:
     """`names` are those of the problem's questions, and `before` are those already linked."""
-    params, where = question.params, f"Question {question.name}: "
+    params = question.params
+    where = f"Question {question.name}: "
     if names and question.name in problem.variables:
         raise FileError(f"{where}`name` is also a variable's.")
+
     with_input = {each.name for each in problem.questions if each.answer is not None}
     usable = [name for name in names if name in with_input and is_usable_name(problem.short(name))]
     mentions = Mentions([RIGHT_ANSWER, *problem.variables, *usable], params, limits)
     keys = ("criteria", "variables", "cell_params", "choices")
-    own = mentions.within(question.answer, *map(params.get, keys))
-    later = mentions.within(params.get("cases"), params.get("properties"))
+    in_answer = mentions.within(question.answer, *map(params.get, keys))
+    in_cases = mentions.within(params.get("cases"), params.get("properties"))
     if params.get("choices"):
-        later -= own.intersection(names)  # The choice B is not the question B.
+        in_cases -= in_answer.intersection(names)  # The choice B is not the question B.
+
     earlier = [each.name for each in before] if names else []
-    for name in sorted(later.intersection(names) - {*earlier, question.name} - own):
-        is_followed = question.follow_through and name in mentions.within(params["cases"][-1])
-        user = "`follow_through`" if is_followed else "a case or property"
+    followed = mentions.within(params["cases"][-1]) if question.follow_through else frozenset()
+    if later := in_cases.intersection(names) - {*earlier, question.name} - in_answer:
+        name = min(later)
+        user = "`follow_through`" if name in followed else "a case or property"
         raise FileError(f"{where}{user} names `{name}`, which comes later.")
-    if question.follow_through and not mentions.within(params["cases"][-1]).intersection(earlier):
+    if question.follow_through and followed.isdisjoint(earlier):
         written = "its `answer`" if question.follow_through is True else "it"
         known = ", ".join(f"`{problem.short(name)}`" for name in earlier)
         fault = f"`follow_through` needs an earlier question's name in {written}."
         raise FileError(f"{where}{fault}" + (f" Before it: {known}." if known else ""))
 
     # A condition or feedback may name any other question.
-    conditions = [case.get("when") for case in _tables(params.get("cases"))]
-    anywhere = mentions.within(
-        conditions, [re.findall(SHOWN, each) for each in feedback_of(params)]
-    )
-    others = later.intersection(earlier) | anywhere - {question.name}
-    uses = own | later | anywhere | mentions.possibly_within(question.answer, params.get("cases"))
+    conditions = [case.get("when") for case in tables_in(params.get("cases"))]
+    shown = [re.findall(SHOWN, each) for each in feedback_of(params)]
+    anywhere = mentions.within(conditions, shown)
+    follows = in_cases.intersection(earlier) | (anywhere - {question.name})
+
+    uses = in_answer | in_cases | anywhere
+    uses |= mentions.possibly_within(question.answer, params.get("cases"))
     builds_on: set[str] = set()
-    for each in before if question.follow_through is True else ():
-        if each.name in own:
-            builds_on |= {each.name, *each.builds_on}
-            uses |= set(each.uses)
+    if question.follow_through is True:
+        for each in before:
+            if each.name in in_answer:
+                builds_on |= {each.name, *each.builds_on}
+                uses |= set(each.uses)
     return replace(
         question,
         uses=problem.needed(uses),
-        follows=tuple(name for name in names if name in others),
+        follows=tuple(name for name in names if name in follows),
         builds_on=tuple(name for name in names if name in builds_on),
     )

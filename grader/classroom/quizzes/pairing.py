@@ -16,13 +16,15 @@ def paired(old: Sequence[Json], new: Sequence[Json]) -> dict[int, int]:
     free = list(range(len(old)))
 
     def pair_by(likeness: Callable[[Json, Json], int]) -> None:
-        scores = [
-            (-score, abs(now - was), now, was)
-            for now in range(len(new))
-            if now not in found
-            for was in free
-            if _could_be(old[was], new[now]) and (score := likeness(old[was], new[now]))
-        ]
+        scores = []
+        for now, table in enumerate(new):
+            if now in found:
+                continue
+            for was in free:
+                if _could_be(old[was], table) and (score := likeness(old[was], table)):
+                    scores.append((-score, abs(now - was), now, was))
+
+        # The most alike first, and then the nearest.
         for _, _, now, was in sorted(scores):
             if now not in found and was in free:
                 found[now] = was

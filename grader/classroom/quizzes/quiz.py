@@ -114,10 +114,15 @@ class QuizQuestion:
         choices = self.params.get("choices") or ()
         if isinstance(choices, str):
             return [f"{{@{choices}@}}"]
-        return [
-            str(each.get("text") or each.get("value") if isinstance(each, dict) else each)
-            for each in (choices if isinstance(choices, list) else ())
-        ]
+        if not isinstance(choices, list):
+            return []
+
+        texts = []
+        for choice in choices:
+            if isinstance(choice, dict):
+                choice = choice.get("text") or choice.get("value")
+            texts.append(str(choice))
+        return texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,7 +208,10 @@ class Quiz:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        return {n: v for problem in self.problems for n, v in problem.variables.items()}
+        variables: dict[str, Variable] = {}
+        for problem in self.problems:
+            variables.update(problem.variables)
+        return variables
 
     @cached_property
     def points(self) -> dict[str, float]:
@@ -257,16 +265,22 @@ class Quiz:
         if question.follows:
             short = self.problem_of(question).short
             earlier = {
-                short(name): self._plain_request(self.question(name), draw, responses, False)
+                short(name): self._plain_request(
+                    self.question(name), draw, responses, with_cases=False
+                )
                 for name in question.follows
             }
             request["params"] = request["params"] | {"earlier_responses": earlier}
         return request
 
     def _plain_request(
-        self, question: QuizQuestion, draw: Draw, responses: Mapping[str, Any], cases: bool = True
+        self,
+        question: QuizQuestion,
+        draw: Draw,
+        responses: Mapping[str, Any],
+        with_cases: bool = True,
     ) -> Json:
-        params = question.params if cases else question.params | {"cases": None}
+        params = question.params if with_cases else question.params | {"cases": None}
         if question.uses or question.builds_on:
             problem = self.problem_of(question)
             variables = problem.values(question.uses, draw)

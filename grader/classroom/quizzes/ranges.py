@@ -17,7 +17,8 @@ class _Decimals(Sequence[Any]):
     """Each is worked out exactly, so 0.1 + 0.2 is 0.3."""
 
     def __init__(self, first: Fraction, last: Fraction, step: Fraction) -> None:
-        self.first, self.step = first, step
+        self.first = first
+        self.step = step
         self.positions = range(min((last - first) // step + 1, 10**18))
 
     def __len__(self) -> int:

@@ -60,7 +60,8 @@ def _function_rows() -> str:
     rows = []
     for group in _GROUPS:
         rows.append(f"| **{group}** | | |\n")
-        for each in (each for each in FUNCTIONS.values() if each.group == group):
+        members = [each for each in FUNCTIONS.values() if each.group == group]
+        for each in members:
             has_result = not each.draws and each.result not in (each.example, "a figure")
             example = f"`{each.example}`" + (f" is `{each.result}`" if has_result else "")
             rows.append(f"| `{each.signature}` | {each.help} | {example} |\n")

@@ -72,18 +72,28 @@ class _Writer:
         # Tables whose keys are written as `table.key`.
         self.dotted: set[KeyPath] = set()
         self.opening: list[str] = []
-        lines, end, trailing = source.split("\n"), 0, self.opening
+
+        lines = source.split("\n")
+        end = 0
+        trailing = self.opening
         for each in statements_in(source):
             gap = lines[end : each.first_line - 1]
-            # Comments before an empty line are about what came before them.
-            is_about_all = not end and not each.is_heading
-            cut = len(gap) if is_about_all else gap.index("") if "" in gap else 0
+            if not end and not each.is_heading:
+                # Comments above the first key are about the whole file.
+                cut = len(gap)
+            elif "" in gap:
+                # Comments before an empty line are about what came before them.
+                cut = gap.index("")
+            else:
+                cut = 0
             trailing += gap[:cut]
+
             own = _Written(lines[each.first_line - 1 : each.last_line], each.is_heading, gap[cut:])
             path = (*moves.get(str(each.path[0]), ()), *each.path)
             self.written[path] = own
             self.dotted.update(path[:-length] for length in range(1, each.key_parts))
-            end, trailing = each.last_line, own.below
+            end = each.last_line
+            trailing = own.below
         self.ending = lines[end:]
 
     def table(self, names: tuple[str, ...], old: Json, new: Json, was: KeyPath) -> Iterator[str]:
@@ -117,8 +127,9 @@ class _Writer:
                 yield from self._pairs((*prefix, key), old[key], value, path, (*names, key))
             elif not self._has_heading(key, old, value, was, "".join(names[-1:])):
                 yield from self._pair(_key(*prefix, key), old.get(key), value, path)
-        for key in (key for key in old if key not in new):
-            if (gone := self.written.get((*was, key))) and not gone.is_heading:
+        for key in old:
+            gone = None if key in new else self.written.get((*was, key))
+            if gone and not gone.is_heading:
                 yield from filter(None, gone.above + gone.below)
 
     def _pair(self, key: str, old: Any, new: Any, was: KeyPath) -> Iterator[str]:
@@ -139,7 +150,9 @@ class _Writer:
         # A new table, such as `variables`, goes above the questions.
         for key in sorted(new, key=lambda key: key in old or not isinstance(new[key], dict)):
             value = new[key]
-            path, own_names, before = (*was, key), (*names, key), old.get(key)
+            before = old.get(key)
+            path = (*was, key)
+            own_names = (*names, key)
             if path in self.dotted and isinstance(value, dict):
                 yield from self._headed(own_names, old[key], value, path)
             elif not self._has_heading(key, old, value, was, "".join(names[-1:])):
@@ -152,9 +165,8 @@ class _Writer:
                 yield from pairs
                 yield from self._headed(own_names, before, value, path)
             else:
-                yield from self._listed(
-                    own_names, before if are_tables(before) else [], value, path
-                )
+                before = before if are_tables(before) else []
+                yield from self._listed(own_names, before, value, path)
 
     def _listed(
         self, names: tuple[str, ...], old: Any, new: list[Json], was: KeyPath

@@ -40,7 +40,8 @@ def for_question(question: Question) -> Iterator[str]:
 
 
 def _tolerance(cell: AnswerCell, node: Node) -> str | None:
-    params, quantity = cell.scheme.params, cell.reading.quantity
+    params = cell.scheme.params
+    quantity = cell.reading.quantity
     if cell.scheme.leeway is not EXACT or params.has_precision or params.form:
         return None
     has_decimal = tree.has_decimal(node)
@@ -77,7 +78,8 @@ def _constants(cell: AnswerCell, node: Node) -> str | None:
     found = sorted(filter(USUAL_CONSTANT.fullmatch, names))
     parts = list(terms(node[3] if node[0] == "eq" else node))
     has_function = any(part[0] == "call" or part[2:3] == (tree.EULER,) for part in tree.walk(node))
-    is_general = parts[1:] and ((found[1:] and has_function) or ("sym", "C") in parts)
+    has_several = len(found) > 1 and has_function
+    is_general = len(parts) > 1 and (has_several or ("sym", "C") in parts)
     if found and is_general and tree.symbols(node).difference(found):
         return (
             f"If `{found[0]}` is an arbitrary constant, use `constants` or `antiderivative`, "
@@ -87,8 +89,9 @@ def _constants(cell: AnswerCell, node: Node) -> str | None:
 
 
 def _imaginary_name(cell: AnswerCell, node: Node) -> str | None:
-    names = sorted(tree.symbols(node) - cell.reader.vocabulary.declared.keys())
-    for name in names if cell.scheme.params.complex_numbers else ():
+    if not cell.scheme.params.complex_numbers:
+        return None
+    for name in sorted(tree.symbols(node) - cell.reader.vocabulary.declared.keys()):
         if name.startswith("j_") and name[2:].isdigit():
             digits = name[2:]
             return f"`j{digits}` is read as one symbol. For a number, write `{digits}*j`."

@@ -33,11 +33,14 @@ def value_of(problem: Problem, text: str, draw: Draw, limits: Limits) -> Value:
 
 def placements(problem: Problem, text: str) -> list[tuple[int, int, int]]:
     """For the first `[[name]]` of each question: its position, and where that starts and ends."""
+    # A released quiz's text is shown as it always was.
+    if not problem.name:
+        return []
     positions = {problem.short(each.name): k for k, each in enumerate(problem.questions)}
     found = []
-    # A released quiz's text is shown as it always was.
-    for place in PLACE.finditer(without_mathematics(text)) if problem.name else ():
-        if (position := positions.pop(place[1].strip(), None)) is not None:
+    for place in PLACE.finditer(without_mathematics(text)):
+        position = positions.pop(place[1].strip(), None)
+        if position is not None:
             found.append((position, *place.span()))
     return found
 
@@ -57,13 +60,9 @@ def with_values(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
     """For a test's response: each `{@...@}` as bracketed plain text."""
 
     def written(value: Value) -> str:
-        return (
-            f"[{', '.join(map(written, value))}]"
-            if isinstance(value, list)
-            else as_text(value)
-            if not is_expression(value)
-            else f"({as_text(value)})"
-        )
+        if isinstance(value, list):
+            return f"[{', '.join(map(written, value))}]"
+        return f"({as_text(value)})" if is_expression(value) else as_text(value)
 
     return re.sub(SHOWN, lambda match: written(value_of(problem, match[1], draw, limits)), text)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.draws import in_words
 from grader.classroom.quizzes.findings import Finding
-from grader.classroom.quizzes.names import feedback_of
+from grader.classroom.quizzes.names import feedback_of, tables_in
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Problem, Quiz
 from grader.classroom.quizzes.text import (
     PLACE,
@@ -48,15 +48,17 @@ def _texts(problem: Problem) -> Iterator[_Text]:
     yield _Text(problem.text, "text")
     yield _Text(problem.solution, "solution")
     yield from (_Text(clue, "clues") for clue in problem.clues)
-    for each in (each for each in problem.questions if RIGHT_ANSWER not in each.uses):
-        shown = (choice.get("text") for choice in _choice_tables(each.params.get("choices")))
-        by_key = {"text": [each.text], "solution": [each.solution], "clues": each.clues}
-        by_key |= {"label": each.labels, "choices": [str(words) for words in shown if words]}
-        yield from (_Text(words, key, each.name) for key in by_key for words in by_key[key])
 
-
-def _choice_tables(choices: object) -> list[dict[str, object]]:
-    return [each for each in choices if isinstance(each, dict)] if isinstance(choices, list) else []
+    for question in problem.questions:
+        if RIGHT_ANSWER in question.uses:
+            continue
+        yield _Text(question.text, "text", question.name)
+        yield _Text(question.solution, "solution", question.name)
+        yield from (_Text(clue, "clues", question.name) for clue in question.clues)
+        yield from (_Text(label, "label", question.name) for label in question.labels)
+        for choice in tables_in(question.params.get("choices")):
+            if choice.get("text"):
+                yield _Text(str(choice["text"]), "choices", question.name)
 
 
 def _found(severity: str, message: str, text: _Text, problem: Problem) -> Finding:
@@ -67,12 +69,19 @@ def _found(severity: str, message: str, text: _Text, problem: Problem) -> Findin
 
 def missing_figures(quiz: Quiz) -> Iterator[Finding]:
     # A question file has no figures, and its text is shown as it always was.
-    for problem in () if quiz.is_single else [Problem(text=quiz.text), *quiz.problems]:
-        said = [_Text(w, "cases", q.name) for q in problem.questions for w in feedback_of(q.params)]
-        for text in (*_texts(problem), *said):
-            for name in (name for name in figures_in(text.words) if name not in quiz.figures):
-                advice = "Put it beside the quiz file, or upload the two in a zip."
-                yield _found("error", f"the figure `{name}` is missing. {advice}", text, problem)
+    if quiz.is_single:
+        return
+    advice = "Put it beside the quiz file, or upload the two in a zip."
+    for problem in [Problem(text=quiz.text), *quiz.problems]:
+        texts = list(_texts(problem))
+        for question in problem.questions:
+            texts += [_Text(said, "cases", question.name) for said in feedback_of(question.params)]
+
+        for text in texts:
+            for name in figures_in(text.words):
+                if name not in quiz.figures:
+                    words = f"the figure `{name}` is missing. {advice}"
+                    yield _found("error", words, text, problem)
 
 
 def in_texts(quiz: Quiz, problem: Problem, draws: Sequence[Draw], limits: Limits) -> list[Finding]:
@@ -92,14 +101,18 @@ def _fault(text: str, problem: Problem, draws: Sequence[Draw], limits: Limits) -
     if _LOST_BACKSLASH.search(text):
         return "TOML has changed a backslash in it. Put LaTeX between single quotes."
     shown = variables_shown(text, problem, limits)
-    distinct = {repr(own := {n: draw[n] for n in draw if n in shown}): own for draw in draws}
+    distinct = {}
+    for draw in draws:
+        own = {name: value for name, value in draw.items() if name in shown}
+        distinct[repr(own)] = own
+
     most = _DRAWS_PLOTTED if re.search(r"plot\(|diagram\(", text) else len(draws)
     for turn, draw in enumerate(list(distinct.values())[:most]):
         try:
             markdown = as_markdown(text, problem, draw, limits)
         except FileError as error:
             return f"{error}{in_words(draw)}"
-        for fault in faults_in(markdown) if turn < _DRAWS_TYPESET else ():
+        if turn < _DRAWS_TYPESET and (fault := next(faults_in(markdown), None)):
             return f"{fault}{in_words(draw)}"
     return ""
 
@@ -109,10 +122,15 @@ def _undefined(text: str, quiz: Quiz, problem: Problem, draw: Draw, limits: Limi
     found: set[str] = set()
     for expression in re.findall(SHOWN, text, re.DOTALL):
         with suppress(FileError):
-            names = tree.symbols(tree.add(*cells_of(value_of(problem, expression, draw, limits))))
+            names = _symbols_shown(expression, problem, draw, limits)
             is_alone = bare_name(expression.strip()) in names
             found |= names if is_alone else names - _USUAL_SYMBOLS
     return sorted(found - _symbols(quiz, problem, draw, limits)) if found else []
+
+
+def _symbols_shown(expression: str, problem: Problem, draw: Draw, limits: Limits) -> set[str]:
+    cells = cells_of(value_of(problem, expression, draw, limits))
+    return tree.symbols(tree.add(*cells))
 
 
 def _symbols(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> set[str]:
@@ -120,24 +138,24 @@ def _symbols(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> set[st
     for question in problem.questions:
         with suppress(GraderError, KeyError):
             for cell in answer_to(quiz, question, draw, limits).cells:
-                known |= (
-                    cell.reader.vocabulary.context.names | cell.reader.vocabulary.declared.keys()
-                )
+                vocabulary = cell.reader.vocabulary
+                known.update(vocabulary.context.names, vocabulary.declared)
     for name in problem.variables:
         with suppress(FileError):
-            known |= tree.symbols(
-                tree.add(*cells_of(value_of(problem, problem.short(name), draw, limits)))
-            )
+            known |= _symbols_shown(problem.short(name), problem, draw, limits)
     return known
 
 
 def _misplaced(problem: Problem) -> Iterator[Finding]:
+    if not problem.name:
+        return
     names = [problem.short(question.name) for question in problem.questions]
     placed = {start for _, start, _ in placements(problem, problem.text)}
-    for text in _texts(problem) if problem.name else ():
+    for text in _texts(problem):
         outside = without_mathematics(text.words)
         for place in PLACE.finditer(re.sub(SHOWN, lambda shown: " " * len(shown[0]), text.words)):
-            name, is_outside = place[1].strip(), outside[place.start()] == "["
+            name = place[1].strip()
+            is_outside = outside[place.start()] == "["
             is_own_text = text == _Text(problem.text, "text")
             if name in names and not (is_own_text and place.start() in placed):
                 words = "can stand once, in the problem's own text, and outside any `$`"
@@ -148,10 +166,12 @@ def _misplaced(problem: Problem) -> Iterator[Finding]:
 
 
 def _silent(quiz: Quiz, problem: Problem) -> Iterator[Finding]:
+    if quiz.is_single:
+        return
     placed = {position for position, _, _ in placements(problem, problem.text)}
-    for position, question in enumerate(() if quiz.is_single else problem.questions):
+    for position, question in enumerate(problem.questions):
         is_asked = question.text or question.labels or position in placed
-        is_only_one = problem.text and not problem.questions[1:]
+        is_only_one = problem.text and len(problem.questions) == 1
         if not is_asked and not is_only_one and question.answer is not None:
             # A quiz with no problems may be meant only for marking an export.
             severity = "warning" if problem.name else "advice"

@@ -68,7 +68,9 @@ def _may_rest_on(question: QuizQuestion, earlier: QuizQuestion) -> bool:
 
 
 def asked(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> Asked:
-    problem, wording = quiz.problem_of(question), wording_of(quiz, question, limits)
+    problem = quiz.problem_of(question)
+    wording = wording_of(quiz, question, limits)
+
     values = {name: problem.variables[name].value for name in wording.shows}
     for name in wording.shows | _behind_the_answer(question, problem, limits):
         if name in draw:
