@@ -1,7 +1,9 @@
 """The field for each key and parameter, from where those are declared."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from pydantic.fields import FieldInfo
 
 from grader.classroom.quizzes import schema
 from grader.question import declarations, values
@@ -9,6 +11,7 @@ from grader.question.params import KNOWN, PARAMETERS, Parameter, overlaid
 from grader.syntax.jsonio import Json
 from tasks.course.editing import spellings
 from tasks.course.editing.parts import (
+    NONE,
     Field,
     Group,
     Part,
@@ -76,22 +79,47 @@ class Owner(NamedTuple):
     table: Json
     place: Place
 
-    def field(self, key: str, spelling: Spelling | None = None, **own: Any) -> Field:
+    def field(
+        self,
+        key: str,
+        spelling: Spelling | None = None,
+        *,
+        label: str | None = None,
+        help: str | None = None,
+        default: str | None = None,
+        is_fixed: bool = False,
+        is_short: bool = False,
+    ) -> Field:
+        """For a key of its model, which has the words that are not given here."""
         by_key = {each.alias or name: each for name, each in self.model.model_fields.items()}
-        declared, spelling = by_key[key], spelling or _SPELLINGS.get(key, spellings.EXPRESSION)
-        default = declared.default
-        if declared.is_required() or (not default and not spelling.options) or default is None:
-            default = ""
-        usual: Json = {
-            "label": declared.title,
-            "help": declared.description,
-            "default": f"{default:g}" if isinstance(default, float) else spelling.show(default),
-        }
-        return self.plain(key, spelling=spelling, **usual | own)
-
-    def plain(self, key: str, label: str, spelling: Spelling | None = None, **own: Any) -> Field:
+        declared = by_key[key]
         spelling = spelling or _SPELLINGS.get(key, spellings.EXPRESSION)
-        return Field(self.place.at(key), (key,), self.table.get(key), label, spelling, **own)
+        return Field(
+            self.place.at(key),
+            (key,),
+            self.table.get(key),
+            str(declared.title) if label is None else label,
+            spelling,
+            help=str(declared.description) if help is None else help,
+            default=_shown_default(declared, spelling) if default is None else default,
+            is_fixed=is_fixed,
+            is_short=is_short,
+        )
+
+    def plain(
+        self,
+        key: str,
+        label: str,
+        spelling: Spelling | None = None,
+        *,
+        default: str = "",
+        is_short: bool = False,
+    ) -> Field:
+        """For a key that no model declares."""
+        spelling = spelling or _SPELLINGS.get(key, spellings.EXPRESSION)
+        place = self.place.at(key)
+        value = self.table.get(key)
+        return Field(place, (key,), value, label, spelling, default=default, is_short=is_short)
 
     def strays(self) -> list[Field]:
         """For keys that do not belong, so that they can be taken out."""
@@ -111,7 +139,8 @@ class Owner(NamedTuple):
         found = Rows(self.place.at(*keys), keys, value_at(self.table, keys), kind)
         entries = kind.entries_of(found.value)
         for k, table in enumerate([*map(kind.as_table, entries), {}]):
-            place, is_spare = found.place.at(k), k == len(entries)
+            place = found.place.at(k)
+            is_spare = k == len(entries)
             if isinstance(found.value, dict) and not is_spare:
                 place = place._replace(path=(*found.place.path, list(found.value)[k]))
             parts = parts_of(Owner(model, table, place))
@@ -122,9 +151,11 @@ class Owner(NamedTuple):
         self, inherited: Json, typed: Typed, common: Collection[str] = COMMON_PARAMS
     ) -> Group:
         """The common ones and those that are set. A button brings the rest, which then stay."""
-        place, own = self.place.at("params"), own_params(self.table)
+        place = self.place.at("params")
+        own = own_params(self.table)
         has_all = wants_all(place, typed)
         names = [*common, *(each.names[0] for each in PARAMETERS.values())]
+
         parts: list[Part] = []
         for parameter in (_BY_NAME[name] for name in dict.fromkeys(names) if name not in IN_ROWS):
             first = parameter.names[0]
@@ -132,11 +163,19 @@ class Owner(NamedTuple):
             is_wanted = first in common or (has_all and first not in _SELDOM_SHOWN)
             # One that was just emptied stays until the page is left.
             given = given or [name for name in parameter.names if place.at(name).name in typed]
-            for name in given or ([first] if is_wanted else []):
-                parts.append(_parameter(self, name, parameter, inherited))
+            if not given and is_wanted:
+                given = [first]
+            parts += [_parameter(self, name, parameter, inherited) for name in given]
         parts += [_stray(self, ("params", key)) for key in own if key not in KNOWN]
         words = "All the other settings" if common else "Its own marking settings"
         return Settings.asking(place, parts, typed, words)
+
+
+def _shown_default(declared: FieldInfo, spelling: Spelling) -> str:
+    default = declared.default
+    if declared.is_required() or default is None or not (default or spelling.options):
+        default = ""
+    return f"{default:g}" if isinstance(default, float) else spelling.show(default)
 
 
 def wants_all(place: Place, typed: Typed) -> bool:
@@ -179,13 +218,15 @@ def _parameter(owner: Owner, name: str, parameter: Parameter, inherited: Json) -
         spelling = spellings.NAMES._replace(suggestions=parameter.type.choices)
     elif parameter.type.choices:
         spelling = Spelling(str, options=parameter.type.choices)
-    outer = next(
-        (inherited[n] for n in parameter.names if inherited.get(n) not in (None, "")), None
-    )
-    default = parameter.default if outer is None else outer
-    default = list(default) if isinstance(default, tuple) else default
+
+    outer = (inherited.get(each) for each in parameter.names)
+    default = next((value for value in outer if value not in (None, "")), parameter.default)
+    if isinstance(default, tuple):
+        default = list(default)
     if default is None and spelling is spellings.FLAG:
         default = False
+    shown_default = "" if default is None else spelling.show(default)
+
     keys = ("params", name)
     return Field(
         owner.place.at(*keys),
@@ -194,7 +235,7 @@ def _parameter(owner: Owner, name: str, parameter: Parameter, inherited: Json) -
         parameter.label,
         spelling,
         _PARAMETER_HELP.get(parameter.names[0], parameter.help),
-        default=("" if default is None else spelling.show(default)) or "none",
+        default=shown_default or NONE,
         can_be_off=True,
     )
 

@@ -63,7 +63,8 @@ class QuestionForm(Group):
 
 
 def _keep_consistent(question: Json, before: Json) -> None:
-    params, old_params = own_params(question), own_params(before)
+    params = own_params(question)
+    old_params = own_params(before)
     is_by_properties = params.get("match") == "properties"
     if params.get("properties") and not old_params.get("properties"):
         params.setdefault("match", "properties")
@@ -119,7 +120,8 @@ def form_of(data: Json, position: int, typed: Typed) -> Form:
         problem = Owner(schema.ProblemFile, data, QUIZ)
         quiz = Group(QUIZ, [problem.field("title", label="Title of the quiz", help="")])
         inherited: Json = {}
-        first, last = [], [*_rules(problem)]
+        first = []
+        last = _rules(problem)
     else:
         whole = Owner(schema.QuizFile, data, QUIZ)
         inherited = dict.fromkeys(OFF_WITHOUT_PROBLEMS, True)
@@ -129,6 +131,7 @@ def form_of(data: Json, position: int, typed: Typed) -> Form:
         problem = Owner(schema.ProblemTable, data["problems"][position], place)
         first = [problem.field("title", label="Title of the problem", help="")]
         last = [problem.field("pool", help=_POOL_HELP), *_identity(problem, f"P{position + 1}")]
+
     variables, export = _variables(problem, typed)
     start = [
         *first,
@@ -147,6 +150,7 @@ def form_of(data: Json, position: int, typed: Typed) -> Form:
             [*last, export, *problem.strays()],
         ),
     ]
+
     inherited = with_own_params(inherited, problem.table)
     questions = [
         _question(problem, k, inherited, typed) for k in range(len(problem.table["questions"]))
@@ -205,9 +209,8 @@ def _variables(problem: Owner, typed: Typed) -> tuple[Part, Part]:
         "require", help="One to a line, such as `a != b`. Every draw meets them"
     )
     export = Settings.asking(place, [], typed, "Take variables from an export's columns")
-    return Group(
-        problem.place.at("drawing"), [listed, conditions], "Variables", _VARIABLES_HELP
-    ), export
+    drawing = Group(problem.place.at("drawing"), [listed, conditions], "Variables", _VARIABLES_HELP)
+    return drawing, export
 
 
 def _help(owner: Owner) -> list[Part]:
@@ -302,10 +305,14 @@ def _choices(question: Owner) -> list[Part]:
     label = "Or an expression that gives the list"
     formula = question.field("choices", label=label, help="")
     formula.place = formula.place._replace(name=f"{formula.place.name}.expression")
+    shuffle = question.field("shuffle")
+
     if listed.summary:
-        return [listed, question.field("shuffle")]
-    formula.value = formula.value or None
-    return [*([] if formula.value else [listed]), formula, question.field("shuffle")]
+        return [listed, shuffle]
+    if formula.value:
+        return [formula, shuffle]
+    formula.value = None
+    return [listed, formula, shuffle]
 
 
 def name_of(questions: Sequence[Json], position: int) -> str:
@@ -336,7 +343,7 @@ def _question(problem: Owner, position: int, inherited: Json, typed: Typed) -> Q
     cases, properties = _cases_and_properties(question, inherited, typed)
     export = [
         question.field("column", spellings.LINES),
-        *map(question.field, ("input", "parts", "shown")),
+        *(question.field(key) for key in ("input", "parts", "shown")),
     ]
     more = [
         *_identity(question, f"Q{position + 1}"),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from markupsafe import Markup
 
@@ -13,10 +13,10 @@ from grader.classroom.quizzes.draws import draw_problem
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
 from grader.classroom.quizzes.shown_answers import value_as_html
-from grader.classroom.quizzes.testing import reply_to
+from grader.classroom.quizzes.testing import mark_of
 from grader.errors import FileError, GraderError
 from grader.language.values import cells_of
-from grader.syntax.jsonio import Json
+from grader.syntax.shapes import Shape
 from tasks.course.attempts import typed_on
 from tasks.course.database import CourseError, Database
 from tasks.course.editing.changes import must_open
@@ -32,12 +32,22 @@ from tasks.settings import load_settings
 _DRAWS_TRIED = 12
 
 
+class KeptTest(TypedDict):
+    """As the quiz file is to have it."""
+
+    response: Any
+    is_correct: bool
+    variables: NotRequired[Draw]
+    earlier: NotRequired[Mapping[str, Any]]
+    score: NotRequired[float]
+
+
 class Tried(NamedTuple):
     """A response that the teacher typed."""
 
     why: str
     # None if there is nothing to expect of it.
-    test: Json | None
+    test: KeptTest | None
     is_kept: bool
 
 
@@ -59,20 +69,26 @@ def preview(found: Checked, number: int, seed: str, typed: Typed) -> Preview | N
         quiz = parsed(found.source)
     except FileError:
         return None
-    [problem], [shown] = quiz.problems, dealt.paper.problems
+
+    [problem] = quiz.problems
+    [shown] = dealt.paper.problems
     shown = shown.model_copy(update={"number": number if problem.name else 0})
     paper = dealt.paper.model_copy(update={"problems": (shown,)})
-    draw, by_id = draw_of(problem, dealt.numbers.get(problem.id, {})), typed_on(paper, typed)
+    draw = draw_of(problem, dealt.numbers.get(problem.id, {}))
+
+    by_id = typed_on(paper, typed)
     responses = {each.name: by_id[each.id] for each in problem.questions}
     given = {name: value for name, value in responses.items() if any(cells_of(value))}
-    marks, tried = {}, {}
+    marks = {}
+    tried = {}
     for k, question in enumerate(problem.questions):
         is_tried = question.name in given or (question.answer is None and given)
         if is_tried and k not in found.broken:
-            mark = Mark.of(reply_to(quiz.request(question, draw, responses), limits))
+            mark = mark_of(quiz.request(question, draw, responses), limits)
             marks[question.id] = ShownMark.of(mark, question.points)
             test = _as_test(problem, question, draw, given, mark)
             tried[k] = Tried(_why(question, mark), test, test in question.tests)
+
     solutions = solutions_to(quiz, [(problem, draw)], paper, limits)
     broken = {problem.questions[k].id for k in found.broken}
     answers = {key: html for key, html in solutions.answers.items() if key not in broken}
@@ -99,18 +115,22 @@ def other_seed(found: Checked, seed: int) -> int:
 
 
 def _dealt(found: Checked, seed: str) -> Deal:
-    limits, quiz = load_settings().limits, parsed(found.source)
+    limits = load_settings().limits
+    quiz = parsed(found.source)
     if found.is_sound:
         with suppress(FileError):
             return deal(quiz, seed, limits)
-    [problem], draw = quiz.problems, _any_draw(quiz, seed)
+
+    [problem] = quiz.problems
+    draw = _any_draw(quiz, seed)
     for k, question in enumerate(problem.questions):
         if not found.is_sound or not _has_an_answer(quiz, question, draw):
             found.leave_out((*found.root, "questions", k))
     quiz = parsed(found.source)
     with suppress(FileError):
         return deal(quiz, seed, limits)
-    numbers = {problem.id: {problem.short(name): value for name, value in draw.items()}}
+
+    numbers = {problem.id: problem.by_short_name(draw)}
     shapes = {each.id: _shape(quiz, each, draw) for each in quiz.questions}
     return Deal(numbers, paper_again(quiz, numbers, shapes, limits), {})
 
@@ -129,7 +149,7 @@ def _has_an_answer(quiz: Quiz, question: QuizQuestion, draw: Draw) -> bool:
     return False
 
 
-def _shape(quiz: Quiz, question: QuizQuestion, draw: Draw) -> Any:
+def _shape(quiz: Quiz, question: QuizQuestion, draw: Draw) -> Shape:
     with suppress(FileError, GraderError):
         return answer_to(quiz, question, draw, load_settings().limits).shape
     return ()
@@ -170,12 +190,12 @@ def _why(question: QuizQuestion, mark: Mark) -> str:
 
 def _as_test(
     problem: Problem, question: QuizQuestion, draw: Draw, given: Mapping[str, Any], mark: Mark
-) -> Json | None:
+) -> KeptTest | None:
     if mark.share is None:
         return None
-    test: Json = {"response": given.get(question.name, ""), "is_correct": mark.is_correct}
+    test = KeptTest(response=given.get(question.name, ""), is_correct=mark.is_correct)
     if draw:
-        test["variables"] = {problem.short(name): value for name, value in draw.items()}
+        test["variables"] = problem.by_short_name(draw)
     if earlier := {problem.short(name): given[name] for name in question.follows if name in given}:
         test["earlier"] = earlier
     if 0 < mark.share < 1:
@@ -190,9 +210,11 @@ def with_test(database: Database, position: int, typed: Typed, draft: Draft) -> 
     address = typed.get("problem", "")
     place = position_of(data, address)
     shown = preview(checked(data, place, 1), place + 1, typed.get("seed", "1"), typed)
-    if not shown or position not in shown.tried or shown.tried[position].test is None:
+    tried = shown.tried.get(position) if shown else None
+    if tried is None or tried.test is None:
         raise CourseError("Type a response that can be marked, and then keep it.", 400)
+
     question = problems_in(data)[place]["questions"][position]
-    if not shown.tried[position].is_kept:
-        question["tests"] = [*(question.get("tests") or ()), shown.tried[position].test]
+    if not tried.is_kept:
+        question["tests"] = [*(question.get("tests") or ()), tried.test]
     return Change(current.text_with(data), "keeping a test", draft.clashes, problem=address)

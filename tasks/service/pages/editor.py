@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
@@ -79,23 +78,26 @@ def editor_page(
     """
     address = trial.get("problem", "")
     view = visit.maths(views.editor_view, editor_of(visit), visit.activity.id, address, typed)
-    values: dict[str, Any] = {
-        "activity": fresh_activity(visit),
-        "view": view,
-        "notes": notes,
-        "page": secrets.token_hex(8),
-        "most_bytes": load_settings().limits.request_bytes,
-        "most_figure_bytes": figures.MOST_BYTES,
-    }
+    show = partial(
+        page,
+        activity=fresh_activity(visit),
+        view=view,
+        notes=notes,
+        page=secrets.token_hex(8),
+        most_bytes=load_settings().limits.request_bytes,
+        most_figure_bytes=figures.MOST_BYTES,
+    )
+
     if not view.source and typed is not None:
         with visit.database.reading() as db:
             originals = copies.choices(db, db.get_one(Activity, visit.activity.id), visit.member)
-        return page("start", starters=starters(), originals=originals, **values)
+        return show("start", starters=starters(), originals=originals)
     if view.form is None:
         findings = _file_findings(visit, view.source) if is_checked else []
-        return page("edit_file", findings=findings, **values)
+        return show("edit_file", findings=findings)
+
     checks = _checks(visit, trial) if is_checked else Checks({})
-    return page(
+    return show(
         "edit",
         checks=checks,
         draws=trial.get("draws", ""),
@@ -103,7 +105,6 @@ def editor_page(
         arranging=arranging,
         largest_grid=LARGEST_GRID,
         too_slow=TOO_SLOW,
-        **values,
     )
 
 
@@ -149,8 +150,10 @@ def check(visit: Teacher) -> Response:
 @in_turn(Lane.TEACHING)
 def undo(request: Request, visit: Teacher) -> Response:
     is_redo = "redo" in visit.form
-    step = (visit.whole("redo" if is_redo else "undo"), is_redo, visit.form.get("problem", ""))
-    change = changed(visit, partial(changes.reversed_step, editor_of(visit), *step))
+    revision = visit.whole("redo" if is_redo else "undo")
+    address = visit.form.get("problem", "")
+    work = partial(changes.reversed_step, editor_of(visit), revision, is_redo, address)
+    change = changed(visit, work)
     return _after(request, visit, change, None if "is_file" in visit.form else {})
 
 
@@ -166,6 +169,7 @@ def keep_test(request: Request, visit: Teacher) -> Response:
 def add_figure(request: Request, visit: Teacher) -> Response:
     if visit.upload is None:
         raise CourseError("Choose a picture first.", 400)
-    figure = (visit.upload_name, visit.upload, visit.form.get("problem", ""))
-    change = changed(visit, partial(additions.with_figure, visit.database, *figure))
+    address = visit.form.get("problem", "")
+    work = partial(additions.with_figure, visit.database, visit.upload_name, visit.upload, address)
+    change = changed(visit, work)
     return _after(request, visit, change, {})
