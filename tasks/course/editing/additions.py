@@ -32,7 +32,8 @@ _ENDINGS = {"png": "png", "jpeg": "jpg", "svg+xml": "svg"}
 
 def _add_figure(data: Json, name: str, encoded: str) -> str:
     """Gives its name, which is another if that one is taken."""
-    figures, path = data.setdefault("figures", {}), PurePosixPath(name)
+    figures = data.setdefault("figures", {})
+    path = PurePosixPath(name)
     names = (f"{path.with_suffix('')}-{n}{path.suffix}" if n > 1 else name for n in count(1))
     name = next(each for each in names if figures.get(each, encoded) == encoded)
     figures[name] = encoded
@@ -46,11 +47,13 @@ def with_figure(
     database: Database, file_name: str, content: bytes, address: str, draft: Draft
 ) -> Change:
     """It is shown at the end of the problem's text."""
-    current, encoded = must_open(database, draft), base64.b64encode(content).decode()
+    current = must_open(database, draft)
+    encoded = base64.b64encode(content).decode()
     try:
         kind = as_address(file_name, encoded).removeprefix("data:image/").partition(";")[0]
     except FileError as error:
         raise CourseError(str(error).replace("`", ""), 400) from None
+
     data = deepcopy(current.data)
     words = re.findall(r"[^\W_]+", PurePosixPath(file_name).stem[:60]) or ["figure"]
     name = _add_figure(data, f"{'-'.join(words)}.{_ENDINGS[kind]}", encoded)
@@ -65,14 +68,18 @@ def with_figure(
 
 def with_problem(database: Database, other: str, position: int, token: str, draft: Draft) -> Change:
     """A copy of one problem of the `other` quiz file, which is marked as it was there."""
-    current, original = must_open(database, draft), Document(other).data
-    data, lender = as_kind(deepcopy(current.data), QuizFile), as_kind(original, QuizFile)
+    current = must_open(database, draft)
+    data = as_kind(deepcopy(current.data), QuizFile)
     problems = data["problems"]
+
+    original = Document(other).data
+    lender = as_kind(original, QuizFile)
     if not 0 <= position < len(lender["problems"]):
         raise CourseError("That problem is no longer in its quiz.", 404)
     problem = with_new_ids(lender["problems"][position], token, position)
     if problem["id"] in map(address_of, problems):
         return Change(draft.source, "", draft.clashes, problem=problem["id"])
+
     problem.pop("pool", None)
     if "problems" not in original and lender.get("title"):
         problem["title"] = lender["title"]
@@ -81,26 +88,35 @@ def with_problem(database: Database, other: str, position: int, token: str, draf
         problem["text"] = f"{lender['text']}\n\n{problem.get('text', '')}".rstrip()
     if params := _params_to_keep(lender, problem, data):
         problem["params"] = params
+
     figures = lender.get("figures", {})
-    names = {n: _add_figure(data, n, figures[n]) for n in figures_shown_in(problem) if n in figures}
+    new_names = {}
+    for name in figures_shown_in(problem):
+        if name in figures:
+            new_names[name] = _add_figure(data, name, figures[name])
+
     if len(problems) == 1 and _is_blank(problems[0]):
         problems.clear()
     check_room(problems)
     fix_names(problems, "P")
     if not problem.get("name") or problem["name"] in (each["name"] for each in problems):
         problem["name"] = unused_name(problems, "P")
-    problems.append(_renamed(problem, names))
+    problems.append(_renamed(problem, new_names))
     return Change(current.text_with(data), "taking a problem", draft.clashes, problem=problem["id"])
 
 
 def _is_blank(problem: Json) -> bool:
-    tables = [problem, *problem["questions"]]
-    return not any(t[key] for t in tables for key in t if key not in ("name", "id", "questions"))
+    for table in (problem, *problem["questions"]):
+        if any(value for key, value in table.items() if key not in ("name", "id", "questions")):
+            return False
+    return True
 
 
 def _params_to_keep(lender: Json, problem: Json, borrower: Json) -> Json:
     usual = dict.fromkeys(OFF_WITHOUT_PROBLEMS, True)
-    there, here = with_own_params(usual, lender), with_own_params(usual, borrower)
+    there = with_own_params(usual, lender)
+    here = with_own_params(usual, borrower)
+
     # An empty value switches off what this quiz would give it.
     wanted = overlaid(dict.fromkeys(here, ""), there)
     differing = {key: value for key, value in wanted.items() if here.get(key, "") != value}

@@ -51,26 +51,35 @@ def with_new_ids(table: Json, *seed: object) -> Json:
 
 def arranged(data: Json, form: Form, typed: Typed, token: str) -> Arranged:
     """Does what the buttons among `typed` say. It may change `data`."""
-    questions, position = problems_in(data)[form.position]["questions"], form.position
-    pressed = [(each.place, table) for each, table in zip(form.questions, questions, strict=True)]
-    done = [_rearrange(questions, table, place, "Q", typed, token) for place, table in pressed]
-    words = next((f"{verb} a question" for verb in done if verb), "")
+    position = form.position
+    questions = problems_in(data)[position]["questions"]
+    words = ""
+    # A copy, as the list changes on the way.
+    for shown, question in zip(form.questions, list(questions), strict=True):
+        verb = _rearrange(questions, question, shown.place, "Q", typed, token)
+        if verb and not words:
+            words = f"{verb} a question"
     if ADD_QUESTION in typed:
         _append(questions, {"answer": ""}, "Q", token)
         words = "adding a question"
+
     if ADD_PROBLEM in typed or PROBLEM.button("duplicate") in typed:
         data = as_kind(data, QuizFile)
-    if (problems := data.get("problems")) is None:
+    problems = data.get("problems")
+    if problems is None:
         return Arranged(data, position, words)
+
     problem = problems[position]
     if verb := _rearrange(problems, problem, PROBLEM, "P", typed, token):
         words = f"{verb} a problem"
         is_here = [each is problem for each in problems]
         position = is_here.index(True) if any(is_here) else min(position, len(problems) - 1)
-        position += verb == "duplicating"
+        if verb == "duplicating":
+            position += 1
     if ADD_PROBLEM in typed:
         _append(problems, {"questions": [{"name": "Q1", "answer": ""}]}, "P", token)
-        position, words = len(problems) - 1, "adding a problem"
+        position = len(problems) - 1
+        words = "adding a problem"
     return Arranged(data, position, words)
 
 
@@ -91,7 +100,8 @@ def _rearrange(
     tables: list[Json], table: Json, place: Place, letter: str, typed: Typed, token: str
 ) -> str:
     done = ""
-    for verb in (verb for verb in _VERBS if place.button(verb) in typed):
+    pressed = [verb for verb in _VERBS if place.button(verb) in typed]
+    for verb in pressed:
         fix_names(tables, letter)
         position = [each is table for each in tables].index(True)
         if verb == "duplicate":

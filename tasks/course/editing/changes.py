@@ -42,8 +42,10 @@ def must_open(database: Database, draft: Draft) -> Opened:
 
 
 def _merged(base: Json, mine: Json, theirs: Json) -> tuple[Json, Merge]:
-    kind, merge = largest(base, mine, theirs), Merge()
-    return merge.table(as_kind(base, kind), as_kind(mine, kind), as_kind(theirs, kind)), merge
+    kind = largest(base, mine, theirs)
+    merge = Merge()
+    data = merge.table(as_kind(base, kind), as_kind(mine, kind), as_kind(theirs, kind))
+    return data, merge
 
 
 def _sending(editor: Editor, draft: Draft, typed: Typed) -> tuple[Sending, Sending | None]:
@@ -58,34 +60,39 @@ def from_form(editor: Editor, typed: Typed, draft: Draft) -> Change:
     """The form has the quiz as it was shown, so only what was changed in it is taken."""
     sending, last = _sending(editor, draft, typed)
     try:
-        shown, position = jsonio.loads(typed["shown"].encode()), int(typed["position"])
-        form = form_of(shown, position, typed)
+        shown = jsonio.loads(typed["shown"].encode())
+        form = form_of(shown, int(typed["position"]), typed)
     except (GraderError, LookupError, ValueError, TypeError, AttributeError):
         raise CourseError("The form did not arrive whole. Reload the page.", 400) from None
     current = must_open(editor.database, draft)
-    form.take(edited := deepcopy(shown), typed)
+
+    edited = deepcopy(shown)
+    form.take(edited, typed)
     mine, position, words = arranged(edited, form, typed, sending.page)
+
     base = jsonio.loads(last.sent.encode()) if last else shown
     if last and last.sequence > sending.sequence:
         base = mine  # A later sending has overtaken this one.
     data, merge = _merged(base, mine, current.data)
     data = deepcopy(data)
+
     clashes = _chosen(data, _with_clashes(editor, draft, merge), typed)
-    figures = [name for name in data.get("figures") or () if figure_button(name) in typed]
-    for name in figures:
+    removed_figures = [name for name in data.get("figures") or () if figure_button(name) in typed]
+    for name in removed_figures:
         put(data, ("figures", name), None)
 
     changed = [each for each in form.fields if each.typed_value(typed) != each.value]
     buttons = [name.split(".")[1] for name in typed if name.startswith("do.")]
-    words = words or _words_for(buttons, [each.label for each in changed])
-    found = paired(problems_in(data), problems_in(mine)).get(position, 0)
+    last_field = changed[-1].place.name if changed else ""
+    problems = problems_in(data)
+    merged_position = paired(problems, problems_in(mine)).get(position, 0)
     return Change(
         current.text_with(data),
-        words,
+        words or _words_for(buttons, [each.label for each in changed]),
         _still_open(clashes, data),
-        topic="" if buttons else " ".join(each.place.name for each in changed[-1:]) + str(position),
+        topic="" if buttons else f"{last_field}{position}",
         sending=sending._replace(sent=jsonio.dumps(mine).decode()),
-        problem=address_of(problems_in(data)[found]) if problems_in(data) else "",
+        problem=address_of(problems[merged_position]) if problems else "",
         notes=[_KEPT] if merge.has_kept else [],
     )
 
@@ -112,7 +119,8 @@ def _with_clashes(editor: Editor, draft: Draft, merge: Merge) -> list[Clash]:
     author = drafts.other_author(editor.database, draft, editor.name)
     paths = [clash.path for clash in merge.clashes]
     # Each of the two has since typed more in that field.
-    outdated = [c for c in draft.clashes if c.path in paths and c.author in (author, editor.name)]
+    both = (author, editor.name)
+    outdated = [clash for clash in draft.clashes if clash.path in paths and clash.author in both]
     kept = [clash for clash in draft.clashes if clash not in outdated]
     return kept + [clash._replace(author=author) for clash in merge.clashes]
 
@@ -131,24 +139,32 @@ def _chosen(data: Json, clashes: Sequence[Clash], typed: Typed) -> list[Clash]:
 
 def value_in(data: Any, path: KeyPath) -> Any:
     for step in path:
-        data = data.get(step) if isinstance(data, dict) else data and data[step]
+        if isinstance(data, dict):
+            data = data.get(step)
+        elif data:
+            data = data[step]
     return data
 
 
 def _still_open(clashes: Sequence[Clash], data: Json) -> list[Clash]:
-    placed = ((clash, clash.position_in(data)) for clash in clashes)
-    return [c for c, path in placed if path and not are_same(value_in(data, path), c.value)]
+    still_open = []
+    for clash in clashes:
+        path = clash.position_in(data)
+        if path and not are_same(value_in(data, path), clash.value):
+            still_open.append(clash)
+    return still_open
 
 
 def _merged_texts(editor: Editor, draft: Draft, base: str, mine: str, words: str) -> Change:
     """The change from `base` to `mine`, made to a draft that may no longer be `base`."""
     if draft.source in (base, mine):
         found = opened(editor.database, draft.activity, mine) if draft.clashes else None
-        return Change(
-            mine, words, _still_open(draft.clashes, found.data) if found else draft.clashes
-        )
-    sides = [opened(editor.database, draft.activity, text) for text in (base, mine, draft.source)]
-    old, new, current = sides
+        clashes = _still_open(draft.clashes, found.data) if found else draft.clashes
+        return Change(mine, words, clashes)
+
+    old = opened(editor.database, draft.activity, base)
+    new = opened(editor.database, draft.activity, mine)
+    current = opened(editor.database, draft.activity, draft.source)
     if not (old and new and current):
         raise CourseError(
             f"{draft.author} changed the quiz while you were editing. "

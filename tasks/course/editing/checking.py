@@ -14,7 +14,7 @@ from grader.classroom.quizzes.files import SchemaError
 from grader.classroom.quizzes.findings import Finding
 from grader.classroom.quizzes.keys import TOML_ADVICE
 from grader.classroom.quizzes.lines import KeyPath
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz
 from grader.classroom.quizzes.slips import in_pools
 from grader.classroom.quizzes.testing import failed_quiz_tests
 from grader.errors import FileError
@@ -88,22 +88,32 @@ class Checked:
         return problems_in(self.data)[0]
 
     def leave_out(self, path: KeyPath) -> None:
-        own = path[len(self.root) :] if path[: len(self.root)] == self.root else ()
-        if own[:1] == ("questions",) and isinstance(position := (*own, None)[1], int):
-            # Only a name that is at fault goes, since others may follow through from it.
-            kept = ("text",) if position in self.broken else ("text", "label", "name", "id")
-            question = self.problem["questions"][position]
-            left = {key: question[key] for key in kept if key in question and key not in own}
-            self.problem["questions"][position] = left | {"answer": "0"}
-            self.broken.add(position)
+        is_in_problem = path[: len(self.root)] == self.root
+        own = path[len(self.root) :] if is_in_problem else ()
+        if len(own) > 1 and own[0] == "questions" and isinstance(own[1], int):
+            self._break_question(own[1], own)
             return
+
         self.is_sound = False
-        depth = len(path) - len(own) + (2 if own[:1] == ("variables",) else 1) if own else 1
-        *table, key = path[:depth] or ("",)
-        if key not in ("problems", "questions") and isinstance(
-            owner := value_in(self.data, tuple(table)), dict
-        ):
-            owner.pop(key, None)
+        if not own:
+            faulty = path[:1]
+        elif own[0] == "variables":
+            faulty = (*self.root, *own[:2])
+        else:
+            faulty = (*self.root, own[0])
+        *table, key = faulty or ("",)
+        if key not in ("problems", "questions"):
+            owner = value_in(self.data, tuple(table))
+            if isinstance(owner, dict):
+                owner.pop(key, None)
+
+    def _break_question(self, position: int, faulty: KeyPath) -> None:
+        # Only a name that is at fault goes, since others may follow through from it.
+        kept = ("text",) if position in self.broken else ("text", "label", "name", "id")
+        question = self.problem["questions"][position]
+        left = {key: question[key] for key in kept if key in question and key not in faulty}
+        self.problem["questions"][position] = left | {"answer": "0"}
+        self.broken.add(position)
 
 
 def checked(data: Json, position: int, most_draws: int) -> Checked:
@@ -115,19 +125,18 @@ def checked(data: Json, position: int, most_draws: int) -> Checked:
         problem.pop("pool", None)
         alone = {key: alone[key] for key in alone if key not in ("tests", "pools")}
         alone["problems"] = [problem]
+
     found = deepcopy(_checked(json.dumps(alone, default=str), most_draws))
-    found.findings = [
-        each._replace(path=("problems", position, *each.path[2:]))
-        if each.path[:2] == ("problems", 0)
-        else each
-        for each in found.findings
-    ]
+    for k, each in enumerate(found.findings):
+        if each.path[:2] == ("problems", 0):
+            found.findings[k] = each._replace(path=("problems", position, *each.path[2:]))
     return found
 
 
 @lru_cache(maxsize=32)
 def _checked(source: str, most_draws: int) -> Checked:
-    original, found = json.loads(source), Checked(json.loads(source))
+    original = json.loads(source)
+    found = Checked(json.loads(source))
     for fault in _slips_of_the_form(found):
         found.findings.append(fault)
         found.leave_out(fault.path)
@@ -135,33 +144,46 @@ def _checked(source: str, most_draws: int) -> Checked:
     if all(question.get("points") == 0 for question in found.problem["questions"]):
         found.problem["questions"][0]["points"] = 1
         found.is_sound = "problems" in found.data
-    for _ in range(_MOST_REPAIRS):
-        try:
-            quiz = parsed(found.source)
-            break
-        except FileError as error:
-            words = error.words if isinstance(error, SchemaError) else str(error)
-            found.findings.append(Found("error", words, path := _place_of(error, found)))
-            found.leave_out(path)
-    else:
+
+    quiz = _repaired(found)
+    if quiz is None:
         return _tidied(found, original)
-    left_out = [(*found.root, "questions", k) for k in found.broken]
-    for each in check(quiz, load_settings().limits, most_draws) if found.is_sound else ():
-        is_of_a_test = "tests" in each.path and left_out
-        if each.path[: len(found.root) + 2] not in left_out and not is_of_a_test:
-            found.findings.append(
-                Found(each.severity, each.message, _finer(each, original, found.root))
-            )
+
+    if found.is_sound:
+        left_out = [(*found.root, "questions", k) for k in found.broken]
+        for each in check(quiz, load_settings().limits, most_draws):
+            is_of_a_test = "tests" in each.path and left_out
+            if each.path[: len(found.root) + 2] not in left_out and not is_of_a_test:
+                path = _finer(each, original, found.root)
+                found.findings.append(Found(each.severity, each.message, path))
     if any(RIGHT_ANSWER in question.uses for question in quiz.questions):
         words = f"`{RIGHT_ANSWER}` comes from an export, and there is none here."
         found.findings.append(Found("error", words, found.root))
     return _tidied(found, original)
 
 
+def _repaired(found: Checked) -> Quiz | None:
+    """Notes and leaves out one fault after another, until the rest can be read."""
+    for _ in range(_MOST_REPAIRS):
+        try:
+            return parsed(found.source)
+        except FileError as error:
+            path = _place_of(error, found)
+            found.findings.append(Found("error", _words_of(error), path))
+            found.leave_out(path)
+    return None
+
+
+def _words_of(error: FileError) -> str:
+    return error.words if isinstance(error, SchemaError) else str(error)
+
+
 def _slips_of_the_form(found: Checked) -> list[Found]:
-    slips, variables = [], found.problem.get("variables")
+    slips = []
+    variables = found.problem.get("variables")
     for key in variables if isinstance(variables, dict) else ():
-        path, name = (*found.root, "variables", key), typed_name(key)
+        path = (*found.root, "variables", key)
+        name = typed_name(key)
         if not name:
             slips.append(Found("error", "Give this variable a name.", path))
         elif name != key:
@@ -177,12 +199,14 @@ def _slips_of_the_form(found: Checked) -> list[Found]:
 
 
 def _place_of(error: FileError, found: Checked) -> KeyPath:
-    message, problem = str(error), found.problem
+    message = str(error)
+    problem = found.problem
     if isinstance(error, SchemaError):
         # A key that cannot stand in a table is reported as that table's fault.
         table = _table_at(found.data, error.path)
         named = [key for key in re.findall("`(.*?)`", error.words)[:1] if key in table]
         return (*error.path, *named) if "variables" not in error.path else error.path
+
     prefix = f"{problem['name']}." if found.root else ""
     key = next(iter(re.findall(r"`(\w+)`", message)), "")
     for k in reversed(range(len(problem["questions"]))):
@@ -200,7 +224,8 @@ def _place_of(error: FileError, found: Checked) -> KeyPath:
 
 def _table_at(data: Json, path: KeyPath) -> Collection[str]:
     with suppress(LookupError, TypeError):
-        if isinstance(table := value_in(data, path), dict):
+        table = value_in(data, path)
+        if isinstance(table, dict):
             return table
     return ()
 
@@ -209,8 +234,10 @@ def _finer(finding: Finding, data: Json, root: KeyPath) -> KeyPath:
     """A parameter's finding belongs to the field that sets it, which may be further out."""
     if not (named := _PARAMETER.search(finding.message)):
         return finding.path
-    name, path = named[1] or named[2], finding.path
-    for table in (path[:length] for length in range(len(path), -1, -1)):
+    name = named[1] or named[2]
+    path = finding.path
+    for length in range(len(path), -1, -1):
+        table = path[:length]
         with suppress(LookupError, TypeError, AttributeError):
             if name in own_params(value_in(data, table)):
                 return (*table, "params", name)
@@ -223,9 +250,8 @@ def _tidied(found: Checked, original: Json) -> Checked:
     for each in found.findings:
         words = in_field_words(each.words, problem)
         # The same fault, met in another draw.
-        seen.setdefault(
-            (each.path, words.partition(" (With ")[0].rstrip(".")), each._replace(words=words)
-        )
+        fault = words.partition(" (With ")[0].rstrip(".")
+        seen.setdefault((each.path, fault), each._replace(words=words))
     found.findings = list(seen.values())
     return found
 
@@ -242,12 +268,11 @@ def in_field_words(message: str, problem: Json) -> str:
         lambda found: f"{_case_number(found[1])}{found[2]}{_case_number(found[3])}",
         words,
     )
+
     variables = problem.get("variables")
-    known = {
-        k: v for k, v in labels().items() if not (isinstance(variables, dict) and k in variables)
-    }
-    known.pop("response", None)
-    words = _CODE.sub(lambda m: f"“{known[m[1]]}”" if m[1] in known else m[0], words).strip()
+    in_formulas = {"response", *variables} if isinstance(variables, dict) else {"response"}
+    known = {key: f"“{label}”" for key, label in labels().items() if key not in in_formulas}
+    words = _CODE.sub(lambda found: known.get(found[1], found[0]), words).strip()
     return words[:1].upper() + words[1:]
 
 
@@ -261,8 +286,7 @@ def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]
         quiz = parsed(source)
     except FileError as error:
         if path := _place_in_quiz(error, data):
-            words = error.words if isinstance(error, SchemaError) else str(error)
-            yield Found("error", in_field_words(words, {}), path)
+            yield Found("error", in_field_words(_words_of(error), {}), path)
         return
     for each in in_pools(quiz):
         position = [problem.name for problem in quiz.problems].index(each.problem)
@@ -276,14 +300,10 @@ def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]
 def _place_in_quiz(error: FileError, data: Json) -> KeyPath:
     """Empty if a problem's own check finds it."""
     message = str(error)
-    if isinstance(error, SchemaError) and error.path[2:] == ("pool",):
-        return error.path
     if isinstance(error, SchemaError):
-        return (
-            error.path[:1]
-            if error.path[:1] in (("tests",), ("pools",), ("problems",)) and len(error.path) < 2
-            else ()
-        )
+        is_of_quiz = error.path in (("tests",), ("pools",), ("problems",))
+        return error.path if is_of_quiz or error.path[2:] == ("pool",) else ()
+
     key = re.search(r"\bpool\b|name(?=` must be its own)", message)
     for k, problem in reversed(list(enumerate(data.get("problems", ())))):
         if key and message.startswith(f"Problem {problem.get('name') or f'P{k + 1}'}: "):

@@ -88,7 +88,8 @@ class _Proposal(NamedTuple):
 
 
 def _proposed(database: Database, activity: int, work: Callable[[Draft], Change]) -> _Proposal:
-    change = work(draft := draft_of(database, activity))
+    draft = draft_of(database, activity)
+    change = work(draft)
     is_news = change.source != draft.source or list(change.clashes) != list(draft.clashes)
     is_published = change.source == draft.published and not change.clashes
     return _Proposal(change, draft.revision, draft.source, is_published, is_news)
@@ -111,24 +112,31 @@ def change_draft(
 
 
 def _store(db: Session, activity_id: int, member: Member, proposal: _Proposal) -> None:
-    change, activity = proposal.change, locked(db, activity_id)
+    change = proposal.change
+    activity = locked(db, activity_id)
     source = None if proposal.is_published else change.source
     publishing.replace_draft(activity, source, proposal.based_on, member.label)
     activity.draft_clashes = jsonio.loads(jsonio.dumps(list(map(list, change.clashes))))
+
     steps = steps_of(db, activity_id, member.id)
     if change.reverses is not None:
-        for step in (each for each in steps if each.revision == change.reverses):
-            step.is_undone = not step.is_undone
+        for step in steps:
+            if step.revision == change.reverses:
+                step.is_undone = not step.is_undone
         return
+
     last = next((step for step in steps if not step.is_undone), None)
     if last and last.revision == proposal.based_on and change.topic and last.topic == change.topic:
         step = last
     else:
         step = DraftStep(activity_id=activity_id, member_id=member.id, before=proposal.before)
         db.add(step)
-    step.revision, step.after = activity.draft_revision, change.source
-    step.words, step.topic = change.words, change.topic
+    step.revision = activity.draft_revision
+    step.after = change.source
+    step.words = change.words
+    step.topic = change.topic
     step.page, step.sequence, step.sent = change.sending
+
     spent = [each.id for k, each in enumerate(steps) if each.is_undone or k >= MOST_STEPS - 1]
     db.execute(delete(DraftStep).where(DraftStep.id.in_(spent)))
 

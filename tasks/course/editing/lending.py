@@ -48,7 +48,9 @@ class Offer(NamedTuple):
 
 
 def offers(source: str) -> list[Offer]:
-    quiz, limits, found = parsed(source), load_settings().limits, []
+    quiz = parsed(source)
+    limits = load_settings().limits
+    found = []
     for problem in quiz.problems:
         try:
             draw = draw_problem(problem, 1, limits, {})

@@ -28,9 +28,8 @@ class Clash(NamedTuple):
         here: Any = data
         for step in self.path[:-1]:
             if isinstance(here, list):
-                steps = (
-                    [_step(table, k) for k, table in enumerate(here)] if are_tables(here) else []
-                )
+                tables = here if are_tables(here) else []
+                steps = [_step(table, k) for k, table in enumerate(tables)]
                 if step not in steps:
                     return None
                 path.append(steps.index(step))
@@ -71,8 +70,9 @@ class Merge:
         if are_same(base, theirs):
             return mine
         given = [each for each in (base, mine, theirs) if each]
+        are_dicts = all(type(each) is dict for each in given)
         is_a_variable = path[-2:-1] == ("variables",)
-        if path[-1] in _TABLES and not is_a_variable and all(type(e) is dict for e in given):
+        if path[-1] in _TABLES and not is_a_variable and are_dicts:
             return self.table(base or {}, mine or {}, theirs or {}, path) or None
         if path[-1] in _LISTS and not is_a_variable and all(map(are_tables, given)):
             return self._list(base or [], mine or [], theirs or [], path) or None
@@ -83,7 +83,8 @@ class Merge:
         self, base: list[Json], mine: list[Json], theirs: list[Json], path: KeyPath
     ) -> list[Json]:
         old = {("old", k): table for k, table in enumerate(base)}
-        ours, others = _labelled(base, mine, "mine"), _labelled(base, theirs, "theirs")
+        ours = _labelled(base, mine, "mine")
+        others = _labelled(base, theirs, "theirs")
         for label in [each for each in ours if each not in old]:
             # Both have added it: a form was sent twice, or both brought back what was removed.
             twins = (
@@ -92,6 +93,7 @@ class Merge:
             if twin := next(twins, None):
                 ours[label] = others[twin]
                 others = {label if each == twin else each: others[each] for each in others}
+
         merged: list[Json] = []
         for label in _in_order(list(old), list(ours), list(others)):
             table = ours[label] if label in ours else others.get(label)
@@ -115,10 +117,12 @@ def _labelled(base: list[Json], tables: list[Json], side: str) -> dict[tuple[str
 
 def _in_order(base: Sequence[Any], mine: Sequence[Any], theirs: Sequence[Any]) -> list[Any]:
     """All that either has, in the order of whoever moved something."""
-    have_i_moved = [each for each in mine if each in base] != [
-        each for each in base if each in mine
-    ]
-    order, other = (list(mine), theirs) if have_i_moved else (list(theirs), mine)
+    in_my_order = [each for each in mine if each in base]
+    in_old_order = [each for each in base if each in mine]
+    have_i_moved = in_my_order != in_old_order
+    order = list(mine if have_i_moved else theirs)
+    other = theirs if have_i_moved else mine
+
     position = 0
     for each in other:
         if each not in order:

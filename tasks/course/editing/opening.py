@@ -1,5 +1,6 @@
 """A draft as the editor's form works on it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from typing import NamedTuple
@@ -49,8 +50,9 @@ def opened(database: Database, activity: int, source: str) -> Opened | None:
 
 def _identify(database: Database, activity: int, document: Document) -> None:
     problems = document.data.get("problems", [])
-    if all(table.get("id") for table in (*problems, *document.questions)):
+    if _have_ids([*problems, *document.questions]):
         return
+
     with database.reading() as db:
         newest = db.get_one(Activity, activity).version
     with suppress(FileError):
@@ -61,12 +63,16 @@ def _identify(database: Database, activity: int, document: Document) -> None:
         for table, question in zip(document.questions, quiz.questions, strict=True):
             if question.name in doubtful:
                 del table["id"]
-    for tables, letter in [
-        (problems, "P"),
-        *((each["questions"], "Q") for each in document.problems),
-    ]:
-        if not all(table.get("id") for table in tables):
-            fix_names(tables, letter)
+
+    if not _have_ids(problems):
+        fix_names(problems, "P")
+    for problem in document.problems:
+        if not _have_ids(problem["questions"]):
+            fix_names(problem["questions"], "Q")
+
+
+def _have_ids(tables: Iterable[Json]) -> bool:
+    return all(table.get("id") for table in tables)
 
 
 def address_of(problem: Json) -> str:

@@ -91,14 +91,19 @@ def outlook(database: Database, activity: int, new_names: Collection[str]) -> Ou
         findings = [Listed(each.severity, each.message) for each in prepared.findings]
     if not prepared.content:
         return Outlook(draft.revision, prepared, findings)
+
     new = parsed(prepared.content.source)
     owners: list[Problem | QuizQuestion] = [*new.problems, *new.questions]
-    has_clues, has_solutions = any(o.clues for o in owners), any(o.solution for o in owners)
     first = Outlook(
-        draft.revision, prepared, findings, has_clues=has_clues, has_solutions=has_solutions
+        draft.revision,
+        prepared,
+        findings,
+        has_clues=any(owner.clues for owner in owners),
+        has_solutions=any(owner.solution for owner in owners),
     )
     if not draft.published:
         return first
+
     old = parsed(draft.published)
     attempts = select(func.count(Attempt.id)).filter_by(activity_id=activity)
     with database.reading() as db:
@@ -120,7 +125,12 @@ def _effects(old: Quiz, new: Quiz) -> Effects:
         has_new_key = key_digest(question.id, old) != key_digest(question.id, new)
         if has_new_key or edit in (Edit.CHANGED, Edit.REMOVED):
             titles[edit].append(new_titles.get(question.id, old.title_of(question)))
-    return Effects(*(titles[e] for e in (Edit.SAME, Edit.REWORDED, Edit.CHANGED, Edit.REMOVED)))
+    return Effects(
+        remarked=titles[Edit.SAME],
+        reworded=titles[Edit.REWORDED],
+        changed=titles[Edit.CHANGED],
+        removed=titles[Edit.REMOVED],
+    )
 
 
 def _with_fields(findings: Sequence[Finding], current: Opened) -> Iterator[Listed]:
@@ -145,9 +155,11 @@ def _position(path: KeyPath) -> int:
 
 
 def _listed(found: Found, data: Json) -> Listed:
-    path, position = found.path, _position(found.path)
+    path = found.path
+    position = _position(path)
     form = form_of(data, position, {})
     part = part_at(form, path)
+
     where = [f"Problem {position + 1}" if path[:1] == ("problems",) else "The quiz"]
     where += [q.heading for q in form.questions if path[: len(q.place.path)] == q.place.path]
     if "variables" in path[:-1]:

@@ -135,7 +135,8 @@ class Field(Part):
         return self.value if text == self.shown or self.is_fixed else self.read(text)
 
     def take(self, table: Json, typed: Typed) -> None:
-        if repr(value := self.typed_value(typed)) != repr(self.value):
+        value = self.typed_value(typed)
+        if repr(value) != repr(self.value):
             put(table, self.keys, value)
 
     def keep_typing(self, typed: Typed) -> None:
@@ -175,7 +176,9 @@ def _as_it_is(value: Any) -> Any:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 class RowKind(NamedTuple):
@@ -216,26 +219,34 @@ class Rows(Part):
             prefix = f"{self.place.at(len(rows)).name}."
             if not any(name.startswith(prefix) for name in typed):
                 break
-            rows.append(copy := deepcopy(self.rows[-1]))
+            copy = deepcopy(self.rows[-1])
+            rows.append(copy)
             for part in copy.walk():
                 name = f"{part.place.name}.".replace(f"{self.rows[-1].place.name}.", prefix, 1)
                 part.place = part.place._replace(name=name.removesuffix("."))
         return rows
 
     def take(self, table: Json, typed: Typed) -> None:
-        kind, old = self.row_kind, self.row_kind.entries_of(self.value)
-        entries, rows = {}, self._sent_rows(typed)
+        kind = self.row_kind
+        old = kind.entries_of(self.value)
+        rows = self._sent_rows(typed)
+
+        entries = {}
         for k, row in enumerate(rows):
             before = {} if row.is_spare else kind.as_table(old[k])
-            row.take(after := deepcopy(before), typed)
+            after = deepcopy(before)
+            row.take(after, typed)
             if row.place.button("remove") in typed or (row.is_spare and not after):
                 continue
             entries[k] = old[k] if after == before else kind.from_table(after)
+
         order = list(entries)
         for k in list(order):
             if rows[k].place.button("up") in typed:
                 move(order, order.index(k), -1)
-        if repr(new := [entries[k] for k in order]) != repr(old):
+
+        new = [entries[k] for k in order]
+        if repr(new) != repr(old):
             put(table, self.keys, kind.value_of(new) or None)
 
     def walk(self) -> Iterator[Part]:
@@ -245,7 +256,8 @@ class Rows(Part):
 
     @property
     def summary(self) -> list[str]:
-        count, noun = len(self.rows) - 1, self.row_kind.noun
+        count = len(self.rows) - 1
+        noun = self.row_kind.noun
         plural = re.sub("y$", "ie", noun) + "s"
         return [f"{count} {plural if count > 1 else noun}"] if count else []
 

@@ -26,10 +26,14 @@ def _variable_as_table(entry: tuple[str, Any]) -> Json:
 
 
 def _variable_from_table(row: Json) -> tuple[str, Any]:
-    name, value = row.get("name", ""), row.get("value")
-    if not (export := {key: row[key] for key in FROM_EXPORT if key in row}):
+    name = row.get("name", "")
+    value = row.get("value")
+    export = {key: row[key] for key in FROM_EXPORT if key in row}
+    if not export:
         return name, "" if value is None else value
-    drawing = value if isinstance(value, dict) else {"choose": [value]} if value else {}
+    if isinstance(value, dict):
+        return name, value | export
+    drawing = {"choose": [value]} if value else {}
     return name, drawing | export
 
 

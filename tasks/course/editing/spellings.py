@@ -53,7 +53,8 @@ def as_number(text: str) -> Any:
 
 def _share(text: str) -> Any:
     top, slash, bottom = text.strip().replace("%", "/100").partition("/")
-    over, under = number(top), number(bottom)
+    over = number(top)
+    under = number(bottom)
     if slash and over is not None and under and abs(over) <= abs(under):
         return float(over / under)
     return as_number(text)
@@ -61,7 +62,8 @@ def _share(text: str) -> Any:
 
 def _entries(text: str) -> list[str]:
     """What stands between the commas that are outside all brackets."""
-    entries, depth = [""], 0
+    entries = [""]
+    depth = 0
     for character in text:
         depth += (character in "([{") - (character in ")]}")
         if depth < 0:
@@ -200,7 +202,9 @@ def _flag(text: str) -> Any:
 
 
 def _show_flag(value: Any) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else as_words(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return as_words(value)
 
 
 def _flag_or_text(text: str) -> Any:
@@ -210,11 +214,15 @@ def _flag_or_text(text: str) -> Any:
 def _case_number(text: str) -> Any:
     """A file counts cases from 0, and the editor from 1."""
     found = as_number(text)
-    return False if found == "none" else found - 1 if isinstance(found, int) else found
+    if found == "none":
+        return False
+    return found - 1 if isinstance(found, int) else found
 
 
 def _show_case_number(value: Any) -> str:
-    return "none" if value is False else str(value + 1) if type(value) is int else as_words(value)
+    if value is False:
+        return "none"
+    return str(value + 1) if type(value) is int else as_words(value)
 
 
 LINE = Spelling(str, is_prose=True)

@@ -83,7 +83,7 @@ def editor_view(editor: Editor, activity: int, address: str, typed: Typed | None
     with editor.database.reading() as db:
         steps = drafts.reversible(db, activity, editor.member)
     found = None if typed is None else opened(editor.database, activity, draft.source)
-    form = found and _form_view(found.data, draft, address, typed or {})
+    form = _form_view(found.data, draft, address, typed or {}) if found else None
     return EditorView(draft.source, draft.revision, draft.source == draft.published, steps, form)
 
 
@@ -93,14 +93,18 @@ def _form_view(data: Json, draft: Draft, address: str, typed: Typed) -> FormView
     form = form_of(jsonio.loads(shown), position, typed)
     for part in form.walk():
         part.keep_typing(typed)
-    clashes, in_problems = defaultdict(list), set()
+
+    clashes = defaultdict(list)
+    in_problems = set()
     for clash in draft.clashes:
-        if (path := clash.position_in(data)) is None:
+        path = clash.position_in(data)
+        if path is None:
             continue
         in_problems.add(path[:2])
         if path[0] != "problems" or path[1:2] == (position,):
             part = part_at(form, path)
             clashes[part.place.name].append(_shown_clash(clash, value_in(data, path), path, part))
+
     tabs = [
         Tab(
             address_of(each),
@@ -129,12 +133,22 @@ def _picture(name: str, encoded: Any) -> str:
 
 
 def _shown_clash(clash: Clash, current: Any, path: KeyPath, part: Part) -> ShownClash:
-    spelling = spellings.VARIABLE if "variables" in path[-2:-1] else spellings.LINES
-    if isinstance(part, Field) or path[-1] == "answer":
-        spelling = part.spelling if isinstance(part, Field) else spellings.ARRAY
-    theirs, ours = ("" if each is None else spelling.show(each) for each in (clash.value, current))
-    buttons = (clash_button("take", clash), clash_button("leave", clash))
-    return ShownClash(clash.author, theirs, ours, *buttons)
+    if isinstance(part, Field):
+        spelling = part.spelling
+    elif path[-1] == "answer":
+        spelling = spellings.ARRAY
+    elif "variables" in path[-2:-1]:
+        spelling = spellings.VARIABLE
+    else:
+        spelling = spellings.LINES
+
+    return ShownClash(
+        author=clash.author,
+        theirs="" if clash.value is None else spelling.show(clash.value),
+        current="" if current is None else spelling.show(current),
+        take_button=clash_button("take", clash),
+        leave_button=clash_button("leave", clash),
+    )
 
 
 def part_at(form: Form, path: KeyPath) -> Part:
@@ -151,19 +165,24 @@ def checks(database: Database, activity: int, typed: Typed, most_draws: int) -> 
         return Checks({})
     data = current.data
     position = position_of(data, typed.get("problem", ""))
-    found, form = checked(data, position, most_draws), form_of(data, position, {})
+
+    found = checked(data, position, most_draws)
     findings: Sequence[Found] = found.findings
     if "problems" in data:
         general = across_problems(data, draft.source, _DRAWS_ACROSS)
         findings = [*findings, *(each for each in general if _is_on_page(each.path, position))]
+
+    form = form_of(data, position, {})
     by_part = defaultdict(list)
     for each in findings:
         by_part[part_at(form, each.path).place.name].append(each)
+
     seed = spellings.as_number(typed.get("seed", ""))
     seed = seed if isinstance(seed, int) else 1
     if "redraw" in typed:
+        seed = other_seed(found, seed)
         # What was typed was for the old numbers.
-        seed, typed = other_seed(found, seed), {}
+        typed = {}
     shown = preview(found, position + 1, str(seed), typed)
     return Checks(dict(by_part), shown, seed, draft.revision)
 

@@ -75,15 +75,19 @@ def upload(visit: Teacher) -> Response:
 @router.get("/download")
 @in_turn(Lane.TEACHING)
 def download_quiz(visit: Teacher) -> Response:
-    activity, rule_keys = visit.activity.id, publishing.as_keys(visit.activity.rules)
+    activity = visit.activity.id
+    rule_keys = publishing.as_keys(visit.activity.rules)
     source = visit.maths(draft_of, visit.database, activity).source
     source = visit.maths(preparing.as_download, visit.database, activity, source, rule_keys)
     try:
         archive = visit.maths(bundles.as_zip, source)
     except FileError:
         archive = None
+
+    if archive:
+        return download(archive, "quiz.zip")
     name = "quiz.json" if source.lstrip().startswith("{") else "quiz.toml"
-    return download(archive or source.encode(errors="replace"), "quiz.zip" if archive else name)
+    return download(source.encode(errors="replace"), name)
 
 
 def _lenders(visit: Visit) -> list[Lender]:
@@ -95,8 +99,9 @@ def _lent(visit: Visit, name: str) -> str:
     """`name` is an example's, or else an activity's id."""
     if name in sources.examples():
         return sources.examples()[name].source
-    for lender in (each for each in _lenders(visit) if str(each.activity) == name):
-        return _version(visit, lender.activity, lender.version)
+    for lender in _lenders(visit):
+        if str(lender.activity) == name:
+            return _version(visit, lender.activity, lender.version)
     raise CourseError("That quiz is not one of yours.", 404)
 
 
@@ -118,6 +123,7 @@ def offer(visit: Teacher, quiz: str = "") -> Response:
 @in_turn(Lane.TEACHING)
 def take(visit: Teacher) -> Response:
     other = _lent(visit, visit.form.get("quiz", ""))
-    which = (other, visit.whole("position"), visit.form.get("page", ""))
-    change = changed(visit, partial(additions.with_problem, visit.database, *which))
+    position = visit.whole("position")
+    token = visit.form.get("page", "")
+    change = changed(visit, partial(additions.with_problem, visit.database, other, position, token))
     return go_to(f"edit?{urlencode({'problem': change.problem})}")

@@ -30,12 +30,9 @@ def starters() -> dict[str, Starter]:
     folder = examples if examples.is_dir() else Path(__file__).parents[3] / "examples"
     found = {}
     for path in [here / "template.toml", *sorted(folder.iterdir(), key=str)]:
-        is_quiz = path.name.endswith(".toml")
-        text = (
-            bundles.source_at(Path(str(path)), load_settings().limits.request_bytes)
-            if is_quiz
-            else ""
-        )
+        if not path.name.endswith(".toml"):
+            continue
+        text = bundles.source_at(Path(str(path)), load_settings().limits.request_bytes)
         data = parse_document(text)
         if "questions" in data or "problems" in data:
             found[path.name] = Starter(data["title"], text)
