@@ -6,7 +6,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.importers.importing import MOST_BYTES, Imported, files_in, import_files
+from grader.classroom.importers.importing import (
+    MOST_BYTES,
+    Imported,
+    Outcome,
+    files_in,
+    import_files,
+)
 from grader.errors import FileError
 from tasks.cli.output import one_line
 from tasks.errors import CannotRunError
@@ -30,8 +36,10 @@ def import_questions(source: Path, target: Path) -> int:
         sources = [_Source(source, target / f"{source.stem}.toml" if target.is_dir() else target)]
     if any(each.target.resolve() == each.path.resolve() for each in sources):
         raise CannotRunError("-o names the source itself.")
-    came = left_out = unreadable = parts = 0
-    with ProcessPoolExecutor(None if sources[1:] else 1) as pool:
+
+    outcomes: list[Outcome] = []
+    unreadable = 0
+    with ProcessPoolExecutor(None if len(sources) > 1 else 1) as pool:
         for each, result in zip(sources, pool.map(_imported, sources), strict=True):
             if isinstance(result, str):
                 print(one_line(f"{each.path}: cannot be read: {result}"), flush=True)
@@ -41,13 +49,17 @@ def import_questions(source: Path, target: Path) -> int:
                 print(one_line(f"{each.path}: {line}"), flush=True)
             if result.quiz_file is not None:
                 _write(each.target, result.quiz_file.encode())
-            left_out += sum(bool(outcome.reason) for outcome in result.outcomes)
-            parts += sum(outcome.lacks_a_part for outcome in result.outcomes)
-            came += sum(not outcome.reason for outcome in result.outcomes)
-    print(f"{came} of {came + left_out} questions imported" + (f", into {target}" if came else ""))
-    if unreadable and sources[1:]:
+            outcomes += result.outcomes
+
+    came = sum(not outcome.reason for outcome in outcomes)
+    print(f"{came} of {len(outcomes)} questions imported" + (f", into {target}" if came else ""))
+    if unreadable and len(sources) > 1:
         print(f"{unreadable} of the {len(sources)} files could not be read.")
-    return 2 if unreadable == len(sources) else 1 if left_out or parts or unreadable else 0
+
+    if unreadable == len(sources):
+        return 2
+    is_incomplete = any(outcome.reason or outcome.lacks_a_part for outcome in outcomes)
+    return 1 if unreadable or is_incomplete else 0
 
 
 def _write(target: Path, quiz_file: bytes) -> None:
@@ -66,12 +78,17 @@ def _sources(folder: Path, target: Path) -> Iterator[_Source]:
     if is_a_set:
         is_named = target.suffix == ".toml"
         yield _Source(folder, target if is_named else target / f"{folder.resolve().name}.toml")
+        return
+
     stems = [path.stem for path in paths]
-    for path in () if is_a_set else paths:
+    for path in paths:
         if path.is_dir() and not path.is_symlink():
             inside = list(_sources(path, target / path.name))
-            is_set = inside and inside[0].path == path
-            yield from [_Source(path, target / f"{path.name}.toml")] if is_set else inside
+            if inside and inside[0].path == path:
+                # A set becomes one file, and not a folder.
+                yield _Source(path, target / f"{path.name}.toml")
+            else:
+                yield from inside
         elif path.suffix.lower() in (".xml", ".json", ".zip"):
             name = path.stem if stems.count(path.stem) == 1 else path.name
             yield _Source(path, target / f"{name}.toml")

@@ -16,7 +16,7 @@ def print_quiz(path: Path, output: Path, seed: int, copies: int, solutions: bool
     quiz = load_quiz(path, limits)
     if output.suffix.lower() not in (".html", ".htm"):
         raise CannotRunError("The sheets are HTML, so give -o a name that ends in .html.")
-    for finding in missing_figures(quiz):
+    if finding := next(missing_figures(quiz), None):
         raise FileError(f"{path}: {finding.message}")
     try:
         sheets = as_sheets(quiz, range(seed, seed + copies), solutions, limits)

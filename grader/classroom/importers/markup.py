@@ -60,7 +60,8 @@ class Markup:
     """One text. What Markdown or HTML would spoil is set aside, and put back at the end."""
 
     def __init__(self, draft: Draft, files: Mapping[str, str]) -> None:
-        self.draft, self.files = draft, files
+        self.draft = draft
+        self.files = files
         self._aside: list[str] = []
 
     def aside(self, text: str) -> str:
@@ -90,8 +91,8 @@ class Markup:
         elif text_format != "html" and "<p" not in text:
             text = re.sub(r"\n\s*\n", "<p>", text)
         page = BeautifulSoup(text, "html.parser")
-        for element in page(["script", "iframe", "object", "embed", "video", "audio", "svg"]):
-            raise LeftOutError(f"its text has a `{element.name}` element")
+        if embedded := page(["script", "iframe", "object", "embed", "video", "audio", "svg"]):
+            raise LeftOutError(f"its text has a `{embedded[0].name}` element")
         if page.select(
             "table table, td[rowspan]:not([rowspan='1']), th[rowspan]:not([rowspan='1'])"
         ):
@@ -135,14 +136,13 @@ class _Converter(MarkdownConverter):
         return re.sub(r"^(\s*)([-+#>=]+(?:\s|$))", r"\1\\\2", text)
 
     def convert_li(self, el: Any, text: str, parent_tags: Any) -> str:
-        style = el.parent.get("type") or (
-            "a" if "HELM_parts" in str(el.parent.get("class")) else ""
-        )
+        style = el.parent.get("type") or ""
+        if not style and "HELM_parts" in str(el.parent.get("class")):
+            style = "a"
         labels = {"a": ascii_lowercase, "i": _ROMAN}.get(style.lower(), ())
         start = str(el.parent.get("start", "1"))
-        position = (
-            len(el.find_previous_siblings("li")) + (int(start) if start.isdecimal() else 1) - 1
-        )
+        first = int(start) if start.isdecimal() else 1
+        position = first - 1 + len(el.find_previous_siblings("li"))
         if not 0 <= position < len(labels):
             return str(super().convert_li(el, text, parent_tags))  # type: ignore[misc]
         # Markdown's lists have only numbers, and the rest of the text may say "part (b)".

@@ -63,7 +63,8 @@ def as_address(name: str, encoded: str) -> str:
     elif data.startswith(b"\xff\xd8\xff"):
         kind = "jpeg"
     else:
-        kind, data = "svg+xml", _without_scripts(name, data)
+        kind = "svg+xml"
+        data = _without_scripts(name, data)
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 

@@ -44,11 +44,12 @@ def _fault(latex: str) -> str | None:
         return "its braces do not pair up"
     if "{@" in latex:
         return "a `{@` is never closed by `@}`"
-    if sorted(re.findall(r"\\begin(\{.*?\})", latex)) != sorted(
-        re.findall(r"\\end(\{.*?\})", latex)
-    ):
+    begun = re.findall(r"\\begin(\{.*?\})", latex)
+    ended = re.findall(r"\\end(\{.*?\})", latex)
+    if sorted(begun) != sorted(ended):
         return "each `\\begin` needs its `\\end`"
-    typeset = _mathml(latex, {"display_mode": False})
+
+    typeset = _converted(latex, "inline")
     if unknown := re.search(r"<mi[^>]*>(\\[A-Za-z]+)<", typeset):
         return f"`{unknown[1]}` is not a command that we know"
     return "something in it is incomplete" if typeset.startswith("<code>") else None
@@ -94,7 +95,7 @@ def _star_in_a_product(state: Any, silent: bool) -> bool:
     return True
 
 
-def _mathml(latex: str, options: dict[str, Any]) -> str:
+def _mathml(latex: str, options: dict[str, bool]) -> str:
     return _converted(latex, "block" if options["display_mode"] else "inline")
 
 

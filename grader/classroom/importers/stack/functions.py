@@ -98,7 +98,8 @@ def _arguments(translator: Translator, name: str, nodes: Sequence[Node]) -> list
 
 
 def _filled(name: str, template: str, translator: Translator, nodes: Sequence[Node]) -> Formula:
-    arguments, places = _arguments(translator, name, nodes), _PLACE.findall(template)
+    arguments = _arguments(translator, name, nodes)
+    places = _PLACE.findall(template)
     if len(arguments) != int(max(places)):
         raise LeftOutError(f"it uses `{name}` with arguments that we do not know")
     for k, argument in enumerate(arguments):
@@ -108,10 +109,10 @@ def _filled(name: str, template: str, translator: Translator, nodes: Sequence[No
 
     def argument_at(place: re.Match[str]) -> str:
         argument = arguments[int(place[1]) - 1]
-        before, after = template[: place.start()].rstrip()[-1:], template[place.end() :][:1]
-        return (
-            argument.text if before in "([," and after in ")]," else argument.within(formulas.ATOM)
-        )
+        before = template[: place.start()].rstrip()[-1:]
+        after = template[place.end() :][:1]
+        stands_alone = before in "([," and after in ")],"
+        return argument.text if stands_alone else argument.within(formulas.ATOM)
 
     is_one_call = re.fullmatch(r"\w+\([^()]*\)|holds\(.*\)|\[.*\]", template)
     found = made_of(
@@ -180,9 +181,8 @@ def _rand(translator: Translator, node: Node) -> Formula:
 
 def _below(bound: Formula) -> Formula:
     number = as_whole(bound)
-    return drawing(
-        "random", whole(0), joined("-", bound, whole(1)) if number is None else whole(number - 1)
-    )
+    greatest = joined("-", bound, whole(1)) if number is None else whole(number - 1)
+    return drawing("random", whole(0), greatest)
 
 
 @translates("rand_with_prohib")
@@ -236,9 +236,11 @@ def _substituted(translator: Translator, target: Formula, settings: Formula) -> 
     if settings.sides:
         old, new = settings.sides
     elif not translator.is_array(settings):
-        old, new = call("lhs", settings), call("rhs", settings)
+        old = call("lhs", settings)
+        new = call("rhs", settings)
     else:
-        old, new = (_side(translator, settings, name) for name in ("lhs", "rhs"))
+        old = _side(translator, settings, "lhs")
+        new = _side(translator, settings, "rhs")
     found = call("subs", target, old, new)
     if not translator.scope.simplifies:
         return call("as_written", found)._replace(is_matrix=target.is_matrix, is_written=True)
@@ -302,10 +304,8 @@ def _as_equation(node: Node) -> Node:
 def _float(translator: Translator, node: Node) -> Formula:
     formula = translator.value(node)
     cells = cells_of(translator.scope.samples(formula))
-    if (
-        translator.scope.reserved.intersection(re.findall(r"\w+", formula.text))
-        - translator.scope.symbols
-    ):
+    inputs = translator.scope.reserved - translator.scope.symbols
+    if inputs.intersection(re.findall(r"\w+", formula.text)):
         return formula  # A response may be anything, and its value is the same.
     if any(tree.symbols(cell) or tree.IMAGINARY in tree.walk(cell) for cell in cells):
         raise LeftOutError("it turns an expression's numbers into decimals")
@@ -336,7 +336,8 @@ CALLS |= {name: partial(_one_side, name) for name in ("lhs", "rhs")}
 @translates("solve", "algsys")
 def _solve(translator: Translator, equation: Node, unknown: Node | None = None) -> Formula:
     """A list of equations such as x = 2, or for a system a list that holds one such list."""
-    scope, equations = translator.scope, translator.value(equation)
+    scope = translator.scope
+    equations = translator.value(equation)
     if unknown is None:
         found = call("symbols", equations)
         names = found if translator.is_array(equations) else part_of(found, whole(1))
@@ -346,9 +347,10 @@ def _solve(translator: Translator, equation: Node, unknown: Node | None = None) 
         values = call("solve", equations, names)
         pairs = enumerate(scope.entries_of(names), 1)
         return listed([listed(joined("=", name, part_of(values, whole(k))) for k, name in pairs)])
-    equations, name = (
-        part_of(e, whole(1)) if translator.is_array(e) else e for e in (equations, names)
-    )
+
+    if translator.is_array(equations):
+        equations = part_of(equations, whole(1))
+    name = part_of(names, whole(1)) if translator.is_array(names) else names
     roots = call("solve", equations, name)
     scope.has_roots |= any(len(each) > 3 for each in scope.samples(roots))
     roots = call("reverse", roots) if scope.reverses_roots else roots
@@ -421,7 +423,8 @@ def _for_each(translator: Translator, body: Node, counter: Node, entries: Formul
 @translates("makelist", "create_list")
 def _makelist(translator: Translator, body: Node, counter: Node, *ends: Node) -> Formula:
     if not ends:
-        counter, ends = Node("name", "counter "), (counter,)
+        ends = (counter,)
+        counter = Node("name", "counter ")
     bounds = list(map(translator.value, ends))
     if not bounds[1:] and translator.is_array(bounds[0]):
         return _for_each(translator, body, counter, bounds[0])
@@ -533,16 +536,10 @@ def _multiselqnalpha(translator: Translator, *nodes: Node) -> Formula:
     options = part_of(_multiselqn(translator, *nodes[:4]), whole(1))
     labelled = []
     for letter, option in zip(ascii_lowercase, translator.scope.entries_of(options), strict=False):
-        value, is_right = (part_of(option, whole(k)) for k in (1, 2))
-        labelled.append(
-            listed(
-                [
-                    formulas.words(f"({letter})"),
-                    is_right,
-                    call("text", formulas.words(f"({letter}) "), value),
-                ]
-            )
-        )
+        value = part_of(option, whole(1))
+        is_right = part_of(option, whole(2))
+        text = call("text", formulas.words(f"({letter}) "), value)
+        labelled.append(listed([formulas.words(f"({letter})"), is_right, text]))
     values = translator.mapped(options, lambda option: part_of(option, whole(1)))
     return listed([listed(labelled), values])
 
@@ -567,11 +564,11 @@ def _plot(translator: Translator, what: Node, *options: Node) -> Formula:
     is_dotted = "points" in str(named.get("style"))
     parts = what.parts if what.kind == "list" and not _is_one_graph(what) else [what]
     graphs = listed(_graph(translator, each, is_dotted) for each in parts)
-    ends = [
-        translator.value(part)
-        for each in ranges[:2]
-        for part in each.parts[each is not ranges[0] :]
-    ]
+
+    # Only the first range keeps the name of its variable.
+    ends: list[Formula] = []
+    for each in ranges[:2]:
+        ends += map(translator.value, each.parts if each is ranges[0] else each.parts[1:])
     return call("plot", graphs, *ends, *map(translator.value, named.get("alt", ())))
 
 

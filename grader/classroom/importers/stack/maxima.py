@@ -42,7 +42,8 @@ class Node(NamedTuple):
 
 def parse_statements(text: str) -> list[Node]:
     """Raises LeftOutError."""
-    parser, statements = _Parser(text), []
+    parser = _Parser(text)
+    statements = []
     while parser.next:
         # Like STACK, it needs no semicolon where a statement cannot go on.
         if not parser.take(";"):
@@ -130,10 +131,10 @@ class _Parser:
         if token == "(":
             parts = self.listed(")")
             return parts[0] if len(parts) == 1 else Node("block", "", parts)
-        if token in "[{":
-            return Node(
-                "list" if token == "[" else "set", "", self.listed("]" if token == "[" else "}")
-            )
+        if token == "[":
+            return Node("list", "", self.listed("]"))
+        if token == "{":
+            return Node("set", "", self.listed("}"))
         if token[0] == '"':
             return Node("string", re.sub(r"\\(.)", r"\1", token[1:-1], flags=re.DOTALL))
         if token == "if":

@@ -78,7 +78,8 @@ class Scope:
         language = compiler_for(self.limits).scheme(params).language
         for known in self._samples:
             self.budget.spend(5)
-            value, reader = None, language.teachers_reader(known.names)
+            reader = language.teachers_reader(known.names)
+            value = None
             with suppress(AlgebraError, GraderError, TooLargeError, UnreadableValueError):
                 parsed = known.as_formula(formula.text, reader)
                 value = known.evaluated(parsed, reader, random=self._chance.randrange)
@@ -119,7 +120,8 @@ class Scope:
     @contextmanager
     def local(self, values: Mapping[str, Formula | None]) -> Iterator[None]:
         """These names have these values, or none, until the block ends."""
-        before, was_inline = {name: self.known.get(name) for name in values}, self.is_inline
+        before = {name: self.known.get(name) for name in values}
+        was_inline = self.is_inline
         self._set(values)
         self.is_inline = True
         try:

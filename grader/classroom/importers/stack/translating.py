@@ -72,7 +72,8 @@ class Translator:
 
     @contextmanager
     def simplifying(self, simplifies: bool = True) -> Iterator[None]:
-        before, self.scope.simplifies = self.scope.simplifies, simplifies
+        before = self.scope.simplifies
+        self.scope.simplifies = simplifies
         try:
             yield
         finally:
@@ -270,7 +271,8 @@ class Translator:
             return source
         positions: list[Formula] = []
         while target.kind == "index":
-            target, positions = target.parts[0], [*map(self.value, target.parts[1:]), *positions]
+            target, *indices = target.parts
+            positions = [*map(self.value, indices), *positions]
         if positions and target.value in scope.known:
             entry = scope.assign("entry", formula) if formula.draws else formula
             return scope.assign(
@@ -283,7 +285,8 @@ class Translator:
     def _replaced(self, array: Formula, positions: list[Formula], value: Formula) -> Formula:
         if not positions:
             return value
-        entries, place = [], as_whole(positions[0])
+        place = as_whole(positions[0])
+        entries = []
         for number, entry in enumerate(self.scope.entries_of(array), 1):
             changed = (
                 self._replaced(entry, positions[1:], value) if place in (None, number) else entry
@@ -293,16 +296,20 @@ class Translator:
         return listed(entries)._replace(is_matrix=array.is_matrix)
 
     def _branches(self, test: Node, *branches: Node) -> Formula:
-        scope, condition = self.scope, self.value(test)
-        before, outcomes, values = dict(scope.known), [], []
+        scope = self.scope
+        condition = self.value(test)
+
+        before = dict(scope.known)
+        outcomes = []
+        values = []
         for branch in branches:
             with scope.local({}):
                 values.append(self.formula(branch))
             outcomes.append(scope.known)
             scope.known = dict(before)
-        changed = [
-            n for n in {**outcomes[0], **outcomes[1]} if outcomes[0].get(n) != outcomes[1].get(n)
-        ]
+
+        then, otherwise = outcomes
+        changed = [name for name in then | otherwise if then.get(name) != otherwise.get(name)]
         if changed and condition.draws:
             condition = scope.assign("branch", call("holds", condition))
         for name in changed:
@@ -328,12 +335,9 @@ class Translator:
         else:
             ends = (parts.get(word, Node("number", "1")) for word in ("from", "thru", "step"))
             first, last, step = (self._bound(end) for end in ends)
-            values = tuple(
-                map(
-                    whole,
-                    range(first, last + (1 if step > 0 else -1), step or 1)[: _LONGEST_LOOP + 1],
-                )
-            )
+            stop = last + 1 if step > 0 else last - 1
+            numbers = range(first, stop, step or 1)
+            values = tuple(map(whole, numbers[: _LONGEST_LOOP + 1]))
         if len(values) > _LONGEST_LOOP:
             raise LeftOutError("it has a long loop")
         before = dict(self.scope.known)
@@ -369,7 +373,8 @@ class Translator:
     def applied(self, function: Node, arguments: list[Formula]) -> Formula:
         """A function's name, an operator in quotes, or a `lambda`, on these values."""
         if function.is_a("call", "lambda"):
-            parameters, body = function.parts[0].parts, Node("block", "", function.parts[1:])
+            parameters = function.parts[0].parts
+            body = Node("block", "", function.parts[1:])
         elif function.kind == "name" and function.value in self.scope.functions:
             header, body = self.scope.functions[function.value].parts
             parameters = header.parts
