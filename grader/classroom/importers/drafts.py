@@ -146,7 +146,7 @@ def _lines(table: Json, path: tuple[str, ...]) -> Iterator[str]:
     has_headings = path[-1:] not in (("tests",), ("variables",))
     later = {}
     for key, value in table.items():
-        if key == "params" and "cases" in value:
+        if key == "params" and isinstance(value, dict) and "cases" in value:
             later["params.cases"] = value["cases"]
             for name, setting in value.items():
                 if name != "cases":

@@ -351,3 +351,8 @@ def test_what_a_choice_loses_is_reported():
 def test_an_accent_typed_apart_does_not_split_a_name():
     (problem,) = quiz_of(stack("ta: 1").replace("Mine", "De\u0301rive\u0301e")).problems
     assert problem.name == "dérivée"
+
+
+def test_a_variable_may_be_called_params():
+    quiz = quiz_of(stack("params: 3; ta: params + 1"))
+    assert share(quiz, ans="4") == 1
