@@ -147,6 +147,8 @@ def _truefalse(element: Element, draft: Draft) -> DraftQuestion:
     answers = _answers(element)
     keys = [answer.text.lower() for answer in answers]
     if set(keys) != {"true", "false"}:
+        if len(keys) > 2:
+            raise LeftOutError("it has more answers than true and false")
         # They are in another language.
         keys = ["true", "false"][: len(keys)]
     return _one_choice(answers, keys, draft)

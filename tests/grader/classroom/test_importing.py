@@ -356,3 +356,9 @@ def test_an_accent_typed_apart_does_not_split_a_name():
 def test_a_variable_may_be_called_params():
     quiz = quiz_of(stack("params: 3; ta: params + 1"))
     assert share(quiz, ans="4") == 1
+
+
+def test_true_or_false_with_a_third_answer_is_left_out():
+    found = imported(moodle("truefalse", {"true": 100, "false": 0, "maybe": 0}), stack("ta: 1"))
+    assert "more answers than true and false" in found.outcomes[0].reason
+    assert len(read_quiz(found.quiz_file, LIMITS).problems) == 1
