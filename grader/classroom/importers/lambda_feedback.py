@@ -197,7 +197,7 @@ class _Reader:
             if given.get("isCorrect"):
                 case["mark"] = 1
             if key.params | own != key.params:
-                unset = key.params.keys() - own.keys() - {"symbols"}
+                unset = [each for each in key.params if each not in own and each != "symbols"]
                 case["params"] = dict.fromkeys(unset, "") | own
 
             # With parameters of its own, a case may repeat the answer or an earlier case.

@@ -362,3 +362,15 @@ def test_true_or_false_with_a_third_answer_is_left_out():
     found = imported(moodle("truefalse", {"true": 100, "false": 0, "maybe": 0}), stack("ta: 1"))
     assert "more answers than true and false" in found.outcomes[0].reason
     assert len(read_quiz(found.quiz_file, LIMITS).problems) == 1
+
+
+def test_what_a_case_switches_off_is_written_in_one_order():
+    params = {"rtol": 0.1, "atol": 1, "complexNumbers": True, "elementary_functions": True}
+    params |= {"plus_minus": "+-", "specialFunctions": True}
+    case = {"answer": "30", "feedback": "Too much.", "params": {"form": "exact"}}
+    part = {"responseAreas": [area(0, "NUMBER", "3", "symbolicEqual", params, cases=[case])]}
+    files = {"question.json": json.dumps({"title": "Three", "parts": [part]}).encode()}
+
+    [problem] = tomllib.loads(import_files("export", files, LIMITS).quiz_file)["problems"]
+    written = problem["questions"][0]["params"]
+    assert list(written["cases"][0]["params"]) == [*params, "form"]

@@ -216,7 +216,8 @@ def _with_an_answer(test: Test, own: Input, of_question: Settings) -> DraftCase:
     case = DraftCase(answer=test.answer)
     params = _with_rules(test.params, own)
     if params != of_question:
-        case["params"] = dict.fromkeys(of_question.keys() - params.keys(), "") | params
+        unset = [name for name in of_question if name not in params]
+        case["params"] = dict.fromkeys(unset, "") | params
     return case
 
 
