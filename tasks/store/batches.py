@@ -1,10 +1,10 @@
 """Batches that the service holds whole. A few slices run at a time, and each starts the next."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from tasks.errors import CannotRunError
 from tasks.store import scripts
 from tasks.store.connection import now
@@ -17,6 +17,16 @@ _UNCOMMITTED_SECONDS = 3600
 # What a cell's verdict and remark may take in a result.
 _REMARK_BYTES = 400
 _CANCELLED = {"error": {"message": "The batch was cancelled first.", "code": "cancelled"}}
+
+
+@dataclass(frozen=True)
+class BatchProgress:
+    id: str
+    status: str
+    total: int
+    # Those finished so far, errors included.
+    marked: int = 0
+    errors: int = 0
 
 
 class BatchStore:
@@ -33,16 +43,27 @@ class BatchStore:
         room: int,
     ) -> int:
         """`room` is what the results of the earlier slices may need. Gives that with this one's."""
-        payload, key = b"\n".join(lines), job_key(f"{batch}.{index}")
+        payload = b"\n".join(lines)
         # At least half of the commas belong to the answer and the parameters.
-        own = len(payload) + _REMARK_BYTES * (payload.count(b",") // 2 + len(lines))
-        self.jobs.check_room(4 * len(payload) + room + own, BULK)
-        fields: dict[Any, Any] = {"format": FORMAT, "kind": SLICE, "queue": BULK, "ttl": ttl}
-        fields |= {"status": "queued", "created": now(self.jobs.client), "batch": batch}
-        fields |= {"ids": jsonio.dumps(ids), "payload": payload, "result_room": own}
+        own_room = len(payload) + _REMARK_BYTES * (payload.count(b",") // 2 + len(lines))
+        self.jobs.check_room(4 * len(payload) + room + own_room, BULK)
+
+        fields = {
+            "format": FORMAT,
+            "kind": SLICE,
+            "queue": BULK,
+            "ttl": ttl,
+            "status": "queued",
+            "created": now(self.jobs.client),
+            "batch": batch,
+            "ids": jsonio.dumps(ids),
+            "payload": payload,
+            "result_room": own_room,
+        }
+        key = job_key(f"{batch}.{index}")
         pipeline = self.jobs.client.pipeline().hset(key, mapping=fields)
         pipeline.expire(key, _UNCOMMITTED_SECONDS).execute()
-        return room + own
+        return room + own_room
 
     def discard(self, batch: str, slices: int) -> None:
         for index in range(slices):
@@ -65,14 +86,15 @@ class BatchStore:
         self.discard(batch, int(self.jobs.client.hget(f"grader:batch:{batch}", "slices") or 0))
         self.jobs.client.delete(f"grader:batch:{batch}")
 
-    def progress(self, batch: str) -> Json | None:
+    def progress(self, batch: str) -> BatchProgress | None:
         names = ("format", "status", "total", "marked", "errors")
-        stored, status, *counts = self.jobs.client.hmget(f"grader:batch:{batch}", names)
-        if stored is None or status is None:
+        stored_format, status, *counts = self.jobs.client.hmget(f"grader:batch:{batch}", names)
+        if stored_format is None or status is None:
             return None
-        check_format(stored)
-        totals = dict(zip(names[2:], (int(count or 0) for count in counts), strict=True))
-        return {"id": batch, "status": status.decode(), **totals}
+
+        check_format(stored_format)
+        total, marked, errors = (int(count or 0) for count in counts)
+        return BatchProgress(batch, status.decode(), total, marked, errors)
 
     def results(self, batch: str, index: int) -> bytes | None:
         """A finished or cancelled slice as JSON Lines, or None if there is no such slice."""

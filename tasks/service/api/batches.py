@@ -14,13 +14,13 @@ from fastapi.responses import StreamingResponse
 
 from grader.errors import GraderError
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from tasks.errors import FullError
 from tasks.queue.dispatch import SLICE_BYTES, SLICE_LINES
 from tasks.service.api import schemas
 from tasks.service.api.jobs import check_id, missing
 from tasks.service.backend import Backend, backend_of
 from tasks.service.wire import RefusalError, chunks, reply
+from tasks.store.batches import BatchProgress
 from tasks.store.jobs import OPEN, new_id
 from tasks.store.queues import BULK
 
@@ -112,11 +112,12 @@ async def submit_batch(request: Request) -> Response:
     except Exception:
         await run_in_threadpool(upload.discard)
         raise
-    body = {"id": upload.id, "status": "running", "total": upload.total, "marked": 0, "errors": 0}
-    return reply(body, 202, {"Location": f"/v1/batches/{upload.id}"})
+
+    progress = BatchProgress(upload.id, "running", upload.total)
+    return reply(progress, 202, {"Location": f"/v1/batches/{upload.id}"})
 
 
-def _progress(backend: Backend, identifier: str) -> Json:
+def _progress(backend: Backend, identifier: str) -> BatchProgress:
     check_id(identifier, "batch")
     if (progress := backend.batches.progress(identifier)) is None:
         raise missing("batch")
@@ -153,7 +154,7 @@ def delete_batch(request: Request, id: str) -> Response:
 async def get_results(request: Request, id: str) -> Response:
     """One line for each submission, in order, streamed as they are marked."""
     backend = backend_of(request)
-    total = (await run_in_threadpool(_progress, backend, id))["total"]
+    progress = await run_in_threadpool(_progress, backend, id)
 
     async def lines() -> AsyncIterator[bytes]:
         sent = 0
@@ -164,7 +165,7 @@ async def get_results(request: Request, id: str) -> Response:
                 break
             sent += found.count(b"\n")
             yield found
-        if sent < total:
+        if sent < progress.total:
             # The status has gone out, so only a broken connection can tell the client.
             raise ConnectionAbortedError(f"Batch {id} was lost while its results were read.")
 
