@@ -1,9 +1,8 @@
 """Putting jobs on their queues."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import redis
 from celery import Celery
@@ -13,7 +12,7 @@ from grader.errors import internal_error
 from grader.marking.rounds import Reply
 from tasks.queue import app as names
 from tasks.settings import Settings
-from tasks.store.jobs import PREVIEW, SEARCH, JobStore, Ticket
+from tasks.store.jobs import PREVIEW, SEARCH, JobFields, JobStore, Ticket
 from tasks.store.queues import BULK, DELIVERY
 from tasks.store.status import Store
 
@@ -44,7 +43,7 @@ class Dispatcher:
         self,
         job: str,
         queue: str,
-        fields: Mapping[str, Any],
+        fields: JobFields,
         ttl: int = TRANSIENT_SECONDS,
         idempotency_key: str = "",
     ) -> Ticket:
@@ -64,7 +63,7 @@ class Dispatcher:
     def deliver(self, job: str, channel: str) -> None:
         self._send(names.DELIVER, DELIVERY, [job, channel])
 
-    def _send(self, task: str, queue: str, arguments: list[Any]) -> None:
+    def _send(self, task: str, queue: str, arguments: list[object]) -> None:
         try:
             self.app.send_task(task, arguments, queue=queue, ignore_result=True)
             # In case no worker ever comes.

@@ -11,7 +11,7 @@ from grader.classroom.exports.rows import Row
 from tasks.errors import CannotRunError, FullError
 from tasks.queue.dispatch import Dispatcher
 from tasks.store.connection import OUTAGES
-from tasks.store.jobs import SEARCH, SLICE, SUBMISSION, new_id
+from tasks.store.jobs import SEARCH, SLICE, SUBMISSION, JobFields, new_id
 from tasks.store.queues import BULK
 
 T = TypeVar("T")
@@ -108,7 +108,7 @@ class Feeder:
     def _submit(self, piece: _Slice) -> None:
         if piece.requests:
             kind = piece.kind or (SLICE if self.queue == BULK else SUBMISSION)
-            fields = {"kind": kind, "payload": b"\n".join(piece.requests)}
+            fields = JobFields(kind=kind, payload=b"\n".join(piece.requests))
             self._patiently(lambda: self.dispatcher.submit(piece.job, self.queue, fields))
 
     def _lines(self, under_way: deque[_Slice]) -> list[tuple[Row, list[bytes]]]:

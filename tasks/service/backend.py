@@ -14,7 +14,7 @@ from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 from tasks.queue.dispatch import Dispatcher
 from tasks.service.wire import RefusalError
-from tasks.store.jobs import OPEN, SUBMISSION, Job, new_id
+from tasks.store.jobs import OPEN, SUBMISSION, Job, JobFields, new_id
 from tasks.store.queues import LIVE
 
 # Long enough for a lost message to be driven again.
@@ -77,23 +77,25 @@ class Backend:
 
     async def result(self, caller: Request, request: Json, kind: str = SUBMISSION) -> Json:
         """Run a request on the live queue while the caller waits. Raises RefusalError."""
-        job, deadline = new_id(), time.monotonic() + _LIVE_SECONDS
-        fields = {"kind": kind, "payload": jsonio.dumps(request)}
+        job = new_id()
+        deadline = time.monotonic() + _LIVE_SECONDS
+        fields = JobFields(kind=kind, payload=jsonio.dumps(request))
         await run_in_threadpool(self.dispatcher.submit, job, LIVE, fields)
+
         while await self.wait(job, _NO_WORKER_SECONDS) in OPEN:
             # Work that nobody waits for stops.
             if await caller.is_disconnected():
                 break
             if time.monotonic() > deadline or not await run_in_threadpool(self.has_workers):
                 break
+
         taken = await run_in_threadpool(self._take, job)
-        reply: Json | None = taken and taken.json("result")  # type: ignore[assignment]
+        reply = taken.json("result") if taken else None
         if not reply:
             raise RefusalError(503, "unavailable", "No worker is free to mark this. Try again.")
         if "error" in reply:
-            raise RefusalError(
-                500 if reply["error"]["code"] == "internal_error" else 422, **reply["error"]
-            )
+            status = 500 if reply["error"]["code"] == "internal_error" else 422
+            raise RefusalError(status, **reply["error"])
         return dict(reply["result"])
 
     def _take(self, job: str) -> Job | None:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import redis
 
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from tasks.store.connection import now
-from tasks.store.jobs import Job, JobStore, job_key
+from tasks.store.jobs import DeliveryState, Job, JobStore, job_key
 
 _DUE = "grader:deliveries"
 _FAILED = "grader:failed-deliveries"
@@ -46,6 +45,11 @@ return time
 """
 
 
+class FailedDelivery(DeliveryState):
+    job: str
+    channel: str
+
+
 @dataclass(frozen=True)
 class DeliveryStore:
     jobs: JobStore
@@ -66,13 +70,15 @@ class DeliveryStore:
         arguments = (f"{job} {channel}", f"wait:{channel}", LEASE_SECONDS)
         return self.jobs.get(job) if self.client.eval(_TAKE, 1, job_key(job), *arguments) else None
 
-    def record(self, job: Job, channel: str, state: Json, retry_at: float | None = None) -> None:
-        name, key, ttl = f"{job.id} {channel}", job_key(job.id), int(job.text("ttl"))
+    def record(
+        self, job: Job, channel: str, state: DeliveryState, retry_at: float | None = None
+    ) -> None:
+        name = f"{job.id} {channel}"
+        key = job_key(job.id)
+        ttl = int(job.text("ttl"))
+        fields = {f"delivery:{channel}": jsonio.dumps(state), f"wait:{channel}": retry_at or 0}
+
         pipeline = self.client.pipeline().zrem(_DUE, name).zrem(_FAILED, name)
-        fields: Json = {
-            f"delivery:{channel}": jsonio.dumps(state),
-            f"wait:{channel}": retry_at or 0,
-        }
         if self.client.exists(key):
             pipeline.hset(key, mapping=fields).expire(key, ttl, nx=True)
             if retry_at or state["status"] == "failed":
@@ -81,8 +87,9 @@ class DeliveryStore:
                 pipeline.expire(index, ttl, nx=True).expire(index, ttl, gt=True)
         pipeline.execute()
 
-    def failed(self, most: int = 1000) -> list[Json]:
-        found = []
+    def failed(self, most: int = 1000) -> list[FailedDelivery]:
+        """The oldest first. If `most` is 0, all of them."""
+        found: list[FailedDelivery] = []
         for name in self.client.zrange(_FAILED, 0, most - 1):
             identifier, channel = _split(name)
             if job := self.jobs.get(identifier):
@@ -99,12 +106,11 @@ class DeliveryStore:
 
     def replay(self, job: Job) -> list[str]:
         """Give each of a job's failed deliveries another day of attempts."""
-        channels = [
-            c for c in job.text("channels").split() if job.delivery(c)["status"] == "failed"
-        ]
-        for channel in channels:
-            self.record(job, channel, {"status": "pending", "attempts": 0}, now(self.client))
-        return channels
+        channels = job.text("channels").split()
+        failed = [channel for channel in channels if job.delivery(channel)["status"] == "failed"]
+        for channel in failed:
+            self.record(job, channel, DeliveryState(status="pending", attempts=0), now(self.client))
+        return failed
 
     @contextmanager
     def score_turn(self, student: str, time: float, ttl: int) -> Iterator[str]:

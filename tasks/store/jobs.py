@@ -3,10 +3,10 @@
 import secrets
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import redis
 
@@ -33,6 +33,31 @@ FINISHED_CHANNEL = "grader:finished"
 _FULL = 0.8
 # Lower, so that live work always has room.
 _FULL_FOR_BULK = 0.65
+
+
+# What a job's sender puts in its hash.
+JobFields = TypedDict(
+    "JobFields",
+    {
+        "kind": str,
+        "payload": bytes,
+        # A digest of the request's body, which a repeat under one idempotency key must match.
+        "fingerprint": NotRequired[str],
+        # Those that its result is delivered by, with spaces between, and each one's target as JSON.
+        "channels": NotRequired[str],
+        "target:webhook": NotRequired[bytes],
+        "target:lti": NotRequired[bytes],
+    },
+)
+
+
+class DeliveryState(TypedDict):
+    """How a delivery has fared, as it is stored and shown."""
+
+    status: str
+    attempts: int
+    first_attempt: NotRequired[float]
+    detail: NotRequired[str]
 
 
 class Ticket(NamedTuple):
@@ -81,8 +106,9 @@ class Job:
             view["deliveries"] = {name: self.delivery(name) for name in channels}
         return view
 
-    def delivery(self, channel: str) -> Json:
-        return self.json(f"delivery:{channel}") or {"status": "pending", "attempts": 0}
+    def delivery(self, channel: str) -> DeliveryState:
+        stored: DeliveryState | None = self.json(f"delivery:{channel}")
+        return stored or DeliveryState(status="pending", attempts=0)
 
 
 def new_id() -> str:
@@ -109,7 +135,7 @@ def check_format(stored: bytes) -> None:
 class JobStore:
     def __init__(self, client: redis.Redis) -> None:
         self.client = client
-        self._scripts: dict[str, Any] = {}
+        self._scripts: dict[str, Callable[..., Any]] = {}
 
     def run(self, script: str, *arguments: Any) -> Any:
         if script not in self._scripts:
@@ -120,7 +146,7 @@ class JobStore:
         self,
         job: str,
         queue: str,
-        fields: Mapping[str, bytes | str],
+        fields: JobFields,
         ttl: int,
         most_open: int,
         idempotency_key: str = "",

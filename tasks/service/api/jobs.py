@@ -15,7 +15,7 @@ from tasks.delivery import lti, webhooks
 from tasks.service.api import schemas
 from tasks.service.backend import Backend, backend_of
 from tasks.service.wire import RefusalError, read_json, reply, validated
-from tasks.store.jobs import SUBMISSION, Job, new_id
+from tasks.store.jobs import SUBMISSION, Job, JobFields, new_id
 from tasks.store.queues import LIVE
 
 log = logging.getLogger(__name__)
@@ -36,51 +36,65 @@ async def submit_job(
 ) -> Response:
     """Store a request, to be marked in the background."""
     backend = backend_of(request)
-    job = await run_in_threadpool(_accept, backend, await read_json(request, backend.limits), key)
-    return reply(job, 202, {"Location": f"/v1/jobs/{job['id']}"})
+    body = await read_json(request, backend.limits)
+    return await run_in_threadpool(_accept, backend, body, key)
 
 
-def _accept(backend: Backend, body: Json, key: str) -> Json:
+def _accept(backend: Backend, body: Json, key: str) -> Response:
     order = validated(schemas.JobRequest, body)
-    key, fingerprint = key and _digest(key), _digest(body)
-    earlier = backend.jobs.claimed_by(key) if key else None
+    fingerprint = _digest(body)
+    claim = _digest(key) if key else ""
+
     job = new_id()
+    earlier = backend.jobs.claimed_by(claim) if claim else None
     if earlier is None:
-        request = {"response": order.response, "answer": order.answer, "params": order.params}
-        fields = {"kind": SUBMISSION, "payload": jsonio.dumps(request), "fingerprint": fingerprint}
-        fields |= _targets(order, backend)
+        fields = _fields(order, fingerprint, backend)
         ttl = backend.settings.retention_seconds
-        ticket = backend.dispatcher.submit(job, LIVE, fields, ttl, key)
+        ticket = backend.dispatcher.submit(job, LIVE, fields, ttl, claim)
         # Two requests with one key can get this far together.
-        earlier = None if ticket.job == job else _find(backend, ticket.job)
+        if ticket.job != job:
+            earlier = _find(backend, ticket.job)
     if earlier and earlier.text("fingerprint") != fingerprint:
         raise RefusalError(409, "idempotency_conflict", "This Idempotency-Key had another body.")
+
     backend.jobs.settle()
     if earlier:
-        return {"id": earlier.id, "status": earlier.text("status")}
+        return _accepted(earlier.id, earlier.text("status"))
     log.info("Accepted", extra={"job": job})
-    return {"id": job, "status": "queued"}
+    return _accepted(job, "queued")
+
+
+def _accepted(job: str, status: str) -> Response:
+    return reply({"id": job, "status": status}, 202, {"Location": f"/v1/jobs/{job}"})
 
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _targets(order: schemas.JobRequest, backend: Backend) -> Json:
-    targets: Json = {}
+def _fields(order: schemas.JobRequest, fingerprint: str, backend: Backend) -> JobFields:
+    """Raises RefusalError if the result may not be delivered where the request says."""
+    request = {"response": order.response, "answer": order.answer, "params": order.params}
+    fields = JobFields(kind=SUBMISSION, payload=jsonio.dumps(request), fingerprint=fingerprint)
+    channels = []
+
     if order.callback_url is not None:
         if reason := webhooks.refusal(order.callback_url, backend.settings):
             raise RefusalError(422, "callback_refused", reason)
-        targets[webhooks.CHANNEL] = order.callback_url
+        channels.append(webhooks.CHANNEL)
+        fields["target:webhook"] = jsonio.dumps(order.callback_url)
+
     if order.lti:
         target = order.lti.model_dump()
         if reason := lti.refusal(target, backend.settings):
             raise RefusalError(422, "lti_refused", reason)
         # Fixed now, so that the later submission wins whichever is marked or delivered first.
         time = backend.deliveries.score_time(_digest([order.lti.line_item, order.lti.user_id]))
-        targets[lti.CHANNEL] = target | {"time": time}
-    stored = {f"target:{channel}": jsonio.dumps(target) for channel, target in targets.items()}
-    return {"channels": " ".join(targets), **stored}
+        channels.append(lti.CHANNEL)
+        fields["target:lti"] = jsonio.dumps(target | {"time": time})
+
+    fields["channels"] = " ".join(channels)
+    return fields
 
 
 def check_id(identifier: str, thing: str) -> None:
