@@ -27,7 +27,9 @@ class _Formatter(logging.Formatter):
             line["exception"] = f"{where}{record.exc_info[0].__name__}"
         if self.as_json:
             return json.dumps(line)
-        line["job"] = line["job"] and f"job={line['job']}"
+
+        if line["job"]:
+            line["job"] = f"job={line['job']}"
         return " ".join(filter(None, line.values()))
 
 

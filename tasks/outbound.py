@@ -66,15 +66,20 @@ def is_allowed(url: str, hosts: Iterable[str]) -> bool:
         return False
     if not _PLAIN_URL.fullmatch(url) or parts.auth is not None or not parts.host:
         return False
-    port = parts.port if parts.port is not None else 443 if parts.scheme == "https" else 80
+
+    port = _usual_port(parts.scheme) if parts.port is None else parts.port
     listed = {host.strip().lower() for host in hosts}
     return not listed.isdisjoint({parts.host.lower(), f"{parts.host.lower()}:{port}"})
+
+
+def _usual_port(scheme: str | None) -> int:
+    return 443 if scheme == "https" else 80
 
 
 def origin(url: str) -> str:
     """As a browser names it."""
     parts = parse_url(url)
-    is_usual = parts.port in (None, 443 if parts.scheme == "https" else 80)
+    is_usual = parts.port in (None, _usual_port(parts.scheme))
     return f"{parts.scheme}://{parts.host}" + ("" if is_usual else f":{parts.port}")
 
 
@@ -100,19 +105,25 @@ def request(
     most_bytes: int = _LONGEST_REPLY,
 ) -> Reply:
     """A POST, or with no data a GET. Raises NETWORK_ERRORS. A redirect is not followed."""
-    method, verify = "POST" if data else "GET", os.environ.get("REQUESTS_CA_BUNDLE") or True
+    method = "POST" if data else "GET"
+    # A bundle's path, or True for the usual certificates.
+    verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
     headers = {"User-Agent": "grader", **headers}
     prepared = requests.Request(method, url, headers, data=data).prepare()
+
     with ExitStack() as stack:
         # Not a session, which uses proxies and ~/.netrc, and reads the whole body of a redirect.
         adapter = HTTPAdapter()
         stack.callback(adapter.close)
         _hang_up_in_time(adapter.get_connection_with_tls_context(prepared, verify), stack)
-        timeout, started = (_CONNECT_SECONDS, _TOTAL_SECONDS), time.monotonic()
+
+        timeout = (_CONNECT_SECONDS, _TOTAL_SECONDS)
+        started = time.monotonic()
         with adapter.send(prepared, stream=True, timeout=timeout, verify=verify) as reply:
-            body = _start(reply, most_bytes)
+            body = _read_at_most(reply, most_bytes)
         if time.monotonic() - started > _TOTAL_SECONDS:
             raise requests.Timeout
+
         retry_after = _seconds(reply.headers.get("Retry-After", ""))
         next_page = reply.links.get("next", {}).get("url", "")
         return Reply(reply.status_code, body, retry_after, reply.reason or "", next_page)
@@ -138,7 +149,8 @@ def _hang_up_in_time(pool: Any, stack: ExitStack) -> None:
     pool.ConnectionCls = Connection
 
 
-def _start(reply: requests.Response, most_bytes: int) -> bytes:
+def _read_at_most(reply: requests.Response, most_bytes: int) -> bytes:
+    """It stops at the chunk that reaches the limit."""
     body = b""
     for chunk in reply.iter_content(_LONGEST_REPLY):
         body += chunk

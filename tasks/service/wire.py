@@ -15,8 +15,14 @@ from tasks.store.jobs import new_id
 Model = TypeVar("Model", bound=BaseModel)
 
 MUED_VERSION = "0.1.0"
-_MUED_CODES = {400: "VALIDATION_ERROR", 403: "PERMISSION_DENIED", 406: "VERSION_NOT_SUPPORTED"}
-_MUED_CODES |= {413: "VALIDATION_ERROR", 500: "INTERNAL_ERROR", 503: "SERVICE_UNAVAILABLE"}
+_MUED_CODES = {
+    400: "VALIDATION_ERROR",
+    403: "PERMISSION_DENIED",
+    406: "VERSION_NOT_SUPPORTED",
+    413: "VALIDATION_ERROR",
+    500: "INTERNAL_ERROR",
+    503: "SERVICE_UNAVAILABLE",
+}
 # Room for the objects around an array, as in params.cases[0].answer.
 _WRAPPING = 8
 
@@ -43,19 +49,24 @@ def mued_headers(request: Request) -> dict[str, str]:
 
 
 def refuse(request: Request, refusal: RefusalError) -> Response:
-    status, headers = refusal.status, {}
-    if status in (429, 503):
+    headers = {}
+    if refusal.status in (429, 503):
         headers["Retry-After"] = "5"
+
     if not is_mued(request):
-        headers |= {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        return reply({"error": refusal.error}, status, headers)
-    status = {401: 403, 422: 400}.get(status, status)
+        if refusal.status == 401:
+            headers["WWW-Authenticate"] = "Bearer"
+        return reply({"error": refusal.error}, refusal.status, headers)
+
+    status = {401: 403, 422: 400}.get(refusal.status, refusal.status)
     code = _MUED_CODES.get(status, refusal.error["code"].upper())
-    details = {key: value for key, value in refusal.error.items() if key != "message"}
-    body = {"title": code.replace("_", " ").capitalize(), "message": refusal.error["message"]}
-    return reply(
-        {**body, "code": code, "details": details}, status, headers | mued_headers(request)
-    )
+    body = {
+        "title": code.replace("_", " ").capitalize(),
+        "message": refusal.error["message"],
+        "code": code,
+        "details": {key: value for key, value in refusal.error.items() if key != "message"},
+    }
+    return reply(body, status, headers | mued_headers(request))
 
 
 async def chunks(request: Request, most_bytes: int) -> AsyncIterator[bytes]:
@@ -65,8 +76,11 @@ async def chunks(request: Request, most_bytes: int) -> AsyncIterator[bytes]:
     )
     if int(request.headers.get("content-length", 0)) > most_bytes:
         raise too_large
+
+    received = 0
     async for chunk in request.stream():
-        if (most_bytes := most_bytes - len(chunk)) < 0:
+        received += len(chunk)
+        if received > most_bytes:
             raise too_large
         yield chunk
 
@@ -101,6 +115,7 @@ def validated(model: type[Model], data: Json) -> Model:
     except ValidationError as error:
         fields: dict[str, list[str]] = {}
         for fault in error.errors()[:20]:
-            fields.setdefault(".".join(map(str, fault["loc"]))[:100], []).append(fault["msg"])
+            name = ".".join(map(str, fault["loc"]))[:100]
+            fields.setdefault(name, []).append(fault["msg"])
         faults = "; ".join(f"`{name}`: {messages[0]}" for name, messages in fields.items())
         raise RefusalError(422, "invalid_request", f"{faults}.", fields=fields) from None

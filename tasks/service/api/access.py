@@ -20,7 +20,8 @@ async def require_key(
 ) -> None:
     secret = backend_of(request).settings.api_key
     key = secret.get_secret_value().encode() if secret else b""
-    given = filter(None, (header, bearer and bearer.credentials.strip()))
-    if not any(secrets.compare_digest(str(text).encode("latin-1"), key) for text in given):
+    token = bearer.credentials.strip() if bearer else None
+    given = [text.encode("latin-1") for text in (header, token) if text]
+    if not any(secrets.compare_digest(each, key) for each in given):
         message = "unauthorized: send the key in `api-key`, or as a bearer token."
         raise RefusalError(401, "unauthorized", message)

@@ -37,19 +37,28 @@ class _Upload:
     """Stores a body slice by slice as it arrives. Nothing runs until it is committed."""
 
     def __init__(self, backend: Backend) -> None:
-        self.backend, self.id = backend, new_id()
-        self.slices = self.total = self.line = self.size = self.room = 0
+        self.backend = backend
+        self.id = new_id()
+        self.ttl = backend.settings.retention_seconds
+        self.line_number = 0
+        self.unfinished = b""
+
+        # What is stored so far, and the memory that its results may need.
+        self.slices = 0
+        self.total = 0
+        self.room = 0
+
+        # The slice that is being filled.
         self.ids: list[Any] = []
         self.requests: list[bytes] = []
-        self.unfinished = b""
-        self.ttl = backend.settings.retention_seconds
+        self.size = 0
 
     def feed(self, chunk: bytes) -> None:
         *lines, rest = (self.unfinished + chunk).split(b"\n")
         # Keep only enough of an overlong line to show that it is.
         self.unfinished = rest[: 2 * self.backend.limits.request_bytes]
         for line in lines:
-            self.line += 1
+            self.line_number += 1
             if line := line.removeprefix(codecs.BOM_UTF8).strip():
                 self._add(line)
 
@@ -60,29 +69,38 @@ class _Upload:
             request = jsonio.loads(line)
             line = jsonio.dumps(request)
             identifier = request.get("id") if isinstance(request, dict) else None
-        self.ids.append(self.line if identifier is None else identifier)
+
+        self.ids.append(self.line_number if identifier is None else identifier)
         self.requests.append(line)
         self.size += len(line)
         if len(self.ids) == SLICE_LINES or self.size >= SLICE_BYTES:
             self._store()
 
     def _store(self) -> None:
-        if self.ids:
-            self.room = self.backend.batches.add_slice(
-                self.id, self.slices, self.ids, self.requests, self.ttl, self.room
-            )
-            self.slices, self.total = self.slices + 1, self.total + len(self.ids)
-            self.ids, self.requests, self.size = [], [], 0
+        if not self.ids:
+            return
+
+        self.room = self.backend.batches.add_slice(
+            self.id, self.slices, self.ids, self.requests, self.ttl, self.room
+        )
+        self.slices += 1
+        self.total += len(self.ids)
+
+        self.ids = []
+        self.requests = []
+        self.size = 0
 
     def commit(self) -> None:
         self.feed(b"\n")
         self._store()
         if not self.total:
             raise RefusalError(422, "invalid_request", "The batch has no lines.")
+
         dispatcher = self.backend.dispatcher
-        for ticket in self.backend.batches.commit(
+        tickets = self.backend.batches.commit(
             self.id, self.slices, self.total, dispatcher.window(), self.ttl, self.room
-        ):
+        )
+        for ticket in tickets:
             dispatcher.start(ticket, BULK)
         self.backend.jobs.settle()
         log.info("Accepted a batch of %d", self.total, extra={"job": self.id})

@@ -26,24 +26,29 @@ _QUEUE_GAUGES = {
 
 class _Collector:
     def __init__(self, store: Store) -> None:
-        self.state, self.counts = store.status(), store.counts()
+        self.state = store.status()
+        self.counts = store.counts()
 
     def collect(self) -> Iterator[Metric]:
         workers = GaugeMetricFamily("grader_workers", "Workers listening", labels=["queue"])
         for queue in QUEUES:
             workers.add_metric([queue], sum(queue in w.queues for w in self.state.workers))
         yield workers
+
         for key, words in _QUEUE_GAUGES.items():
             gauge = GaugeMetricFamily(f"grader_queue_{key}", words, labels=["queue"])
             for queue, figures in self.state.queues.items():
                 gauge.add_metric([queue], getattr(figures, key))
             yield gauge
+
         failed = self.state.failed_deliveries
         yield GaugeMetricFamily("grader_failed_deliveries", "Deliveries given up on", failed)
+
         marked = CounterMetricFamily("grader_submissions", "Submissions marked", labels=["outcome"])
         for outcome in OUTCOMES:
             marked.add_metric([outcome], self.counts.get(f"outcome {outcome}", 0))
         yield marked
+
         latency = HistogramMetricFamily(
             "grader_job_seconds", "From accepted to done", labels=["queue"]
         )

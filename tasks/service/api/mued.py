@@ -43,20 +43,20 @@ async def evaluate(request: Request, version: Version = MUED_VERSION) -> Respons
     backend = backend_of(request)
     body = validated(schemas.MuedRequest, await read_json(request, backend.limits))
     kind = body.submission.type
-    marking = {
+    submission = {
         "response": _content(body.submission.content, kind, "submission.content"),
         "params": _params(body),
     }
+
     if body.preview and body.preview.enabled:
-        item = {
-            "preSubmissionFeedback": (await backend.result(request, marking, PREVIEW))["preview"]
-        }
+        result = await backend.result(request, submission, PREVIEW)
+        item = {"preSubmissionFeedback": result["preview"]}
     else:
-        reference = (body.task and body.task.reference) or {}
-        marking["answer"] = _content(reference, kind, "task.referenceSolution")
-        shown = asyncio.create_task(_previewed(request, marking))
+        reference = body.task.reference if body.task else None
+        submission["answer"] = _content(reference or {}, kind, "task.referenceSolution")
+        shown = asyncio.create_task(_previewed(request, submission))
         try:
-            item = _feedback(await backend.result(request, marking))
+            item = _feedback(await backend.result(request, submission))
         finally:
             latex = await shown
         item["responseLatex"] = item["responseLatex"] or latex
@@ -88,17 +88,19 @@ def _check(version: str) -> None:
 def _params(body: schemas.MuedRequest) -> Json:
     configuration = body.configuration or schemas.MuedConfiguration()
     params = dict(configuration.params or {})
-    if own := configuration.extensions and configuration.extensions.lambda_feedback:
-        symbols = own.symbols
-        if isinstance(symbols, list):
-            symbols = {
-                str(e.get("code") or ""): {**e, "latex": e.get("latex") or e.get("symbol")}
-                for e in symbols
-            }
-        params |= own.params or {}
-        params |= {
-            key: value for key, value in (("cases", own.cases), ("symbols", symbols)) if value
-        }
+    vendor = configuration.extensions.lambda_feedback if configuration.extensions else None
+    if vendor:
+        params |= vendor.params or {}
+        if vendor.cases:
+            params["cases"] = vendor.cases
+        if vendor.symbols and isinstance(vendor.symbols, dict):
+            params["symbols"] = vendor.symbols
+        elif vendor.symbols and isinstance(vendor.symbols, list):
+            params["symbols"] = {}
+            for symbol in vendor.symbols:
+                latex = symbol.get("latex") or symbol.get("symbol")
+                params["symbols"][str(symbol.get("code") or "")] = {**symbol, "latex": latex}
+
     written = (body.submission.format or "").strip().lower()
     if written in ("latex", "tex"):
         return params | {"is_latex": True}
@@ -108,12 +110,13 @@ def _params(body: schemas.MuedRequest) -> Json:
     return params
 
 
-async def _previewed(request: Request, marking: Json) -> str | None:
+async def _previewed(request: Request, submission: Json) -> str | None:
     """The response as one piece of LaTeX, or None if it is unreadable."""
     try:
-        return _as_latex((await backend_of(request).result(request, marking, PREVIEW))["preview"])
+        result = await backend_of(request).result(request, submission, PREVIEW)
     except RefusalError:
         return None
+    return _as_latex(result["preview"])
 
 
 def _as_latex(shown: Any) -> str:

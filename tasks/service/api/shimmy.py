@@ -35,7 +35,8 @@ async def run_command(
     ] = "eval",
 ) -> Response:
     """Mark or preview one response while the caller waits."""
-    backend, command = backend_of(request), command.strip().lower() or "eval"
+    backend = backend_of(request)
+    command = command.strip().lower() or "eval"
     if command in _PAGES:
         return Response(_page(_PAGES[command]), media_type="text/markdown")
     if command == "healthcheck":
@@ -43,6 +44,7 @@ async def run_command(
     if command not in ("eval", "grade", "preview"):
         known = "eval, grade, preview, healthcheck or docs"
         raise RefusalError(400, "invalid_command", f"invalid command: it must be {known}.")
+
     body = await read_json(request, backend.limits)
     if command == "preview":
         validated(schemas.PreviewRequest, body)
@@ -66,15 +68,25 @@ def _page(name: str) -> str:
 
 async def _healthcheck(request: Request) -> Json:
     backend = backend_of(request)
-    found: Json = {"successes": [], "failures": [], "errors": []}
+    successes = []
+    failures = []
+    errors = []
     for name, (response, expected) in _CHECKS.items():
+        submission = {"response": response, "answer": ["a", "b**2 + 2*b + 1"]}
         try:
-            result = await backend.result(
-                request, {"response": response, "answer": ["a", "b**2 + 2*b + 1"]}
-            )
-            found["successes" if result["is_correct"] is expected else "failures"].append(
-                {"name": name}
-            )
+            result = await backend.result(request, submission)
         except RefusalError as refusal:
-            found["errors"].append({"name": name, "message": refusal.error["message"]})
-    return {"tests_passed": len(found["successes"]) == len(_CHECKS), **found}
+            errors.append({"name": name, "message": refusal.error["message"]})
+            continue
+
+        if result["is_correct"] is expected:
+            successes.append({"name": name})
+        else:
+            failures.append({"name": name})
+
+    return {
+        "tests_passed": len(successes) == len(_CHECKS),
+        "successes": successes,
+        "failures": failures,
+        "errors": errors,
+    }
