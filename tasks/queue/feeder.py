@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 _FIRST_WORKER_SECONDS = 4
 # Past these, a slice's messages cost next to nothing.
-_MOST_LINES, _MOST_BYTES = 2500, 1_500_000
+_MOST_LINES = 2500
+_MOST_BYTES = 1_500_000
 
 
 @dataclass
@@ -91,7 +92,8 @@ class Feeder:
     def _slices(self, rows: Iterable[Row]) -> Iterator[_Slice]:
         most_bytes = self.dispatcher.settings.limits.request_bytes
         # Small at first, so that every process has work and progress shows at once.
-        piece, most = _Slice(), _MOST_LINES // 8
+        most = _MOST_LINES // 8
+        piece = _Slice()
         for row in rows:
             requests = row.requests()
             for request in requests:
@@ -101,7 +103,8 @@ class Feeder:
             piece.rows.append((row, len(requests)))
             if max(len(piece.rows), len(piece.requests)) >= most or piece.size >= _MOST_BYTES:
                 yield piece
-                piece, most = _Slice(), min(2 * most, _MOST_LINES)
+                piece = _Slice()
+                most = min(2 * most, _MOST_LINES)
         if piece.rows:
             yield piece
 

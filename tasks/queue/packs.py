@@ -32,6 +32,7 @@ def work_through(task: Task, job: str, pack: str, skip: int) -> None:
     """Carry out a pack's comparisons, after the first `skip`, for as long as one task should."""
     if " " not in pack:
         return  # From an earlier release. The chord's body will start the job again.
+
     stage, *bounds = pack.split()
     first, stop = map(int, bounds)
     start = first + skip
@@ -39,16 +40,19 @@ def work_through(task: Task, job: str, pack: str, skip: int) -> None:
     step = Step(task, job, part, part, PLANS, CASES)
     done = step.fetched[part]
     queue = step.input.queue
+
     made: list[Outcome] = []
     # The job may have moved since this message was sent.
     moved = queue == SLOW and (task.request.delivery_info or {}).get("routing_key") == LIVE
     if not done and not moved:
         made, moved = _carry_out(step, stage, range(start, stop))
     ticket = step.save({part: outcomes.dumps(made)} if made else {})
+
     if moved and queue == LIVE:
         queue = SLOW
         if step.jobs.move(job, SLOW) is None:
             raise Ignore
+
     if start + len(made) < stop:
         # A duplicate may have stored its part first, and with another length.
         done = step.jobs.work_field(job, part) or b""
@@ -60,18 +64,23 @@ def work_through(task: Task, job: str, pack: str, skip: int) -> None:
 
 def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], bool]:
     """The outcomes that there was time for, and whether the job belongs on the slow queue."""
-    plans, seconds = step.plans(), load_settings().comparison_seconds
+    plans = step.plans()
     steps = plans.first_steps if stage == CELLS else rounds.load_steps(step.stored(CASES))
     comparison_at = plans.first_comparison if stage == CELLS else plans.second_comparison
-    spent, budget = step.input.spent, _COMPARISONS_PER_SUBMISSION * seconds
+
+    seconds = load_settings().comparison_seconds
+    budget = _COMPARISONS_PER_SUBMISSION * seconds
+    spent = step.input.spent
     hurried = step.input.queue == LIVE and _has_slow_queue()
     # In a slice of attempts, each response has the time that a whole job would.
     is_slice = step.input.kind in OF_MANY
     if hurried and not is_slice and sum(spent.values()) > _QUICK_JOB_SECONDS:
         return [], True
+
     watchdog = Watchdog(seconds)
     if step.input.tries > 1:
         watchdog = CrashTracingWatchdog(seconds, step.jobs, step.job, step.name)
+
     made: list[Outcome] = []
     spending: defaultdict[int, float] = defaultdict(float)
     too_slow = hurried
@@ -79,7 +88,8 @@ def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], b
     # The precision is set once, to spare each cell the cost.
     with suppress(NotQuickError), Precision(SAMPLE_PRECISION), watching:
         for index in indices:
-            plan, before = steps[index][0], watchdog.used
+            plan = steps[index][0]
+            before = watchdog.used
             watchdog.start_comparison(index, budget - spent.get(plan, 0))
             if hurried and is_slice:
                 watchdog.allow_quick(_QUICK_JOB_SECONDS - spent.get(plan, 0) - spending[plan])
@@ -89,7 +99,9 @@ def _carry_out(step: Step, stage: str, indices: range) -> tuple[list[Outcome], b
                 if watchdog.used > _PACK_SECONDS:
                     break
         too_slow = False
-    if charged := {plan: seconds for plan, seconds in spending.items() if seconds}:
+
+    charged = {plan: amount for plan, amount in spending.items() if amount}
+    if charged:
         step.jobs.spend(step.job, charged)
     return made, too_slow
 

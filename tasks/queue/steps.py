@@ -71,9 +71,12 @@ class Step:
 
     def __init__(self, task: Task, job: str, name: str, *fields: str) -> None:
         """`fields` are what it needs of the job's stored work, fetched as it begins."""
-        self.task, self.job, self.name = task, job, name
+        self.task = task
+        self.job = job
+        self.name = name
         self.jobs = dispatcher().jobs
         self.compiler = compiler_for(load_settings().limits)
+
         if (found := self.jobs.begin(job, name, *fields)) is None:
             raise Ignore
         self.input = found
@@ -104,7 +107,9 @@ class Step:
                 self.jobs.count_suspect(self.job, f"line {number}", -1)
 
     def stored(self, name: str) -> bytes:
-        return self.fetched[name] or self._start_again()
+        if not self.fetched[name]:
+            self._start_again()
+        return self.fetched[name]
 
     def plans(self) -> Plans:
         return Plans(self.stored(PLANS), self.compiler)
@@ -114,7 +119,10 @@ class Step:
         parts = self.jobs.work(self.job, f"outcomes:{stage}:")
         found: list[Outcome] = []
         while len(found) < count:
-            found += outcomes.loads(parts.get(part_name(stage, len(found))) or self._start_again())
+            part = parts.get(part_name(stage, len(found)))
+            if not part:
+                self._start_again()
+            found += outcomes.loads(part)
         return found
 
     def _start_again(self) -> NoReturn:
@@ -138,11 +146,13 @@ class Step:
     ) -> None:
         """Store `work`, and replace this task with a chord over `count` comparisons."""
         ticket = self.save(work)
+
         subtasks = _MOST_SUBTASKS
         if self.input.kind in OF_MANY:
             subtasks = math.ceil(count / _COMPARISONS_PER_PACK)
         size = max(1, math.ceil(count / max(subtasks, 1)))
         packs = [f"{stage} {k} {min(k + size, count)}" for k in range(0, count, size)]
+
         # A replacement does not inherit its queue.
         options = {"queue": self.input.queue, "ignore_result": True}
         header = [member.si(*ticket, pack).set(**options) for pack in packs]

@@ -95,15 +95,20 @@ class Watchdog(Guard):
     def _tick(self, _: int, frame: FrameType | None) -> None:
         # Inside C code this handler cannot run, the timer below runs out, and the kernel kills us.
         signal.setitimer(signal.ITIMER_PROF, self.seconds + 1)
-        before, self.used = self.used, time.process_time() - self._started
+        before = self.used
+        self.used = time.process_time() - self._started
         if self._running and self.used > self._quick and not _is_importing(frame):
             raise NotQuickError
+
         step, began = self._watched
         if step != self._step or not self._running:
-            self._watched, self._idle_ticks = (self._step, self.used), 0
+            self._watched = (self._step, self.used)
+            self._idle_ticks = 0
             return
+
         # A blocked step uses no CPU, but goes on ticking. A paused process does neither.
-        self._idle_ticks += self.used - before < _TICK / 20
+        if self.used - before < _TICK / 20:
+            self._idle_ticks += 1
         allowed = self.seconds if began < self._generous_until else _LAST_CHANCE_SECONDS
         overrun = self.used - began > allowed or self._idle_ticks * _TICK > 3 * self.seconds
         if overrun and not _is_importing(frame):
@@ -122,7 +127,9 @@ class CrashTracingWatchdog(Watchdog):
 
     def __init__(self, seconds: float, jobs: JobStore, job: str, pack: str) -> None:
         super().__init__(seconds)
-        self.jobs, self.job, self.pack = jobs, job, pack
+        self.jobs = jobs
+        self.job = job
+        self.pack = pack
         self._comparison = 0
 
     def start_comparison(self, index: int, budget: float) -> None:
@@ -134,7 +141,9 @@ class CrashTracingWatchdog(Watchdog):
         texts = [getattr(each, "text", each) for each in arguments]
         digest = zlib.crc32(ascii([text for text in texts if isinstance(text, str)]).encode())
         name = f"{self.pack}:{self._comparison}:{getattr(work, '__name__', '')}:{digest}"
-        if (deaths := self._count(name, 1) - 1) >= _DEATHS_TO_BLAME:
+
+        deaths = self._count(name, 1) - 1
+        if deaths >= _DEATHS_TO_BLAME:
             # Duplicates of this task may be in the same step, and alive.
             self._count(name, -1)
             time.sleep(0.3)

@@ -49,7 +49,8 @@ def evaluate_case(self: Task, job: str, sent: float, pack: str, start: int = 0) 
 @app.task(name="grader.merge", base=JobTask, bind=True)
 def merge(self: Task, job: str, sent: float) -> None:
     step = Step(self, job, "merge", PLANS, CASES)
-    plans, second = step.plans(), rounds.load_steps(step.stored(CASES))
+    plans = step.plans()
+    second = rounds.load_steps(step.stored(CASES))
     results = plans.assembled(step.outcomes(CELLS, len(plans.first_steps)))
     step.finish(plans.replies(results, second, step.outcomes(CASES, len(second)), step.write))
 
@@ -67,11 +68,15 @@ def find_mistakes(self: Task, job: str, sent: float, number: int = 0) -> None:
 
     name = f"search {number}"
     step = Step(self, job, name, name)
-    before = search.Search.of(stored) if (stored := step.fetched[name]) else search.Search()
+    stored = step.fetched[name]
+    before = search.Search.of(stored) if stored else search.Search()
+
     arguments = (step.payload(), before, step.compiler.limits)
-    with (watchdog := Watchdog(_SEARCH_STEP_SECONDS)).watching():
+    watchdog = Watchdog(_SEARCH_STEP_SECONDS)
+    with watchdog.watching():
         watchdog.start_comparison(0, _SEARCH_STEP_SECONDS)
         after = watchdog.run(search.skipped(before), search.advanced, *arguments)
+
     if after.is_done:
         step.finish([rounds.Reply(after.as_bytes(), "")])
         return

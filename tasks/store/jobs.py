@@ -19,8 +19,13 @@ from tasks.store.connection import now
 from tasks.store.queues import BULK, QUEUES
 from tasks.store.scripts import FORMAT
 
-# A job's kind: one submission, a slice of a batch with one submission a line, or a preview.
-SUBMISSION, SLICE, PREVIEW, SEARCH = "submission", "slice", "preview", "search"
+# The kinds of job.
+SUBMISSION = "submission"
+PREVIEW = "preview"
+# For one question's mistakes.
+SEARCH = "search"
+# Of a batch, with one submission a line.
+SLICE = "slice"
 # A slice of a course's responses, whose replies are markings.
 ATTEMPTS = "attempts"
 OF_MANY = (SLICE, ATTEMPTS)
@@ -132,6 +137,11 @@ def check_format(stored: bytes) -> None:
         raise CannotRunError(f"A job has format {int(stored)}, from a later release. Upgrade.")
 
 
+def _flattened(fields: Mapping[str, object]) -> list[object]:
+    """Each name and then its value, as a script takes them."""
+    return [part for pair in fields.items() for part in pair]
+
+
 class JobStore:
     def __init__(self, client: redis.Redis) -> None:
         self.client = client
@@ -152,7 +162,7 @@ class JobStore:
         idempotency_key: str = "",
     ) -> Ticket:
         """Record a job. If the key is already taken, the ticket is that job's, and `sent` is 0."""
-        flat = [part for pair in {"format": str(FORMAT), **fields}.items() for part in pair]
+        flat = _flattened({"format": str(FORMAT), **fields})
         found, sent = self.run(scripts.ACCEPT, job, queue, ttl, most_open, idempotency_key, *flat)
         if not found:
             raise FullError(f"The {queue} queue is full, with {most_open:,} jobs waiting.")
@@ -205,8 +215,10 @@ class JobStore:
         pipeline = self.client.pipeline(transaction=False)
         for job in jobs:
             pipeline.hmget(job_key(job), "status", "queue")
-        found = pipeline.execute()
-        return [(status and status.decode(), (queue or b"").decode()) for status, queue in found]
+        return [
+            (status.decode() if status else None, queue.decode() if queue else "")
+            for status, queue in pipeline.execute()
+        ]
 
     def hold(self, duty: str, holder: str, seconds: float) -> bool:
         """Takes or keeps a duty that only one process should have. False if another has it."""
@@ -273,7 +285,8 @@ class JobStore:
         return StepInput(tries, kind.decode(), queue.decode(), spent, work)
 
     def spend(self, job: str, seconds: Mapping[int, float]) -> None:
-        key, pipeline = f"grader:spent:{job}", self.client.pipeline()
+        key = f"grader:spent:{job}"
+        pipeline = self.client.pipeline()
         for plan, amount in seconds.items():
             pipeline.hincrbyfloat(key, str(plan), amount)
         pipeline.expire(key, 6 * 3600).execute()
@@ -301,7 +314,7 @@ class JobStore:
         return {name.decode(): value for name, value in zip(names, values, strict=True) if value}
 
     def save(self, job: str, step: str, work: Mapping[str, bytes]) -> Ticket | None:
-        time = self.run(scripts.SAVE, job, step, *(part for pair in work.items() for part in pair))
+        time = self.run(scripts.SAVE, job, step, *_flattened(work))
         return Ticket(job, float(time)) if time else None
 
     def finish(self, job: str, kind: str, replies: Sequence[Reply]) -> Finished | None:
@@ -313,7 +326,9 @@ class JobStore:
         found = self.run(scripts.FINISH, job, status, result, *tallies, *LATENCY_BUCKETS)
         if not found:
             return None
-        return Finished(float(found[0]), found[1].decode(), found[2].decode().split())
+
+        finished_at, next_slice, channels = found
+        return Finished(float(finished_at), next_slice.decode(), channels.decode().split())
 
     def claim(self, job: str, queue: str, stalled_before: float) -> tuple[Ticket, int] | None:
         """Take an overdue job to drive again, with how many times that has now been done."""

@@ -45,9 +45,11 @@ class QueueStore:
 
     def take_unprefixed(self, queue: str, most: int) -> set[str]:
         """Remove messages that a release without the prefix left, and give their jobs."""
+        if self.client.type(queue) != b"list":
+            return set()
+
         jobs = set()
-        is_list = self.client.type(queue) == b"list"
-        for message in self.client.lrange(queue, -most, -1) if is_list else ():
+        for message in self.client.lrange(queue, -most, -1):
             if b'"task": "grader.' in message and self.client.lrem(queue, -1, message):
                 jobs.add(_arguments(message)[0])
         return jobs

@@ -33,7 +33,8 @@ class WorkerStore:
         self.client.hdel(_KEY, name)
 
     def listening(self, queue: str | None = None) -> list[Worker]:
-        time, workers = now(self.client), []
+        time = now(self.client)
+        workers = []
         for record in sorted(self.client.hvals(_KEY)):
             seen, fields = json.loads(record)
             if time - seen > 3600:
