@@ -27,23 +27,27 @@ def read_rows(path: Path, quiz: Quiz | None, columns: Columns, limits: Limits) -
         if not isinstance(record, dict):
             if not isinstance(record, GraderError):
                 record = GraderError("invalid_request", "A request must be a JSON object.")
-            yield Row(number, reply={"error": record.as_json()})
+            yield Row(number, error=record)
             continue
+
         if "response" not in record:
-            record |= {
-                k.strip().lower(): v for k, v in record.items() if k.strip().lower() in _KEYS
-            }
+            tidied = {key.strip().lower(): value for key, value in record.items()}
+            record |= {key: value for key, value in tidied.items() if key in _KEYS}
             text = b""
+
         identifier = record.get(id_key)
         student = None if identifier is None else student_with_id(str(identifier))
         identifier = number if identifier is None else identifier
         if quiz is None:
-            yield Row(identifier, {"": Part(text or jsonio.dumps(record))}, None, student)
+            yield Row(identifier, {"": Part(text or jsonio.dumps(record))}, student=student)
             continue
+
         try:
-            yield Row(identifier, parts_of(record, quiz, columns.responses, limits), None, student)
+            parts = parts_of(record, quiz, columns.responses, limits)
         except GraderError as error:
-            yield Row(identifier, {}, {"error": error.as_json()}, student)
+            yield Row(identifier, error=error, student=student)
+        else:
+            yield Row(identifier, parts, student=student)
 
 
 def parts_of(

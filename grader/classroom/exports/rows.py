@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from grader.classroom.quizzes.quiz import Quiz
+from grader.classroom.quizzes.quiz import Draw, Quiz
 from grader.errors import GraderError
-from grader.syntax.jsonio import Json
 
 
 class Student(NamedTuple):
@@ -36,7 +35,7 @@ class Part(NamedTuple):
     # Tells one student's version of the question from another's.
     numbers: str = ""
     # By full name. It may have more than this question uses.
-    draw: Mapping[str, Any] | None = None
+    draw: Draw | None = None
 
 
 class LmsMark(NamedTuple):
@@ -50,8 +49,9 @@ class Row(NamedTuple):
     id: Any
     # By question. One that the student was not given is absent.
     parts: Mapping[str, Part] = {}
-    # The reply for a row that cannot or should not be marked at all.
-    reply: Json | None = None
+    # Why none of it can be marked, or why it should not be.
+    error: GraderError | None = None
+    skipped: str = ""
     # None if the id is only the row's number.
     student: Student | None = None
     # Orders one student's attempts, where the file says.

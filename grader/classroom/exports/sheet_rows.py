@@ -94,7 +94,7 @@ def _rows(layout: Layout, fill: Callable[[Row, Cells], Row]) -> Iterator[Row]:
         identifier = layout.identifier(cells, student)
         row = Row(identifier or number, student=student)
         if skipped:
-            yield row._replace(reply={"skipped": skipped})
+            yield row._replace(skipped=skipped)
             continue
         row = row._replace(when=layout.when(cells), lms_total=layout.total(cells))
         try:
@@ -103,7 +103,7 @@ def _rows(layout: Layout, fill: Callable[[Row, Cells], Row]) -> Iterator[Row]:
             refuse_deliveries({key: cells[found[0]] for key, found in deliveries.items() if found})
             yield fill(row, cells)
         except GraderError as error:
-            yield row._replace(reply={"error": error.as_json()})
+            yield row._replace(error=error)
 
 
 def _fault(cells: Cells, layout: Layout, identifier: str) -> str | None:
@@ -126,9 +126,7 @@ def _with_responses(
     given = [(reader, places) for reader in readers if (places := reader.given(cells))]
     marks = {q.name: layout.lms_mark(q, cells) for q in all_questions if layout.is_given(q, cells)}
     if not given:
-        return row._replace(
-            reply={"skipped": "The student was not given this question."}, lms_marks=marks
-        )
+        return row._replace(skipped="The student was not given this question.", lms_marks=marks)
     responses: dict[str, Any] = {}
     values: dict[str, Any] = {}
     unmarked: dict[str, set[str | int]] = {}

@@ -17,19 +17,23 @@ from grader.syntax.jsonio import Json
 
 def row_reply(row: Row, replies: Sequence[bytes], quiz: Quiz | None) -> bytes:
     """A row's reply, from those to its requests."""
-    if row.reply is not None:
-        return jsonio.dumps(row.reply)
+    if row.error:
+        return jsonio.dumps({"error": row.error.as_json()})
+    if row.skipped:
+        return jsonio.dumps({"skipped": row.skipped})
+
     is_single = quiz is None or quiz.is_single
     if is_single and replies:
         return replies[0]
+
     marked = iter(replies)
-    found = {
-        name: jsonio.loads_own(next(marked))
-        if isinstance(part.request, bytes)
-        else {"error": part.request.as_json()}
-        for name, part in row.parts.items()
-    }
-    return jsonio.dumps(joined(found, quiz))
+    by_name = {}
+    for name, part in row.parts.items():
+        if isinstance(part.request, bytes):
+            by_name[name] = jsonio.loads_own(next(marked))
+        else:
+            by_name[name] = {"error": part.request.as_json()}
+    return jsonio.dumps(joined(by_name, quiz))
 
 
 def joined(replies: Mapping[str, Json], quiz: Quiz | None) -> Json:

@@ -32,8 +32,10 @@ def signs(part):
 
 def described(row):
     who = str(row.id).removesuffix("@example.org")
-    if row.reply:
-        return f"{who} {row.reply['error']['code'] if 'error' in row.reply else 'skipped'}"
+    if row.error:
+        return f"{who} {row.error.code}"
+    if row.skipped:
+        return f"{who} skipped"
     return " ".join([who, *map(signs, row.parts.values())])
 
 
