@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from grader.classroom.decoding import read_file
 from grader.classroom.exports.lms_marks import LmsMarks
@@ -141,8 +141,8 @@ class _Run:
             with files.replacing_text(order.report, self.scratch) as file:
                 report.write(file, regrade.summary, regrade.compares, notes)
             say(f"Report: {order.report}")
-        if report and order.suggest:
-            self._suggest(report, order.suggest)
+        if report and order.suggest and order.question and self.quiz:
+            self._suggest(report, self.quiz, order.question, order.suggest)
         for journal in self.journals:
             journal.path.unlink()
         return 1 if regrade.summary.counts["error"] else 0
@@ -160,20 +160,20 @@ class _Run:
                     f"Question {name}: the search for mistakes left some responses out."
                 )
 
-    def _suggest(self, report: "Report", path: Path) -> None:
+    def _suggest(self, report: "Report", quiz: Quiz, original: Path, path: Path) -> None:
         from grader.classroom.reports.suggesting import suggested_cases, with_cases
 
-        quiz, original = cast(Quiz, self.quiz), cast(Path, self.order.question)
         tallies = report.tallies.values()
         cases = {each.name: suggested_cases(each, report.findings(each)) for each in tallies}
         for name, own in cases.items():
+            where = "" if quiz.is_single else f"Question {name}: "
             for case in own:
-                say(("" if quiz.is_single else f"Question {name}: ") + case["note"])
+                say(where + case.note)
+
+        source = quiz.source
         # Figures that lie beside the file stay there.
-        is_plain = original.suffix.lower() in (".toml", ".json")
-        source = (
-            read_file(original, 4 * self.limits.request_bytes).text if is_plain else quiz.source
-        )
+        if original.suffix.lower() in (".toml", ".json"):
+            source = read_file(original, 4 * self.limits.request_bytes).text
         with files.replacing_text(path, self.scratch) as file:
             file.write(with_cases(source, quiz, cases, self.limits.cases))
         say(f"Suggested: {path}, with {sum(map(len, cases.values())):,} new cases")
