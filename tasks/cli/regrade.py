@@ -31,7 +31,7 @@ from tasks.cli.closing import say_gradebook, say_summary
 from tasks.cli.output import progress, say
 from tasks.errors import CannotRunError
 from tasks.settings import load_settings
-from tasks.store.batches import with_id
+from tasks.store.batches import results_line
 from tasks.store.queues import BULK
 from tasks.version import VERSION
 from tasks.workers.private import redis_for
@@ -246,7 +246,8 @@ class _Run:
         with progress(label, journal.rows, source.estimate) as advance, closing(marked):
             for rows in marked:
                 lines = [
-                    with_id(row.id, row_reply(row, replies, source.quiz)) for row, replies in rows
+                    results_line(row.id, row_reply(row, replies, source.quiz))
+                    for row, replies in rows
                 ]
                 journal.append(lines)
                 advance(len(lines))

@@ -104,9 +104,9 @@ class BatchStore:
         ids = job.json("ids")
         stored = job.fields.get("result")
         replies = stored.split(b"\n") if stored else [jsonio.dumps(_CANCELLED)] * len(ids)
-        return b"".join(map(with_id, ids, replies))
+        return b"".join(map(results_line, ids, replies))
 
 
-def with_id(identifier: Any, reply: bytes) -> bytes:
-    """A line of results, without parsing the reply."""
+def results_line(identifier: object, reply: bytes) -> bytes:
+    """The reply with its id, made without parsing it."""
     return b'{"id":%s,%s\n' % (jsonio.dumps(identifier), reply[1:])

@@ -29,7 +29,7 @@ from grader.syntax.tree import Node
 _MOST_CHARACTERS = 60_000
 
 
-class WrongResponse(NamedTuple):
+class MarkedResponse(NamedTuple):
     question: Question
     response: Any
     mark: Mark
@@ -76,7 +76,7 @@ def read_cells(response: Any, answer: Answer) -> tuple[list[Node | None], Shape]
     return [each.tree if isinstance(each, Parsed) else None for each in parsed], shape
 
 
-def commonest(responses: Iterable[WrongResponse], most: int) -> list[Mistake]:
+def commonest(responses: Iterable[MarkedResponse], most: int) -> list[Mistake]:
     """The responses must come commonest first."""
     groups: dict[Hashable, Mistake] = {}
     characters = 0

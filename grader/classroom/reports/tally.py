@@ -11,7 +11,7 @@ from grader.classroom.mistakes.search import Found, as_payload
 from grader.classroom.mistakes.students import Wrong
 from grader.classroom.quizzes.answers import approximately, compiled
 from grader.classroom.quizzes.marks import Mark
-from grader.classroom.reports.mistakes import Mistake, WrongResponse, commonest
+from grader.classroom.reports.mistakes import MarkedResponse, Mistake, commonest
 from grader.limits import Limits
 from grader.messages import place
 from grader.question.answers import Answer
@@ -121,11 +121,11 @@ class Tally:
             heat, mistakes, cases, top if top >= max(3, _AGREEMENT * self.marked) else 0
         )
 
-    def _wrong(self, source: bytes, times: int, limits: Limits) -> WrongResponse:
+    def _wrong(self, source: bytes, times: int, limits: Limits) -> MarkedResponse:
         request = jsonio.loads(source)
         newer = compiled(jsonio.loads(self.newer[source]), limits) if source in self.newer else None
         mark = self.wrong_marks[source]
-        return WrongResponse(compiled(request, limits), request["response"], mark, times, newer)
+        return MarkedResponse(compiled(request, limits), request["response"], mark, times, newer)
 
 
 def _behind(mistake: Mistake, found: Sequence[Found]) -> Found | None:
