@@ -7,6 +7,7 @@ from grader.classroom.regrade.summary import Changed, Summary
 from tasks.cli.output import one_line, say
 
 _SHOWN = 10
+_CELLS_SHOWN = 4
 _NOT_THE_TOTAL = (
     "Do not import this file onto the quiz itself: it has only the marks of what was regraded, and "
     "would replace the whole quiz's mark, unscaled. Make a new grade item or assignment out of "
@@ -25,24 +26,36 @@ _SOME_TOTALS = (
 def say_summary(
     summary: Summary, compared: bool, named: bool, seconds: float, notes: Sequence[str]
 ) -> None:
-    n = summary.counts
-    parts = [f"{n['correct']:,} correct", f"{n['incorrect']:,} incorrect"]
+    counts = summary.counts
+    parts = [f"{counts['correct']:,} correct", f"{counts['incorrect']:,} incorrect"]
     others = {"undecided": "undecided", "error": "in error", "skipped": "skipped"}
-    parts += [f"{n[key]:,} {words}" for key, words in others.items() if n[key]]
-    say(f"{n['rows']:,} rows in {seconds:.1f} s: {', '.join(parts)}.")
-    if n["decisions"]:
-        say(f"{n['decisions']:,} responses were marked by your decisions.")
+    parts += [f"{counts[key]:,} {words}" for key, words in others.items() if counts[key]]
+    say(f"{counts['rows']:,} rows in {seconds:.1f} s: {', '.join(parts)}.")
+
+    if counts["decisions"]:
+        say(f"{counts['decisions']:,} responses were marked by your decisions.")
     if compared:
-        missing = f", {n['uncompared']:,} with no earlier mark" if n["uncompared"] else ""
-        say(f"Against before: {n['gain']:,} gain, {n['loss']:,} lose, {n['same']:,} same{missing}.")
-        _list("Gains", list(map(_change, summary.gains)), n["gain"])
-        _list("Losses", list(map(_change, summary.losses)), n["loss"])
-    lines = [
-        f"{each.id}{f', question {each.question}' * named}: {each.words}" for each in summary.review
-    ]
-    _list("To review", lines, n["responses to review"])
+        _say_changes(summary)
+
+    lines = []
+    for each in summary.review:
+        where = f", question {each.question}" if named else ""
+        lines.append(f"{each.id}{where}: {each.words}")
+    _list("To review", lines, counts["responses to review"])
+
     for note in notes:
         say(f"Note: {note}")
+
+
+def _say_changes(summary: Summary) -> None:
+    counts = summary.counts
+    figures = f"{counts['gain']:,} gain, {counts['loss']:,} lose, {counts['same']:,} same"
+    if counts["uncompared"]:
+        figures += f", {counts['uncompared']:,} with no earlier mark"
+    say(f"Against before: {figures}.")
+
+    _list("Gains", list(map(_change, summary.gains)), counts["gain"])
+    _list("Losses", list(map(_change, summary.losses)), counts["loss"])
 
 
 def say_gradebook(gradebook: GradebookFile, out_of: float | None) -> None:
@@ -61,12 +74,14 @@ def say_gradebook(gradebook: GradebookFile, out_of: float | None) -> None:
 
 def _change(changed: Changed) -> str:
     change = changed.change
-    before, after = f"{change.before:.4g}", f"{change.after:.4g}"
     cells = [f"{place} now right" for place in change.now_right]
     cells += [f"{place} now wrong" for place in change.now_wrong]
-    where = f" ({'; '.join(cells[:4])}{'; ...' if cells[4:] else ''})" if cells else ""
-    keeps = f", keeps {before}" if changed.kept and change.kind == "loss" else ""
-    return f"{changed.id}: {before} to {after}{where}{keeps}"
+    if len(cells) > _CELLS_SHOWN:
+        cells = [*cells[:_CELLS_SHOWN], "..."]
+
+    where = f" ({'; '.join(cells)})" if cells else ""
+    keeps = f", keeps {change.before:.4g}" if changed.kept and change.kind == "loss" else ""
+    return f"{changed.id}: {change.before:.4g} to {change.after:.4g}{where}{keeps}"
 
 
 def _list(heading: str, lines: Sequence[str], total: int, shown: int = _SHOWN) -> None:

@@ -63,7 +63,8 @@ def invite(lms_url: str, data_dir: DataDir = DATA) -> None:
     """Print an address for the LMS's dynamic registration. It works once, within a day."""
     from tasks.lti import registration
 
-    public_url, lms_url = _public_url(), _secure(lms_url)
+    public_url = _public_url()
+    lms_url = _secure(lms_url)
     token = registration.invite(_database(data_dir, may_be_new=True), lms_url)
     print(f"{public_url}/lti/register?invite={token}")
 
@@ -83,7 +84,8 @@ def add(
     """Register an LMS by hand, and print what to enter there."""
     from tasks.lti import registration
 
-    public_url, lms_url = _public_url(), _secure(lms_url).rstrip("/")
+    public_url = _public_url()
+    lms_url = _secure(lms_url).rstrip("/")
     urls = {
         "auth_url": _secure(auth_url),
         "token_url": _secure(token_url),
@@ -229,19 +231,22 @@ def erase(
     if student is not None:
         found = upkeep.find_student(database, student, course)
         what = ", ".join(f"{member.label!r} in {each.title!r}" for member, each in found)
-        ids = [member.id for member, _ in found]
+        members = [member.id for member, _ in found]
     else:
         with database.reading() as db:
-            if course is None or (whole := db.get(Course, course)) is None:
-                raise CannotRunError("Give --student, or a --course from `grader lti list`.")
-        what, ids = f"the course {whole.title!r}", [course]
+            whole = None if course is None else db.get(Course, course)
+        if whole is None:
+            raise CannotRunError("Give --student, or a --course from `grader lti list`.")
+        what = f"the course {whole.title!r}"
+
     if not yes:
         typer.confirm(f"Erase {what}, for good?", abort=True)
+
     try:
-        if student is None:
-            upkeep.erase_course(database, ids[0])
-        else:
-            upkeep.erase_members(database, ids, right_now())
+        if student is not None:
+            upkeep.erase_members(database, members, right_now())
+        elif course is not None:
+            upkeep.erase_course(database, course)
     finally:
         scrub_redis(data_dir)
     print(f"Erased {what}.")

@@ -30,9 +30,11 @@ def seekable(path: Path, scratch: Scratch) -> Path:
     if not is_stream(path):
         path.open("rb").close()
         return path
+
     copy = scratch() / "input"
-    with sys.stdin.buffer if path == STANDARD else path.open("rb") as source, copy.open("wb") as to:
-        shutil.copyfileobj(source, to)
+    source = sys.stdin.buffer if path == STANDARD else path.open("rb")
+    with source, copy.open("wb") as target:
+        shutil.copyfileobj(source, target)
     return copy
 
 
@@ -124,14 +126,17 @@ class Journal:
         with self.path.open("rb") as file:
             if file.readline(1000) != self.header:
                 return 0, 0
-            rows, size = 0, len(self.header)
+
+            rows = 0
+            size = len(self.header)
             for line in file:
                 try:
                     if not line.endswith(b"\n") or not is_results_line(jsonio.loads(line)):
                         break
                 except GraderError:
                     break
-                rows, size = rows + 1, size + len(line)
+                rows += 1
+                size += len(line)
         return rows, size
 
     def append(self, lines: Sequence[bytes]) -> None:

@@ -26,7 +26,8 @@ def _redis_url() -> str:
 
 
 def run_workers(queues: Sequence[str], concurrency: int | None) -> None:
-    settings, url = load_settings(), _redis_url()
+    settings = load_settings()
+    url = _redis_url()
     logs.configure(settings.log_format)
     try:
         Store(url).ping()
@@ -68,10 +69,14 @@ def failed_deliveries(replay: Sequence[str]) -> None:
         for delivery in failed:
             emit(jsonio.dumps(delivery))
         say(f"{len(failed):,} failed deliveries.")
-    for identifier in dict.fromkeys((d["job"] for d in failed) if "all" in replay else replay):
+
+    if "all" in replay:
+        replay = [delivery["job"] for delivery in failed]
+    for identifier in dict.fromkeys(replay):
         if (job := store.jobs.get(identifier)) is None:
             raise CannotRunError(f"There is no job {identifier}.")
-        say(f"{identifier}: replaying {', '.join(store.replay(job)) or 'nothing, as none failed'}")
+        channels = ", ".join(store.replay(job))
+        say(f"{identifier}: replaying {channels or 'nothing, as none failed'}")
 
 
 def run_flower(host: str, port: int) -> None:
@@ -90,7 +95,11 @@ def run_flower(host: str, port: int) -> None:
     # Flower leaves this one page open to all.
     Metrics.get = authenticated(Metrics.get)
     # In the environment, not among the arguments, which other users can list.
-    os.environ["FLOWER_BASIC_AUTH" if login else "FLOWER_UNAUTHENTICATED_API"] = login or "true"
+    if login:
+        os.environ["FLOWER_BASIC_AUTH"] = login
+    else:
+        os.environ["FLOWER_UNAUTHENTICATED_API"] = "true"
+
     # Flower would otherwise run a flowerconfig.py that it finds in the current folder.
     options = [f"--address={host}", f"--port={port}", "--read_only=true", f"--conf={os.devnull}"]
     say(f"Flower is at http://{host}:{port}/")

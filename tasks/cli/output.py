@@ -38,10 +38,12 @@ def explain(error: Exception) -> bool:
     from tasks.settings import without_login
 
     if isinstance(error, redis.RedisError):
-        where = without_login(os.environ.get("GRADER_REDIS_URL", ""))
-        say(f"Error: Redis{where and ' at ' + where} cannot be used: {error}")
+        url = without_login(os.environ.get("GRADER_REDIS_URL", ""))
+        where = f" at {url}" if url else ""
+        say(f"Error: Redis{where} cannot be used: {error}")
     elif isinstance(error, OSError):
-        say(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        where = f"{error.filename}: " if error.filename else ""
+        say(f"Error: {where}{error.strerror or error}")
     elif isinstance(error, CannotRunError | FileError | GraderError):
         say(f"Error: {error}")
     elif type(error).__module__ == "sqlalchemy.exc":

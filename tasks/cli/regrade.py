@@ -4,7 +4,6 @@ import errno
 import signal
 import tempfile
 import time
-from collections import deque
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -89,8 +88,11 @@ def regrade(order: Order) -> int:
 class _Run:
     def __init__(self, order: Order, stack: ExitStack) -> None:
         self.started = time.monotonic()
-        self.order, self.stack, self.settings = order, stack, load_settings()
+        self.order = order
+        self.stack = stack
+        self.settings = load_settings()
         self.limits = self.settings.limits
+
         self.scratch = cache(
             lambda: Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="grader-")))
         )
@@ -98,20 +100,24 @@ class _Run:
         self.queue = stack.enter_context(ExitStack())
         # The worker starts on another core while the files are read.
         self.redis_url = self.queue.enter_context(redis_for(self.settings, [BULK]))
+
         self.notes: list[str] = []
         self.journals: list[files.Journal] = []
         self.quiz = self._quiz(order.question) if order.question else None
 
     def run(self) -> int:
-        order, source = self.order, self._source(self.quiz)
-        regrade = Regrade(source, never_lower=order.never_lower)
+        order = self.order
         title = self.quiz.title if self.quiz else order.file.stem
+        source = self._source(self.quiz)
+        regrade = Regrade(source, never_lower=order.never_lower)
+
         report = None
         if order.report or order.suggest:
             from grader.classroom.reports.report import Report
 
             report = Report(title, source.quiz, self.limits)
             regrade.observer = report.add
+
         self._add_earlier_marks(regrade)
         is_whole_quiz = source.quiz is not None and not source.quiz.is_single and not source.lms
         own_scale = sum(regrade.points.values()) if is_whole_quiz else None
@@ -121,6 +127,7 @@ class _Run:
         if order.gradebook:
             counts = order.attempt or (self.quiz.rules.counts if self.quiz else "best")
             regrade.gradebook = GradebookFile(title, regrade.points, counts, source.newest_first)
+
         marked = self._mark(source, self._journal(self.quiz, "partial"), "Marking")
         with (
             closing(marked),
@@ -131,11 +138,12 @@ class _Run:
         if report:
             self._find_mistakes(report)
         self.queue.close()
+
         notes = list(dict.fromkeys([*self.notes, *regrade.notes(self.quiz is None)]))
         named = len(regrade.points) > 1
-        say_summary(
-            regrade.summary, regrade.compares, named, time.monotonic() - self.started, notes
-        )
+        seconds = time.monotonic() - self.started
+        say_summary(regrade.summary, regrade.compares, named, seconds, notes)
+
         self._write_others(regrade)
         if report and order.report:
             with files.replacing_text(order.report, self.scratch) as file:
@@ -143,6 +151,7 @@ class _Run:
             say(f"Report: {order.report}")
         if report and order.suggest and order.question and self.quiz:
             self._suggest(report, self.quiz, order.question, order.suggest)
+
         for journal in self.journals:
             journal.path.unlink()
         return 1 if regrade.summary.counts["error"] else 0
@@ -179,14 +188,18 @@ class _Run:
         say(f"Suggested: {path}, with {sum(map(len, cases.values())):,} new cases")
 
     def _add_earlier_marks(self, regrade: Regrade) -> None:
-        order, source = self.order, regrade.source
-        before = order.before
+        source = regrade.source
+        before = self.order.before
         regrade.against_lms = before is not None and before.suffix.lower() in _SHEETS
-        if path := order.grades or (before if regrade.against_lms else None):
-            marks = LmsMarks(path, order.id_column)
-            source.rows, source.out_of = marks.added_to(source.rows), marks.out_of or source.out_of
+
+        sheet = self.order.grades or (before if regrade.against_lms else None)
+        if sheet:
+            marks = LmsMarks(sheet, self.order.id_column)
+            source.rows = marks.added_to(source.rows)
+            source.out_of = marks.out_of or source.out_of
         if before is None or regrade.against_lms:
             return
+
         if is_results_file(before):
             earlier = EarlierResults(before)
             identifiers = (row.id for row in self._source(self.quiz).rows)
@@ -195,9 +208,11 @@ class _Run:
                 self.notes.append(f"{changed:,} ids have more or fewer rows than before. {paired}.")
             regrade.earlier = lambda row: earlier.take(row.id)
             return
+
         quiz = self._quiz(before)
         journal = self._journal(quiz, "before.partial")
-        deque(self._mark(self._source(quiz), journal, "Marking as before"), maxlen=0)
+        for _ in self._mark(self._source(quiz), journal, "Marking as before"):
+            pass  # The journal keeps the lines.
         lines = journal.lines()
         regrade.earlier = lambda _: jsonio.loads_own(next(lines))
 
@@ -226,9 +241,9 @@ class _Run:
         return feeder
 
     def _journal(self, quiz: Quiz | None, suffix: str) -> files.Journal:
-        order, marking = self.order, repr(quiz)
+        order = self.order
         work = files.fingerprint(
-            self.input, marking, order.columns, order.id_column, self.limits, VERSION
+            self.input, repr(quiz), order.columns, order.id_column, self.limits, VERSION
         )
         journal = files.Journal(files.beside(order.output, suffix, self.scratch), work)
         self.stack.callback(journal.close)
@@ -241,7 +256,10 @@ class _Run:
         """Every row with its line of results: those in the journal, then the rest as they come."""
         if journal.rows:
             say(f"Carrying on after the {journal.rows:,} rows already marked.")
-        yield from ((row, line) for line, row in zip(journal.lines(), source.rows, strict=False))
+        # The journal goes first, so that no row is taken once it has run out.
+        for line, row in zip(journal.lines(), source.rows, strict=False):
+            yield row, line
+
         marked = self._feeder.mark(source.rows)
         with progress(label, journal.rows, source.estimate) as advance, closing(marked):
             for rows in marked:

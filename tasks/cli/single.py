@@ -10,7 +10,7 @@ from grader.classroom.decoding import decode
 from grader.classroom.exports.lines import parts_of
 from grader.classroom.exports.rows import Part, Row
 from grader.classroom.quizzes.bundles import load_quiz
-from grader.classroom.quizzes.quiz import Quiz
+from grader.classroom.quizzes.quiz import Draw, Quiz
 from grader.classroom.regrade.results import row_reply
 from grader.errors import GraderError
 from grader.limits import Limits
@@ -30,22 +30,29 @@ def evaluate_one(
     settings = load_settings()
     if (question is None) != (response is None) or (question and file != "-"):
         raise CannotRunError("Give either a request, or both --question and --response.")
+
     quiz = load_quiz(question, settings.limits) if question else None
     try:
         if quiz:
-            record = {"response": _response(response or "", quiz), "seed": seed}
-            record["variables"] = _values(values)
+            record = {
+                "response": _response(response or "", quiz),
+                "seed": seed,
+                "variables": _values(values),
+            }
             row = Row(1, parts_of(record, quiz, (), settings.limits, default_seed=0))
         else:
             row = Row(1, {"": Part(_request(file, settings.limits))})
     except GraderError as error:
         emit(jsonio.dumps({"error": error.as_json()}))
         return 1
+
     with redis_for(settings, [LIVE]) as url:
         feeder = Feeder(Dispatcher.to(url(), settings), LIVE)
         feeder.check_workers()
-        reply = jsonio.loads(row_reply(row, list(map(feeder.mark_one, row.requests())), quiz))
+        replies = [feeder.mark_one(request) for request in row.requests()]
+        reply = jsonio.loads(row_reply(row, replies, quiz))
         emit(jsonio.dumps(reply if "error" in reply else {"command": "eval", **reply}))
+
     parts = reply.get("result", {}).get("questions", {}).values()
     return 1 if any("error" in each for each in (reply, *parts)) else 0
 
@@ -54,7 +61,7 @@ def _response(text: str, quiz: Quiz) -> Any:
     return text if quiz.is_single else jsonio.loads(text.encode())
 
 
-def _values(settings: Sequence[str]) -> dict[str, Any]:
+def _values(settings: Sequence[str]) -> Draw:
     values = {}
     for setting in settings:
         name, equals, value = map(str.strip, setting.partition("="))

@@ -35,7 +35,8 @@ def try_quiz(path: Path, port: int, class_size: int = 0) -> None:
 
     def set_up(site: Site) -> None:
         with site.database.writing() as db:
-            db.add(activity := Activity(course=Course(lms_id="trial"), link_id="trial"))
+            activity = Activity(course=Course(lms_id="trial"), link_id="trial")
+            db.add(activity)
             db.flush()
             members = {
                 role: Member(course_id=activity.course_id, lms_id=name.lower(), name=name)
@@ -43,10 +44,12 @@ def try_quiz(path: Path, port: int, class_size: int = 0) -> None:
             }
             members[Role.TEACHER].assumed_role = Role.TEACHER
             db.add_all(members.values())
+
         _publish(site, activity.id, prepared)
         maths = site.for_students.within(TEACHING_SECONDS)
         for number in range(1, class_size + 1):
             made_up.add_student(site.database, maths, activity, number, right_now())
+
         for role, member in members.items():
             print(f"{member.name}: {_link(site, member, activity, role)}", flush=True)
         logging.disable(logging.INFO)
