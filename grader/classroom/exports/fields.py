@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from grader.classroom.exports.sheets import Damaged
+from grader.classroom.exports.sheets import Damaged, unescaped
 from grader.errors import GraderError
 from grader.limits import Limits
 from grader.syntax.arrays import Expectation, read_array
@@ -32,7 +32,6 @@ _GARBLED = re.compile("\ufffd|[ÂÃÎÏ][\x80-\xbf\u0152-\u2122]|â[€ˆ‰\x80
 _CLOZE = re.compile(r"([^\W\d]+) 1:")
 _STACK = re.compile(r"(?:^|; )(\w+): (.*?) ?\[(?:score|valid|invalid)\](?=;|$)", re.DOTALL)
 _SEED = re.compile(r"Seed: (\d+)(?:;|$)")
-_ESCAPED_FORMULA = re.compile(r"^'(?=[-+=@])")
 
 
 def undamaged(text: str, is_unicode: bool) -> str:
@@ -45,7 +44,7 @@ def undamaged(text: str, is_unicode: bool) -> str:
             f"A spreadsheet seems to have changed this response into {plain[:60]!r}. Review it "
             "by hand, or download the file again and do not save it from a spreadsheet.",
         )
-    return "" if plain == "-" else _ESCAPED_FORMULA.sub("", plain)
+    return "" if plain == "-" else unescaped(plain)
 
 
 def holds_an_array(text: str) -> bool:

@@ -19,6 +19,10 @@ class Student(NamedTuple):
     section: str = ""
 
     @property
+    def ids(self) -> tuple[str, ...]:
+        return self.email, self.id_number, self.username, self.canvas_id
+
+    @property
     def key(self) -> str:
         return self.canvas_id or self.email.lower() or self.id_number or self.username
 

@@ -16,6 +16,7 @@ from grader.errors import FileError
 _SEPARATORS = ",;\t|"
 # How far down a header may be.
 _PREAMBLE = 60
+_ESCAPED_FORMULA = re.compile(r"^'(?=[-+=@])")
 
 Cells = list[str]
 # How much a row looks like the header: 0 if it is not.
@@ -46,6 +47,11 @@ def inert(text: str) -> str:
     """Text that no spreadsheet takes for a formula."""
     risky = text.lstrip().startswith(("=", "+", "-", "@", "＝")) or text.startswith(("\t", "\r"))
     return f"'{text}" if risky else text
+
+
+def unescaped(text: str) -> str:
+    """Without the apostrophe that kept it from being a formula."""
+    return _ESCAPED_FORMULA.sub("", text)
 
 
 def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:

@@ -1,6 +1,6 @@
 """What a regrade means, for the command and the teacher's pages alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.quizzes.marks import Mark, Marks, total
@@ -19,9 +19,8 @@ class Change(NamedTuple):
 
     @property
     def kind(self) -> str:
-        if abs(self.after - self.before) < (
-            _NOTICEABLE if not self.now_right and not self.now_wrong else 1e-9
-        ):
+        least = 1e-9 if self.now_right or self.now_wrong else _NOTICEABLE
+        if abs(self.after - self.before) < least:
             return "same"
         return "gain" if self.after > self.before else "loss"
 
@@ -32,36 +31,53 @@ def compare(
     """None unless both have a mark for every question. One with no title goes by its name."""
     if not after or not before.keys() >= after.keys():
         return None
-    old, new = total({name: before[name] for name in after}, points), total(after, points)
+
+    old = total({name: before[name] for name in after}, points)
+    new = total(after, points)
     if old is None or new is None:
         return None
-    turned: dict[bool, list[str]] = {True: [], False: []}
+
+    now_right: list[str] = []
+    now_wrong: list[str] = []
     for name, mark in after.items():
-        if mark.share == before[name].share == 1:
-            continue  # A case may have given what the key now does.
-        earlier = {cell.path: cell.is_correct for cell in before[name].cells}
         label = titles.get(name, f"Question {name}") if len(points) > 1 else ""
-        cells = [
-            cell
-            for cell in mark.cells
-            if earlier.get(cell.path, cell.is_correct) != cell.is_correct
-        ]
-        for cell in cells:
-            where = ", ".join(
-                filter(None, (label, place(cell.path).lower() if label else place(cell.path)))
-            )
-            turned[cell.is_correct].append(where or "The answer")
-        gain = ((mark.share or 0) - (before[name].share or 0)) * points[name]
-        if not cells and label and abs(gain) > 2 * _NOTICEABLE:
-            is_whole = {mark.share, before[name].share} == {0, 1}
-            turned[gain > 0].append(label if is_whole else f"Part of {label[0].lower()}{label[1:]}")
-    return Change(old, new, turned[True], turned[False])
+        for where, is_right in _turned(before[name], mark, label, points[name]):
+            listing = now_right if is_right else now_wrong
+            listing.append(where)
+    return Change(old, new, now_right, now_wrong)
+
+
+def _turned(before: Mark, after: Mark, label: str, points: float) -> Iterator[tuple[str, bool]]:
+    """Each place in one question whose mark has changed, and whether it is now right."""
+    if after.share == before.share == 1:
+        return  # A case may have given what the key now does.
+
+    was_correct = {cell.path: cell.is_correct for cell in before.cells}
+    cells = [cell for cell in after.cells if was_correct.get(cell.path) == (not cell.is_correct)]
+    for cell in cells:
+        yield _where(label, place(cell.path)), cell.is_correct
+
+    gain = ((after.share or 0) - (before.share or 0)) * points
+    if not cells and label and abs(gain) > 2 * _NOTICEABLE:
+        is_whole = {after.share, before.share} == {0, 1}
+        where = label if is_whole else f"Part of {label[0].lower()}{label[1:]}"
+        yield where, gain > 0
+
+
+def _where(question: str, cell: str) -> str:
+    if question and cell:
+        return f"{question}, {cell.lower()}"
+    return question or cell or "The answer"
 
 
 def never_lower(reply: Json, earlier: Json | None) -> Json:
     """One question's reply, or the earlier one if that had the higher mark."""
-    now, before = Mark.of(reply).share, Mark.of(earlier).share if earlier else None
-    if earlier is None or now is None or not before or before <= now:
+    if not earlier:
+        return reply
+
+    now = Mark.of(reply).share
+    before = Mark.of(earlier).share
+    if now is None or not before or before <= now:
         return reply
     return {"result": earlier["result"], "regraded": reply["result"]}
 

@@ -1,6 +1,6 @@
 """What changed between two versions of a quiz, in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from grader.classroom.quizzes.quiz import Problem, Quiz, QuizQuestion
 from grader.classroom.regrade.edits import with_id
@@ -11,39 +11,45 @@ def differences(old: Quiz, new: Quiz) -> list[str]:
     said = _changed("The quiz", _of_quiz(old), _of_quiz(new))
     old_problems = {problem.id: problem for problem in old.problems}
     for number, problem in enumerate(new.problems, 1):
-        title, own = f"Problem {number}" if problem.name else "The quiz", []
+        title = f"Problem {number}" if problem.name else "The quiz"
+        own = []
         if earlier := old_problems.get(problem.id):
             own = _changed(title, _of_problem(earlier), _of_problem(problem))
         said += own
+
         for question in problem.questions:
             name = new.title_of(question)
             if before := with_id(old, question.id):
-                name += ", in its question" if own and name == title else ""
+                if own and name == title:
+                    name += ", in its question"
                 said += _changed(name, _of_question(before), _of_question(question))
             else:
                 said.append(f"{name} was added")
+
     removed = (each for each in old.questions if with_id(new, each.id) is None)
     said += [f"What was {old.title_of(each)} was removed" for each in removed]
-    for was, now in zip(_kept(old, new), _kept(new, old), strict=True):
-        if was != now:
-            was_title, title = (quiz.title_of(_known(quiz, now)) for quiz in (old, new))
-            said.append(f"The order changed: what was {was_title} is now {title}")
-            break
-    return said
+    return said + _reordered(old, new)
 
 
-def _known(quiz: Quiz, identity: str) -> QuizQuestion:
-    return next(question for question in quiz.questions if question.id == identity)
-
-
-def _kept(quiz: Quiz, other: Quiz) -> Iterator[str]:
-    return (question.id for question in quiz.questions if with_id(other, question.id))
+def _reordered(old: Quiz, new: Quiz) -> list[str]:
+    """Only the first question that has moved is named."""
+    old_order = {each.id: each for each in old.questions if with_id(new, each.id)}
+    new_order = [each for each in new.questions if each.id in old_order]
+    for was_here, question in zip(old_order, new_order, strict=True):
+        if was_here != question.id:
+            old_title = old.title_of(old_order[question.id])
+            return [f"The order changed: what was {old_title} is now {new.title_of(question)}"]
+    return []
 
 
 def _changed(title: str, before: Mapping[str, object], after: Mapping[str, object]) -> list[str]:
-    *others, last = [f"the {name}" for name in after if before[name] != after[name]] or [""]
+    names = [f"the {name}" for name in after if before[name] != after[name]]
+    if not names:
+        return []
+
+    *others, last = names
     listed = f"{', '.join(others)} and {last}" if others else last
-    return [f"{title}: {listed} changed"] if listed else []
+    return [f"{title}: {listed} changed"]
 
 
 def _of_quiz(quiz: Quiz) -> dict[str, object]:

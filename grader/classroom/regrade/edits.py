@@ -43,6 +43,7 @@ def edit_of(identity: str, old: Quiz, new: Quiz, limits: Limits) -> Edit:
     before, after = with_id(old, identity), with_id(new, identity)
     if before is None or after is None:
         return Edit.REMOVED
+
     was, now = wording_of(old, before, limits), wording_of(new, after, limits)
     texts_now = {question.text.strip() for question in new.problem_of(after).questions}
     is_reworded = was.texts != now.texts or not texts_now.issuperset(was.earlier_texts)
@@ -61,10 +62,11 @@ def _takes_the_same_input(after: QuizQuestion, old: Quiz, new: Quiz, limits: Lim
     was, now = _inputs(old, before, limits), _inputs(new, after, limits)
     if was is None or now is None:
         return now is not None  # A key that was broken can be mended.
-    # Relaxed syntax reads all that strict syntax does, but not the reverse.
-    is_stricter = now.is_strict and not was.is_strict
     if not was.choices <= now.choices or bool(was.choices) != bool(now.choices):
         return False
+
+    # Relaxed syntax reads all that strict syntax does, but not the reverse.
+    is_stricter = now.is_strict and not was.is_strict
     return was.shape == now.shape and was.is_latex == now.is_latex and not is_stricter
 
 
@@ -75,11 +77,8 @@ def _inputs(quiz: Quiz, question: QuizQuestion, limits: Limits) -> _Inputs | Non
             draw = _drawn(quiz.problem_of(question), seed, limits)
             answer = usable_answer(compiled(quiz.request(question, draw, {}), limits))
             params = answer.cells[0].scheme.params
-            choices = (
-                frozenset(each.key for each in answer.choices.options)
-                if answer.choices
-                else frozenset()
-            )
+            options = answer.choices.options if answer.choices else ()
+            choices = frozenset(each.key for each in options)
             shape = None if params.any_shape else answer.shape
             return _Inputs(shape, params.is_latex, params.strict_syntax, choices)
     return None
@@ -132,9 +131,11 @@ def _values(quiz: Quiz, question: QuizQuestion, limits: Limits) -> _Values:
     shown = {n for each in problem.questions for n in wording_of(quiz, each, limits).shows}
     marked = [question, *map(quiz.question, question.follows)]
     needs = {name for each in marked for name in each.uses} | in_own_text
-    defined = {problem.short(name): each.value for name, each in problem.variables.items()}
     return _Values(
-        defined, *(set(map(problem.short, each)) for each in (shown, in_own_text, needs))
+        defined={problem.short(name): each.value for name, each in problem.variables.items()},
+        shown=set(map(problem.short, shown)),
+        in_own_text=set(map(problem.short, in_own_text)),
+        needs=set(map(problem.short, needs)),
     )
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from grader.classroom.decoding import read_lines
 from grader.classroom.exports.records import read_records
@@ -67,22 +66,23 @@ def is_results_file(path: Path) -> bool:
     return is_results_line(record) or (path.suffix.lower() == ".jsonl" and "answer" not in first)
 
 
-def is_results_line(line: Any) -> bool:
+def is_results_line(line: object) -> bool:
     return isinstance(line, dict) and "id" in line and ("skipped" in line or _is_reply(line))
 
 
-def _is_reply(reply: Any) -> bool:
-    if not isinstance(reply, dict) or not isinstance(result := reply.get("result"), dict):
-        return (
-            isinstance(reply, dict)
-            and isinstance(reply.get("error"), dict)
-            and "message" in reply["error"]
-        )
+def _is_reply(reply: object) -> bool:
+    if not isinstance(reply, dict):
+        return False
+
+    result = reply.get("result")
+    if not isinstance(result, dict):
+        error = reply.get("error")
+        return isinstance(error, dict) and "message" in error
     if isinstance(result.get("questions"), dict):
         return all(map(_is_reply, result["questions"].values()))
-    return isinstance(result.get("is_correct"), bool) and isinstance(
-        result.get("score", 0), int | float
-    )
+
+    has_score = isinstance(result.get("score", 0), int | float)
+    return has_score and isinstance(result.get("is_correct"), bool)
 
 
 def _read_results(path: Path) -> Iterator[Json]:
@@ -102,7 +102,7 @@ class EarlierResults:
         for line in _read_results(path):
             self.lines[str(line["id"])].append(jsonio.dumps(line))
 
-    def align(self, identifiers: Iterable[Any], newest_first: bool) -> int:
+    def align(self, identifiers: Iterable[object], newest_first: bool) -> int:
         """Allow for attempts made since. Returns how many ids have a different number of rows."""
         changed = 0
         for identifier, count in Counter(map(str, identifiers)).items():
@@ -113,6 +113,6 @@ class EarlierResults:
                     self.lines[identifier] = deque(([b"null"] * count + list(lines))[-count:])
         return changed
 
-    def take(self, identifier: Any) -> Json | None:
+    def take(self, identifier: object) -> Json | None:
         waiting = self.lines.get(str(identifier))
         return jsonio.loads(waiting.popleft()) if waiting else None

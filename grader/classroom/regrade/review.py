@@ -11,7 +11,7 @@ from typing import IO
 
 from grader.classroom.exports.layouts.base import Headings, number_in, plain
 from grader.classroom.exports.rows import Part, Row
-from grader.classroom.exports.sheets import inert, read_csv
+from grader.classroom.exports.sheets import inert, read_csv, unescaped
 from grader.classroom.quizzes.marks import Mark, decided
 from grader.errors import FileError
 from grader.messages import as_plain_text
@@ -23,6 +23,8 @@ COLUMNS = ("question", "response", "reason", "students", "mark", "comment")
 _REFERENCE = re.compile(r"\[ref ([0-9a-f]{12})\]", re.IGNORECASE)
 # In an appeal's reason, it picks one of the student's rows in the export.
 _ROW = re.compile(r"\[row (\d{1,4})\]", re.IGNORECASE)
+# A comma parts only email addresses, since a name may have one.
+_BETWEEN_STUDENTS = re.compile(r"[;\n]|,(?=\s*\S+@)")
 _LONGEST_CELL = 30_000
 
 
@@ -50,25 +52,24 @@ def typed(part: Part) -> str:
 def reference(name: str, part: Part) -> str:
     """The same response to other numbers is another response. To a corrected key, it is not."""
     key: list[object] = [name, " ".join(typed(part).split()), part.numbers]
-    if (
-        not name
-        and isinstance(part.request, bytes)
-        and isinstance(request := jsonio.loads_own(part.request), dict)
-    ):
-        key.append(request.get("answer"))  # With no quiz, only the answer tells questions apart.
+    if not name and isinstance(part.request, bytes):
+        # With no quiz, only the answer tells questions apart.
+        request = jsonio.loads_own(part.request)
+        if isinstance(request, dict):
+            key.append(request.get("answer"))
     return hashlib.blake2b(jsonio.dumps(key), digest_size=6).hexdigest()
 
 
 class Review:
     def __init__(self, path: Path, points: Mapping[str, float]) -> None:
         """Reads the decisions so far. Raises FileError at one that is unclear."""
-        self.path, self.points = path, points
+        self.path = path
+        self.points = points
         self._doubts: dict[str, _Line] = {}
         self._appeals: list[_Line] = []
-        for where, line in self._read() if path.exists() and path.stat().st_size else ():
+
+        for where, line in self._read():
             found = _REFERENCE.search(line.reason)
-            if line.mark is None and not line.comment:
-                continue
             if found and found[1].lower() not in self._doubts:
                 self._doubts[found[1].lower()] = line
             elif not line.students:
@@ -77,63 +78,96 @@ class Review:
                 )
             else:
                 self._appeals.append(line)
+
         self._appealed: dict[tuple[str, str], list[_Line]] = defaultdict(list)
         for line in self._appeals:
             for who in line.students:
                 self._appealed[line.question, _id(who)].append(line)
 
     def _read(self) -> Iterator[tuple[str, _Line]]:
+        """The lines that have a mark or a comment, each after where it is."""
+        if not self.path.exists() or not self.path.stat().st_size:
+            return
+
         sheet = read_csv(self.path, lambda cells: len(Headings(cells).named(*COLUMNS)))
-        at = [Headings(sheet.header).one(name, f"{self.path}:") for name in COLUMNS]
+        columns = [Headings(sheet.header).one(name, f"{self.path}:") for name in COLUMNS]
         for number, cells in sheet.rows():
             where = f"{self.path}, line {number}"
-            question, response, reason, students, mark, comment = (
-                re.sub(r"^'(?=[-+=@])", "", cells[k].strip()) for k in at
-            )
             if any(map(str.strip, cells[len(sheet.header) :])):
                 raise FileError(
                     f"{where} has more fields than the header. Put quotes around its comment."
                 )
+
+            fields = (unescaped(cells[k].strip()) for k in columns)
+            question, response, reason, students, mark, comment = fields
             if not mark and not comment:
                 continue
-            names = [
-                name for name in self.points if _id(name) == _id(question) or len(self.points) == 1
-            ]
-            if len(names) != 1:
-                raise FileError(f"{where}: `question` must be one of {', '.join(self.points)}.")
+
+            name = self._question(question, where)
             value = number_in(mark)
-            if mark and (value is None or not 0 <= value <= self.points[names[0]] + 1e-9):
+            if mark and (value is None or not 0 <= value <= self.points[name] + 1e-9):
                 raise FileError(
-                    f"{where}: `mark` is {mark!r}, but must be from 0 to {self.points[names[0]]:g}."
+                    f"{where}: `mark` is {mark!r}, but must be from 0 to {self.points[name]:g}."
                 )
-            ids = dict.fromkeys(
-                filter(None, map(str.strip, re.split(r"[;\n]|,(?=\s*\S+@)", students)))
-            )
-            yield where, _Line(names[0], response, reason, ids, value, comment)
+
+            ids = filter(None, map(str.strip, _BETWEEN_STUDENTS.split(students)))
+            yield where, _Line(name, response, reason, dict.fromkeys(ids), value, comment)
+
+    def _question(self, written: str, where: str) -> str:
+        names = list(self.points)
+        if len(names) > 1:
+            names = [name for name in names if _id(name) == _id(written)]
+        if len(names) != 1:
+            raise FileError(f"{where}: `question` must be one of {', '.join(self.points)}.")
+        return names[0]
 
     def apply(self, row: Row, name: str, reply: Json) -> Json:
         """One question's reply, or the decision that outranks it."""
+        doubt = self._doubt(row, name, Mark.of(reply))
+        line = self._appeal(row, name) or doubt
+        if line is None or line.mark is None:
+            return reply
+
+        share = min(line.mark / (self.points[name] or 1), 1)
+        return decided(reply, share, line.comment)
+
+    def _doubt(self, row: Row, name: str, mark: Mark) -> _Line | None:
+        """The response's line, with this student on it. A doubtful response is given one."""
+        reason = mark.words if mark.share is None or mark.unreadable else ""
+        if not reason and not self._doubts:
+            return None
+
         part = row.parts.get(name) or Part(b"null", f"(the row of {row.id})")
-        mark = Mark.of(reply)
-        doubt = mark.words if mark.share is None or mark.unreadable else None
-        key = reference(name, part) if doubt or self._doubts else ""
-        if doubt and key not in self._doubts:
-            self._doubts[key] = _Line(name, "", f"{as_plain_text(doubt)[:300]} [ref {key}]")
-        if line := self._doubts.get(key):
-            if not line.is_used:
-                line.is_used, line.response, line.students = True, typed(part), {}
-            line.students[str(row.id)] = None
-        ids = [str(row.id), *(row.student[1:5] if row.student else ())] if self._appealed else []
+        key = reference(name, part)
+        if reason and key not in self._doubts:
+            self._doubts[key] = _Line(name, "", f"{as_plain_text(reason)[:300]} [ref {key}]")
+        if (line := self._doubts.get(key)) is None:
+            return None
+
+        if not line.is_used:
+            line.is_used = True
+            line.response = typed(part)
+            line.students = {}
+        line.students[str(row.id)] = None
+        return line
+
+    def _appeal(self, row: Row, name: str) -> _Line | None:
+        """The last appeal that gives this row a mark. Each of the student's counts the row."""
+        if not self._appealed:
+            return None
+
+        found = None
+        ids = [str(row.id), *(row.student.ids if row.student else ())]
         for who in dict.fromkeys(map(_id, filter(None, ids))):
             for appeal in self._appealed.get((name, who), ()):
                 appeal.rows_met[who] += 1
                 chosen = _ROW.search(appeal.reason)
-                if not chosen or int(chosen[1]) == appeal.rows_met[who]:
-                    appeal.is_used = True
-                    line = appeal if appeal.mark is not None else line
-        if line is None or line.mark is None:
-            return reply
-        return decided(reply, min(line.mark / (self.points[name] or 1), 1), line.comment)
+                if chosen and int(chosen[1]) != appeal.rows_met[who]:
+                    continue
+                appeal.is_used = True
+                if appeal.mark is not None:
+                    found = appeal
+        return found
 
     def unused(self) -> list[str]:
         """Decisions that met no response."""
@@ -169,10 +203,6 @@ class Review:
 
 def _id(text: str) -> str:
     """A spreadsheet makes 007 into 7."""
-    return (
-        (text.lstrip("0") or "0")
-        if text.isdecimal()
-        else plain(text)
-        if " " in text
-        else text.casefold()
-    )
+    if text.isdecimal():
+        return text.lstrip("0") or "0"
+    return plain(text) if " " in text else text.casefold()

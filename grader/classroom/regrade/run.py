@@ -1,7 +1,7 @@
 """One regrade of a file: each row's line meets earlier marks and decisions, and is then counted."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,7 +16,8 @@ from grader.classroom.regrade.totals import Total, lms_shares, quiz_total
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
-_CORRECT, _INCORRECT = b'"result":{"is_correct":true', b'"result":{"is_correct":false'
+_CORRECT = b'"result":{"is_correct":true'
+_INCORRECT = b'"result":{"is_correct":false'
 
 
 @dataclass
@@ -55,9 +56,12 @@ class Regrade:
             yield f"{count:,} attempts had full marks in the LMS, and do not now. Check the key."
         if has_no_file and len(self.points) > 1 and not self.summary.counts["weighted"]:
             yield "Each question was given the same worth. For Moodle's weights, add --grades."
-        for students in self.review.unused() if self.review else ():
+        if self.review is None:
+            return
+
+        for students in self.review.unused():
             yield f"The review file's decision for {students} met no response, and is kept."
-        for student in self.review.repeated() if self.review else ():
+        for student in self.review.repeated():
             yield (
                 f"The appeal for {student} set the mark in all their attempts. To choose one, "
                 "write [row 1] under `reason` for their first in the export, and so on."
@@ -68,33 +72,33 @@ class Regrade:
         if self._only_counts and row.lms_total is None and (outcome := _plain_outcome(text)):
             self.summary.count(outcome)
             return text
-        line = jsonio.loads_own(text)
-        replies = first = by_question(line, self.source.quiz)
+
+        replies = first = by_question(jsonio.loads_own(text), self.source.quiz)
         if self.review:
             replies = {name: self.review.apply(row, name, reply) for name, reply in replies.items()}
-        marks = regraded = {name: Mark.of(reply) for name, reply in replies.items()}
+        marks = regraded = _marks_of(replies)
         whole = self._total(row, marks)
+
         if self.compares:
             earlier = self._earlier_replies(row)
             if self.never_lower:
-                replies = {
-                    name: reply
-                    if marks[name].is_decision
-                    else never_lower(reply, earlier.get(name))
-                    for name, reply in replies.items()
-                }
-                marks = {name: Mark.of(reply) for name, reply in replies.items()}
-            whole = self._compared(row, earlier, regraded, marks, whole)
+                replies = dict(replies)
+                for name, mark in regraded.items():
+                    if not mark.is_decision:
+                        replies[name] = never_lower(replies[name], earlier.get(name))
+                marks = _marks_of(replies)
+            whole = self._compared(row, _marks_of(earlier), regraded, marks, whole)
         elif row.lms_total and row.lms_total == self.source.out_of:
-            self.summary.counts["below full"] += any(
-                m.share is not None and m.share < 1 for m in marks.values()
-            )
+            is_below = any(mark.share is not None and mark.share < 1 for mark in marks.values())
+            self.summary.counts["below full"] += is_below
+
         self.summary.counts["weighted"] += any(mark.out_of for mark in row.lms_marks.values())
         self.summary.add(row, replies, marks, self.points)
         if self.observer:
             self.observer(row, marks, regraded)
         if self.gradebook and (marks or row.lms_marks):
             self.gradebook.add(row, marks, whole, None if self.source.quiz else _answer_key(row))
+
         if all(replies[name] is first[name] for name in first):
             return text
         return jsonio.dumps({"id": row.id, **joined(replies, self.source.quiz)}) + b"\n"
@@ -108,13 +112,10 @@ class Regrade:
         if self.earlier:
             line = self.earlier(row)
             return by_question(line, self.source.quiz) if line else {}
+
         shares = lms_shares(row)
-        if (
-            len(row.parts) == len(row.lms_marks) == 1
-            and row.lms_total is not None
-            and self.source.out_of
-            and not row.shared_sources
-        ):
+        is_whole_quiz = len(row.parts) == len(row.lms_marks) == 1 and not row.shared_sources
+        if is_whole_quiz and row.lms_total is not None and self.source.out_of:
             shares = dict.fromkeys(row.parts, row.lms_total / self.source.out_of)
         return {
             name: {"result": {"is_correct": share >= 1, "score": share}}
@@ -122,13 +123,12 @@ class Regrade:
         }
 
     def _compared(
-        self, row: Row, earlier: dict[str, Json], regraded: Marks, final: Marks, whole: Total
+        self, row: Row, earlier: Marks, regraded: Marks, final: Marks, whole: Total
     ) -> Total:
         """Note the row's change, and give its final total."""
-        change = compare(
-            {name: Mark.of(reply) for name, reply in earlier.items()}, regraded, self.points
-        )
+        change = compare(earlier, regraded, self.points)
         kept = self._total(row, final)
+
         if (
             self.against_lms
             and whole.value is not None
@@ -141,18 +141,26 @@ class Regrade:
             change = (change or Change(0, 0))._replace(before=seen, after=round(whole.value, 2))
             if self.never_lower and not any(mark.is_decision for mark in final.values()):
                 kept = Total(True, max(kept.value or 0, seen))
+
         if regraded and total(regraded, self.points) is not None:
             self.summary.add_change(row, change, final != regraded or kept != whole)
         return kept
+
+
+def _marks_of(replies: Mapping[str, Json]) -> Marks:
+    return {name: Mark.of(reply) for name, reply in replies.items()}
 
 
 def _plain_outcome(text: bytes) -> str | None:
     """Whether one question's line is simply correct or incorrect, without parsing it."""
     if b'"needs_review":' in text or b'"warnings":' in text or b'"questions":' in text:
         return None
-    return "correct" if _CORRECT in text else "incorrect" if _INCORRECT in text else None
+    if _CORRECT in text:
+        return "correct"
+    return "incorrect" if _INCORRECT in text else None
 
 
 def _answer_key(row: Row) -> int | None:
-    request = jsonio.loads_own(requests[0]) if (requests := row.requests()) else None
+    requests = row.requests()
+    request = jsonio.loads_own(requests[0]) if requests else None
     return zlib.crc32(jsonio.dumps(request.get("answer"))) if isinstance(request, dict) else None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.classroom.exports.rows import Row
 from grader.classroom.quizzes.marks import Marks
@@ -14,12 +14,13 @@ from grader.syntax.jsonio import Json
 # Beyond this many, rows are counted but not listed. The results file has them all.
 MOST_LISTED = 500
 _MOST_WARNINGS = 10
+_MOST_EXAMPLES = 10
 
 
 class Listed(NamedTuple):
     """A response that a person should see."""
 
-    id: Any
+    id: object
     name: str
     question: str
     response: str
@@ -28,7 +29,7 @@ class Listed(NamedTuple):
 
 
 class Changed(NamedTuple):
-    id: Any
+    id: object
     name: str
     change: Change
     # Whether the student keeps the earlier mark.
@@ -57,23 +58,25 @@ class Summary:
     ) -> None:
         for name, mark in marks.items():
             for warning in replies[name].get("result", {}).get("warnings", ()):
-                text = (
-                    f"Question {name}: " * (len(points) > 1)
-                    + f"Case {warning['case']}: {warning['message']}"
-                )
+                where = f"Question {name}: " if len(points) > 1 else ""
+                text = f"{where}Case {warning['case']}: {warning['message']}"
                 if text in self.warnings or len(self.warnings) < _MOST_WARNINGS:
                     self.warnings[text] += 1
+
+            most = MOST_LISTED
             if mark.share is None:
-                listing, most = self.review, MOST_LISTED
+                listing = self.review
                 self.counts["responses to review"] += 1
             elif mark.is_decision:
-                listing, most = self.decisions, MOST_LISTED
+                listing = self.decisions
                 self.counts["decisions"] += 1
             elif cause := mark.unreadable:
                 self.unreadable[cause] += 1
-                listing, most = self.unreadable_examples.setdefault(cause, []), 10
+                listing = self.unreadable_examples.setdefault(cause, [])
+                most = _MOST_EXAMPLES
             else:
                 continue
+
             if len(listing) < most:
                 response = typed(row.parts[name]) if name in row.parts else ""
                 earned = None if mark.share is None else mark.share * points[name]

@@ -1,10 +1,11 @@
 """The whole quiz's mark, on the LMS's scale: ours for what we mark, and its own for the rest."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.classroom.exports.rows import Row
+from grader.classroom.exports.rows import LmsMark, Row
 from grader.classroom.quizzes.marks import Marks
 
 
@@ -13,6 +14,18 @@ class Total(NamedTuple):
     is_known: bool
     # None while a response is under review.
     value: float | None = None
+
+
+@dataclass
+class _Ours:
+    """Our points for one of the export's questions."""
+
+    earned: float = 0.0
+    possible: float = 0.0
+
+    @property
+    def share(self) -> float:
+        return self.earned / self.possible
 
 
 UNKNOWN = Total(False)
@@ -25,15 +38,12 @@ def lms_shares(row: Row) -> dict[str, float]:
     sources = [source for part in row.parts.values() for source in part.sources]
     shares = {}
     for name, part in row.parts.items():
-        marks = [row.lms_marks.get(source) for source in part.sources]
+        marks = [row.lms_marks.get(source, LmsMark()) for source in part.sources]
         is_own = all(sources.count(s) == 1 and s not in row.shared_sources for s in part.sources)
-        if (
-            marks
-            and is_own
-            and all(mark and mark.earned is not None and mark.out_of for mark in marks)
-        ):
-            earned, out_of = (sum(mark[k] or 0 for mark in marks if mark) for k in (0, 1))
-            shares[name] = earned / out_of
+        is_marked = all(mark.earned is not None and mark.out_of for mark in marks)
+        if marks and is_own and is_marked:
+            earned = sum(mark.earned or 0 for mark in marks)
+            shares[name] = earned / sum(mark.out_of or 0 for mark in marks)
     return shares
 
 
@@ -47,6 +57,7 @@ def quiz_total(
     """`out_of` is the scale wanted, and `lms_out_of` the one that the file's marks are on."""
     if out_of is None or row.shared_sources:
         return UNKNOWN
+
     seen = UNKNOWN
     if row.lms_total is not None and lms_out_of:
         seen = Total(True, row.lms_total * out_of / lms_out_of)
@@ -54,25 +65,18 @@ def quiz_total(
         return seen
     if any(mark.share is None for mark in marks.values()):
         return Total(True)
-    # Our points earned and possible, for each of the export's questions.
-    ours: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    for name, mark in marks.items():
-        sources = row.parts[name].sources or (name,)
-        for source in sources:
-            ours[source][0] += (mark.share or 0) * points[name] / len(sources)
-            ours[source][1] += points[name] / len(sources)
+
+    ours = _by_source(row, marks, points)
     others = [mark for source, mark in row.lms_marks.items() if source not in ours]
     if any(mark.earned is None for mark in others):
         return UNKNOWN
-    weights = {
-        source: row.lms_marks[source].out_of if source in row.lms_marks else None for source in ours
-    }
+
+    weights = {source: row.lms_marks.get(source, LmsMark()).out_of for source in ours}
     if None in weights.values():
-        weights = {source: possible for source, (_, possible) in ours.items()}
-    earned = sum(
-        got / possible * (weights[source] or 0) for source, (got, possible) in ours.items()
-    )
+        weights = {source: own.possible for source, own in ours.items()}
+    earned = sum(own.share * (weights[source] or 0) for source, own in ours.items())
     possible = sum(filter(None, weights.values()))
+
     kept = sum(mark.earned or 0 for mark in others)
     if all(mark.out_of is not None for mark in others):
         possible += sum(mark.out_of or 0 for mark in others)
@@ -82,6 +86,7 @@ def quiz_total(
         return UNKNOWN
     if not possible:
         return UNKNOWN
+
     value = (earned + kept) / possible * out_of
     # Adding up the LMS's rounded marks must not move a total that nothing has changed.
     rounding = _ROUNDING * (len(row.lms_marks) + 1) * out_of / (lms_out_of or out_of)
@@ -89,12 +94,22 @@ def quiz_total(
     return seen if is_close and others and _agrees(row, ours) else Total(True, value)
 
 
-def _agrees(row: Row, ours: Mapping[str, Sequence[float]]) -> bool:
+def _by_source(row: Row, marks: Marks, points: Mapping[str, float]) -> dict[str, _Ours]:
+    ours: dict[str, _Ours] = defaultdict(_Ours)
+    for name, mark in marks.items():
+        sources = row.parts[name].sources or (name,)
+        for source in sources:
+            ours[source].earned += (mark.share or 0) * points[name] / len(sources)
+            ours[source].possible += points[name] / len(sources)
+    return ours
+
+
+def _agrees(row: Row, ours: Mapping[str, _Ours]) -> bool:
     """Whether each of our marks is the LMS's, as far as it shows them."""
-    for source, (got, possible) in ours.items():
+    for source, own in ours.items():
         mark = row.lms_marks.get(source)
         if mark is None or mark.earned is None or not mark.out_of:
             return False
-        if abs(got / possible * mark.out_of - mark.earned) > 2 * _ROUNDING:
+        if abs(own.share * mark.out_of - mark.earned) > 2 * _ROUNDING:
             return False
     return True

@@ -126,7 +126,7 @@ class Layout:
         if not _SUMMARY.fullmatch(label):
             return ""
         # Sum and Mean are also people's names, so a row with a response or an id is kept.
-        has_id = any(plain(given) not in ("", label) for given in self.student(cells)[1:5])
+        has_id = any(plain(given) not in ("", label) for given in self.student(cells).ids)
         responses = (cells[question.response].strip() for question in self.questions())
         return "" if has_id or any(responses) else "This is a summary row, not a student's."
 
