@@ -67,13 +67,14 @@ def read_cells(response: Any, answer: Answer) -> tuple[list[Node | None], Shape]
     if answer.choices:
         keys = answer.choices.keys(answer.choices.chosen(texts) or frozenset())
         return [_as_node(keys) if keys else None], None
+
     (cells, shape), is_latex = split_response(texts, answer)
     against = answer.cells if len(cells) == len(answer.cells) else [answer.cells[0]] * len(cells)
-    parsed = (
-        a.reader.parsed(text, is_latex or a.scheme.params.is_latex)
-        for text, a in zip(cells, against, strict=True)
-    )
-    return [each.tree if isinstance(each, Parsed) else None for each in parsed], shape
+    trees: list[Node | None] = []
+    for text, own in zip(cells, against, strict=True):
+        parsed = own.reader.parsed(text, is_latex or own.scheme.params.is_latex)
+        trees.append(parsed.tree if isinstance(parsed, Parsed) else None)
+    return trees, shape
 
 
 def commonest(responses: Iterable[MarkedResponse], most: int) -> list[Mistake]:
@@ -81,8 +82,10 @@ def commonest(responses: Iterable[MarkedResponse], most: int) -> list[Mistake]:
     groups: dict[Hashable, Mistake] = {}
     characters = 0
     for question, response, mark, times, newer in responses:
-        if (characters := characters + len(str(response))) > _MOST_CHARACTERS:
+        characters += len(str(response))
+        if characters > _MOST_CHARACTERS:
             break
+
         try:
             answer = question.answer()
             read, shape = read_cells(response, answer)
@@ -92,6 +95,7 @@ def commonest(responses: Iterable[MarkedResponse], most: int) -> list[Mistake]:
         wrong = [not cell.is_correct for cell in mark.cells]
         if not len(cells) == len(read) == len(wrong) == len(answer.cells):
             continue
+
         if question.scheme.params.match == "entries":
             # The teacher's spelling of the correct cells makes the mistake stand out.
             pairs = zip(cells, wrong, answer.cells, strict=True)
@@ -101,6 +105,7 @@ def commonest(responses: Iterable[MarkedResponse], most: int) -> list[Mistake]:
         likeness = _likeness(cells, shape, question)
         if _is_the_key(cells, answer) or (newer and likeness == _likeness_of_key(newer)):
             continue
+
         key = (question.source, likeness)
         own = tree.symbols(tree.add(*(cell.reading.tree or tree.ZERO for cell in answer.cells)))
         has_strays = not own.issuperset(tree.symbols(tree.add(*cells)))
@@ -131,24 +136,19 @@ def _as_node(choices: Sequence[str]) -> Node:
 
 
 def _likeness(cells: Sequence[Node], shape: Shape, question: Question) -> Hashable:
-    assumptions, match = question.scheme.language.assumptions, question.scheme.params.match
-    points = (assumptions.first_point, Point(assumptions, 1, on_real_axis=True))
+    assumptions = question.scheme.language.assumptions
+    match = question.scheme.params.match
+
     columns = []
+    points = (assumptions.first_point, Point(assumptions, 1, on_real_axis=True))
     with Precision(SAMPLE_PRECISION):
         for point in points:
-            values = [
-                None
-                if tree.has(node, "sum") or node[0] in ("text", "truth")
-                else sample(node, point)
-                for node in cells
-            ]
-            numbers = [None if value is None else complex(acb(value)) for value in values]
-            scale = (
-                next((n for n in numbers if n and abs(n) > 1e-12), 1)
-                if match == "scalar_multiple"
-                else 1
-            )
+            numbers = [_number_at(node, point) for node in cells]
+            scale: complex = 1
+            if match == "scalar_multiple":
+                scale = next((n for n in numbers if n and abs(n) > 1e-12), 1)
             columns.append([None if n is None else _rounded(n / scale) for n in numbers])
+
     keys = [
         repr(node) if None in pair else repr(pair)
         for node, *pair in zip(cells, *columns, strict=True)
@@ -156,6 +156,13 @@ def _likeness(cells: Sequence[Node], shape: Shape, question: Question) -> Hashab
     if match == "unordered":
         return tuple(sorted(tuple(keys[k] for k in entry) for entry in entry_ranges(shape)))
     return tuple(keys)
+
+
+def _number_at(node: Node, point: Point) -> complex | None:
+    if tree.has(node, "sum") or node[0] in ("text", "truth"):
+        return None
+    value = sample(node, point)
+    return None if value is None else complex(acb(value))
 
 
 def _rounded(value: complex) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import lcm
@@ -35,7 +35,7 @@ def _with_code(words: str) -> Markup:
 
 
 LOADER = PackageLoader("grader.classroom.reports", ".")
-FILTERS: dict[str, Any] = {
+FILTERS: dict[str, Callable[..., str]] = {
     "number": "{:,}".format,
     "mark": lambda value: f"{value:.2f}".rstrip("0").rstrip("."),
     "percent": lambda share: f"{share:.0%}" if share >= 0.01 or not share else "<1%",
@@ -51,25 +51,39 @@ def spread(totals: Mapping[float, int], out_of: float) -> list[tuple[str, int]]:
     """How many got each mark, or each tenth of the marks if there are many."""
     shares = {mark: Fraction(mark / out_of).limit_denominator(1000) for mark in totals}
     steps = lcm(*(share.denominator for share in shares.values()))
-    bins, plus = (steps, "") if steps <= 12 else (10, "+")
+    is_exact = steps <= 12
+    bins = steps if is_exact else 10
+
     counts: Counter[int] = Counter()
     for mark, share in shares.items():
         counts[min(int(share * bins), bins)] += totals[mark]
-    return [(f"{k / bins * out_of:.3g}{plus * (k < bins)}", counts[k]) for k in range(bins + 1)]
+
+    bars = []
+    for k in range(bins + 1):
+        or_more = "" if is_exact or k == bins else "+"
+        bars.append((f"{k / bins * out_of:.3g}{or_more}", counts[k]))
+    return bars
 
 
 class Report:
     def __init__(self, title: str, quiz: Quiz | None, limits: Limits) -> None:
-        self.title, self.quiz, self.limits = title, quiz, limits
+        self.title = title
+        self.quiz = quiz
+        self.limits = limits
         self.points = quiz.points if quiz else {"": 1.0}
         self.totals: Counter[float] = Counter()
         self.out_of = 0.0
-        self.tallies: dict[str | bytes, Tally] = {}
-        for question in quiz.questions if quiz else ():
-            self.tallies[question.name] = Tally(question.name, bool(quiz and quiz.varies(question)))
-        self.untracked = self._tracked = 0
         self.unworked: list[Listed] = []
         self.found: dict[str, Sequence[Found]] = {}
+
+        # By the question's name or, with no quiz, by its answer and parameters.
+        self.tallies: dict[str | bytes, Tally] = {}
+        if quiz:
+            for question in quiz.questions:
+                self.tallies[question.name] = Tally(question.name, bool(quiz.varies(question)))
+        self.untracked = 0
+        self._tracked = 0
+
         environment = Environment(
             loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True
         )
@@ -80,16 +94,17 @@ class Report:
         if final and (earned := total(final, self.points)) is not None:
             self.totals[earned] += 1
             self.out_of = max(self.out_of, sum(self.points[name] for name in final))
+
         for name, mark in regraded.items():
             request = row.parts[name].request if name in row.parts else None
             if not isinstance(request, bytes) or mark.share is None:
                 continue
             is_wanted = mark.is_correct and len(self.unworked) < MOST_LISTED
             if is_wanted and (words := left_undone(request, self.limits)):
-                student, response = row.student.name if row.student else "", typed(row.parts[name])
-                self.unworked.append(
-                    Listed(row.id, student, name, response[:300], ", ".join(words))
-                )
+                student = row.student.name if row.student else ""
+                response = typed(row.parts[name])[:300]
+                self.unworked.append(Listed(row.id, student, name, response, ", ".join(words)))
+
             if self.quiz:
                 self.tallies[name].add(self._with_numbers(name, request, row, mark), mark)
             else:
@@ -107,9 +122,10 @@ class Report:
 
     def search_payloads(self) -> dict[str, bytes]:
         """By question name. What their searches find belongs in `found`."""
-        payloads = {
-            str(name): each.search_payload() for name, each in self.tallies.items() if self.quiz
-        }
+        if not self.quiz:
+            return {}
+
+        payloads = {tally.name: tally.search_payload() for tally in self.tallies.values()}
         return {name: payload for name, payload in payloads.items() if payload}
 
     def findings(self, tally: Tally) -> Findings:
@@ -121,7 +137,10 @@ class Report:
         if key not in self.tallies and len(self.tallies) == _QUESTIONS_TRACKED:
             self.untracked += 1
             return
-        tally = self.tallies.get(key) or self.tallies.setdefault(key, Tally(""))
+        if key not in self.tallies:
+            self.tallies[key] = Tally("")
+
+        tally = self.tallies[key]
         before = len(tally.wrong)
         tally.add(
             jsonio.dumps(question | {"response": request["response"]}),
@@ -137,15 +156,16 @@ class Report:
             tallies.sort(key=lambda tally: -tally.marked)
             shown = tallies[:_QUESTIONS_SHOWN]
             self.untracked += sum(tally.marked for tally in tallies[_QUESTIONS_SHOWN:])
+
         out_of = self.out_of or sum(self.points.values())
+        earned = sum(mark * count for mark, count in self.totals.items())
         page = self._page.render(
             title=self.title,
             summary=summary,
             compared=compared,
             notes=notes,
             points=self.points,
-            mean=sum(mark * count for mark, count in self.totals.items())
-            / (self.totals.total() or 1),
+            mean=earned / (self.totals.total() or 1),
             out_of=out_of,
             spread=spread(self.totals, out_of),
             questions=[(tally, self.findings(tally)) for tally in shown],

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -16,7 +16,6 @@ from grader.limits import Limits
 from grader.messages import place
 from grader.question.answers import Answer
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from grader.syntax.mathml import as_mathml
 from grader.syntax.shapes import Path, Shape, paths
 from grader.syntax.tree import Node
@@ -79,7 +78,9 @@ class Tally:
         """`request` must hold nothing that names the student."""
         if mark.share is None:
             return
-        self.example = self.example or (request if mark.cells else b"")
+
+        if mark.cells and not self.example:
+            self.example = request
         self.marked += times
         self.correct += mark.is_correct * times
         self.earned += mark.share * times
@@ -89,6 +90,7 @@ class Tally:
                 self.errors[cell.path] += times
         if mark.matched_case is not None:
             self.cases[mark.matched_case] += times
+
         has_room = request in self.wrong or (room and len(self.wrong) < _MOST_TRACKED)
         if not mark.is_correct and mark.cells and has_room:
             self.wrong[request] += times
@@ -102,24 +104,26 @@ class Tally:
     def findings(self, limits: Limits, found: Sequence[Found] = ()) -> Findings:
         if not self.example:
             return Findings([], [], [], 0)
-        example: Json = jsonio.loads(self.example)
+
+        example = jsonio.loads(self.example)
         answer = compiled(example, limits).answer()
         rates = [self.errors[path] / (self.seen[path] or 1) for path in paths(answer.shape)]
         heat = _answer_grid(answer, rates)
         written = (example.get("params") or {}).get("cases") or ()
         cases = [(k, _feedback_of(case), self.cases[k]) for k, case in enumerate(written)]
+
         if self.varies:
             top = found[0].students if found else 0
             return Findings(heat, [], cases, top if top > self.correct else 0, found)
-        wrong = (self._wrong(*pair, limits) for pair in self.wrong.most_common())
+
+        wrong = (self._wrong(request, times, limits) for request, times in self.wrong.most_common())
         mistakes = [
             ShownMistake(each, grid(each.shape, each.cells, each.wrong), _behind(each, found))
             for each in commonest(wrong, _MISTAKES_SHOWN)
         ]
         top = mistakes[0].mistake.count if mistakes else 0
-        return Findings(
-            heat, mistakes, cases, top if top >= max(3, _AGREEMENT * self.marked) else 0
-        )
+        agreed = top if top >= max(3, _AGREEMENT * self.marked) else 0
+        return Findings(heat, mistakes, cases, agreed)
 
     def _wrong(self, source: bytes, times: int, limits: Limits) -> MarkedResponse:
         request = jsonio.loads(source)
@@ -129,12 +133,13 @@ class Tally:
 
 
 def _behind(mistake: Mistake, found: Sequence[Found]) -> Found | None:
-    described = (each for each in found if each.words)
-    fitting = (f for f in described if any(e.response in mistake.responses for e in f.examples))
-    return next(fitting, None)
+    for each in found:
+        if each.words and any(example.response in mistake.responses for example in each.examples):
+            return each
+    return None
 
 
-def _feedback_of(case: Any) -> str:
+def _feedback_of(case: object) -> str:
     return str(case.get("feedback") or "") if isinstance(case, dict) else ""
 
 
