@@ -86,10 +86,11 @@ def from_html(text: str) -> str:
     for tag in soup.find_all(["sup", "sub", "td", "th", "tr", "p", "div", "br"]):
         before, after = around.get(tag.name, ("", "\n"))
         tag.insert_before(before)
-        tag.insert_after(after if after != "," or tag.find_next_sibling() else "")
-    return (
-        re.sub(r"\s*\n\s*", "\n", soup.get_text().replace("\xa0", " ")).replace("\n,", ",").strip()
-    )
+        ends_a_row = after == "," and not tag.find_next_sibling()
+        tag.insert_after("" if ends_a_row else after)
+
+    lines = re.sub(r"\s*\n\s*", "\n", soup.get_text().replace("\xa0", " "))
+    return lines.replace("\n,", ",").strip()
 
 
 def cells_in(text: str, limits: Limits) -> list[Any]:

@@ -55,17 +55,22 @@ def parts_of(
 ) -> dict[str, Part]:
     """The quiz's answers and parameters replace any that the record has. Raises GraderError."""
     refuse_deliveries(record)
-    for key in keys or ["response"]:
+    keys = keys or ["response"]
+    for key in keys:
         if key not in record:
             raise GraderError("invalid_request", f"The request has no `{key}`.")
-    responses, seed = record[keys[0] if keys else "response"], record.get("seed")
-    problems = _problems(quiz, responses, seed) if quiz.pool_members else quiz.problems
-    dealt = replace(quiz, problems=problems) if quiz.pool_members else quiz
+
+    responses = record[keys[0]]
+    seed = record.get("seed")
+    dealt = quiz
+    if quiz.pool_members:
+        dealt = replace(quiz, problems=_problems(quiz, responses, seed))
     values = _draw(record, quiz, dealt, default_seed if seed is None else seed, limits)
+
     if quiz.is_single:
         question = quiz.questions[0]
         if keys[1:] or not isinstance(responses, list):
-            fields = ["" if record[key] is None else record[key] for key in keys or ["response"]]
+            fields = ["" if record[key] is None else record[key] for key in keys]
             shape = answer_to(quiz, question, values, limits).shape
             responses = shaped(fields, shape, limits)
         responses = {question.name: responses}
@@ -74,6 +79,7 @@ def parts_of(
     if not isinstance(responses, dict) or not responses.keys() <= quiz.points.keys():
         names = ", ".join(quiz.points)
         raise GraderError("invalid_request", f"`response` must be an object with the keys {names}.")
+
     parts = {}
     for each in dealt.questions:
         request = jsonio.dumps(quiz.request(each, values, responses))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from grader.classroom.exports.layouts import open_export
@@ -13,31 +14,23 @@ from grader.errors import FileError
 
 class LmsMarks:
     def __init__(self, path: Path, id_column: str | None) -> None:
-        self.path = path
         layout = open_export(path, Columns(id=id_column), None)
         if isinstance(layout, ClassSheet):
             layout = ClassMarks(layout.sheet, Columns(id=id_column))
         questions = layout.marked_questions() if isinstance(layout, Moodle) else []
         questions = questions or layout.questions()
         self.out_of = layout.out_of()
+
         self._attempts: dict[str, list[Row]] = defaultdict(list)
         for _, cells, skipped in layout.attempts():
-            if not skipped:
-                marks = {
-                    q.name: layout.lms_mark(q, cells)
-                    for q in questions
-                    if layout.is_given(q, cells)
-                }
-                student = layout.student(cells)
-                row = Row(
-                    "", when=layout.when(cells), lms_marks=marks, lms_total=layout.total(cells)
-                )
-                self._attempts[student.key or student.name].append(row)
-        rows = [row for rows in self._attempts.values() for row in rows]
-        if all(
-            row.lms_total is None and all(m.earned is None for m in row.lms_marks.values())
-            for row in rows
-        ):
+            if skipped:
+                continue
+            student = layout.student(cells)
+            marks = layout.lms_marks(questions, cells)
+            row = Row("", when=layout.when(cells), lms_marks=marks, lms_total=layout.total(cells))
+            self._attempts[student.key or student.name].append(row)
+
+        if not any(map(_has_a_mark, chain.from_iterable(self._attempts.values()))):
             raise FileError(
                 f"{path} has none of an LMS's marks. Its columns are:{layout.headings.listed()}"
             )
@@ -58,3 +51,8 @@ class LmsMarks:
                     )
                 taken[pairing] += 1
             yield row
+
+
+def _has_a_mark(row: Row) -> bool:
+    earned = (mark.earned for mark in row.lms_marks.values())
+    return row.lms_total is not None or any(each is not None for each in earned)

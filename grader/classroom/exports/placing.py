@@ -87,13 +87,11 @@ def sources(
     With `shown`, any of the places may have it. `cells` is the size of a lone question's answer.
     """
     available = layout.questions()
-    placed, waiting = {}, []
+    placed = {}
+    waiting = []
     for question in quiz.questions:
-        names, option = (
-            (columns, "--column")
-            if columns
-            else (question.placement.columns, f"Question {question.name}: `column`")
-        )
+        names = columns or question.placement.columns
+        option = "--column" if columns else f"Question {question.name}: `column`"
         known_as = {plain(name) for name in names_for(question.name, quiz.points)}
         own = [each for each in available if known_as.intersection(map(plain, each.labels))]
         if names:
@@ -104,6 +102,7 @@ def sources(
             placed[question.name] = own
         else:
             waiting.append(question)
+
     if not available and (waiting or not all(placed.values())):
         everything = layout.headings.listed()
         raise FileError(
@@ -111,17 +110,17 @@ def sources(
         )
     if quiz.is_single and waiting:
         return {waiting[0].name: _for_a_lone_question(layout, available, cells)}
+
     for question in waiting:
         position = quiz.questions.index(question)
         is_part = question.placement.input or question.placement.parts
         if len(available) == 1 and is_part:
             position = 0
-        taken = (
-            each
-            for name, found in placed.items()
-            if not quiz.question(name).placement.shown
-            for each in found
-        )
+
+        taken = []
+        for name, found in placed.items():
+            if not quiz.question(name).placement.shown:
+                taken += found
         if position >= len(available) or (available[position] in taken and not is_part):
             raise FileError(
                 f"Question {question.name} needs a `column`. The export has:{listed(available)}"
@@ -149,27 +148,29 @@ def _for_a_lone_question(
 ) -> list[ExportQuestion]:
     if len(available) == 1:
         return available
+
     sample = [row for _, row in islice(layout.sheet.rows(), 200)]
-    whole = any(
-        fields.holds_an_array(row[q.response].strip())
-        or ";" in row[q.response]
-        or ", " in row[q.response]
-        for row in sample
-        for q in available
-    )
+    texts = (row[question.response] for row in sample for question in available)
+    whole = any(map(_holds_several_cells, texts))
     distinct = len({question.name for question in available}) == len(available)
     if not layout.has_cell_columns or len(available) != cells or whole or not distinct:
         raise FileError(
             "Several columns could hold the response. Choose with --column, once for each "
             f"cell if each has a column:{listed(available)}"
         )
+
+    if any(_number_of(question) is None for question in available):
+        return available
     # Numbered columns keep their meaning when somebody has moved them.
-    numbers = {
-        q: next((int(label) for label in q.labels if label.isdecimal()), None) for q in available
-    }
-    return (
-        available if None in numbers.values() else sorted(available, key=lambda q: numbers[q] or 0)
-    )
+    return sorted(available, key=lambda question: _number_of(question) or 0)
+
+
+def _holds_several_cells(text: str) -> bool:
+    return fields.holds_an_array(text.strip()) or ";" in text or ", " in text
+
+
+def _number_of(question: ExportQuestion) -> int | None:
+    return next((int(label) for label in question.labels if label.isdecimal()), None)
 
 
 def quiz_of_right_answers(layout: Layout, columns: Sequence[str], limits: Limits) -> Quiz:
@@ -181,6 +182,7 @@ def quiz_of_right_answers(layout: Layout, columns: Sequence[str], limits: Limits
             "The sheet has no `answer` column and no right answers. Name a question or quiz file "
             f"with --question. Its columns are:{layout.headings.listed()}"
         )
+
     questions = []
     for each in keyed:
         variety = Variety()
@@ -189,20 +191,24 @@ def quiz_of_right_answers(layout: Layout, columns: Sequence[str], limits: Limits
                 variety.add(each, cells, limits)
         if not variety.right_answers:
             continue  # An essay has none.
+
         placement = Placement((each.labels[-1] or each.name,))
         question = QuizQuestion(
             each.name, RIGHT_ANSWER, RELAXED, placement=placement, uses=(RIGHT_ANSWER,)
         )
-        inputs = sorted(variety.inputs) if len(variety.inputs) > 1 else []
-        questions += [
-            replace(
+        if len(variety.inputs) < 2:
+            questions.append(question)
+            continue
+
+        for name in sorted(variety.inputs):
+            for_input = replace(
                 question,
                 name=f"{each.name}.{name}",
-                points=1 / len(inputs),
+                points=1 / len(variety.inputs),
                 placement=replace(placement, input=name),
             )
-            for name in inputs
-        ] or [question]
+            questions.append(for_input)
+
     if not questions:
         raise FileError(
             "The export's right answers are all empty. Name a quiz file with --question."

@@ -17,7 +17,6 @@ from grader.errors import FileError, GraderError
 from grader.limits import Limits
 from grader.question.params import overlaid
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 from grader.syntax.shapes import Shape, paths
 
 _DECIMAL = re.compile(r"-?\d+\.(\d+)")
@@ -27,14 +26,25 @@ _ANY_SPELLING = {
     "form": None,
     "forbidden": None,
     "cases": None,
+    "significant_figures": None,
+    "decimal_places": None,
+    "hints": None,
+    "explain": None,
 }
-_ANY_SPELLING |= dict.fromkeys(("significant_figures", "decimal_places", "hints", "explain"))
 
 
-def rounding_of(right_answer: Any) -> Json:
+def rounding_of(right_answer: object) -> dict[str, str]:
     """An LMS shows a number rounded, so it is known only to half of its last digit."""
     decimal = _DECIMAL.fullmatch(right_answer) if isinstance(right_answer, str) else None
     return {"atol": f"5e-{len(decimal[1]) + 1}"} if decimal and len(decimal[1]) > 1 else {}
+
+
+def _found_in(text: str, pattern: re.Pattern[str]) -> str:
+    """The pattern's first group, or with none its whole match."""
+    if (found := pattern.search(text)) is None:
+        return ""
+    group = 1 if pattern.groups else 0
+    return found[group] or ""
 
 
 class QuestionReader:
@@ -46,8 +56,11 @@ class QuestionReader:
         layout: Layout,
         limits: Limits,
     ) -> None:
-        self.question, self.quiz, self.places = question, quiz, places
-        self.layout, self.limits = layout, limits
+        self.question = question
+        self.quiz = quiz
+        self.places = places
+        self.layout = layout
+        self.limits = limits
         self.variety = Variety()
         self._answer_text = jsonio.dumps(question.answer).decode()
         self._shapes: dict[str, Shape] = {}
@@ -56,7 +69,8 @@ class QuestionReader:
 
     def _column_of(self, name: str) -> int | None:
         """The column that gives a variable. Raises FileError if nothing in the export does."""
-        where, headings = f"Question {self.question.name}: ", self.layout.headings
+        where = f"Question {self.question.name}: "
+        headings = self.layout.headings
         if name == RIGHT_ANSWER:
             if all(place.right_answer is None for place in self.places):
                 raise FileError(f"{where}the export has no right answers. Download it with them.")
@@ -64,6 +78,7 @@ class QuestionReader:
         variable = self.quiz.variables[name]
         if not variable.varies:
             return None
+
         # Not by `named`, to which the variables a and A are one.
         names = names_for(name, self.quiz.variables)
         titles = [heading.strip() for heading in headings.cells]
@@ -76,6 +91,7 @@ class QuestionReader:
             raise FileError(
                 f"Variable {name}: `pattern` needs the question's text. Download that too."
             )
+
         own = stated or [k for k, title in enumerate(titles) if title in names]
         if not own:
             raise FileError(
@@ -118,7 +134,8 @@ class QuestionReader:
 
     def draw(self, cells: Cells) -> Draw:
         """The row's own numbers. Raises GraderError."""
-        values, places = {}, self.given(cells)
+        places = self.given(cells)
+        values: dict[str, str | list[str]] = {}
         for name, column in self._columns.items():
             variable = self.quiz.variables.get(name)
             if variable is None:
@@ -126,8 +143,7 @@ class QuestionReader:
             elif column is not None:
                 values[name] = fields.undamaged(cells[column], is_unicode=True)
             elif variable.pattern:
-                found = variable.pattern.search(text_seen(places[0], cells, self.layout))
-                values[name] = (found[1 if found.groups() else 0] or "") if found else ""
+                values[name] = _found_in(text_seen(places[0], cells, self.layout), variable.pattern)
             if values.get(name) == "":
                 raise GraderError("different_question", f"The row does not give `{name}`.")
         return values
@@ -137,26 +153,25 @@ class QuestionReader:
         places = self.given(cells)
         if self.question.placement.shown and places[1:]:
             raise GraderError("different_question", "Several of the row's questions fit `shown`.")
+
         shape = self._shape(draw)
         count = len(paths(shape))
         if not self.quiz.varies(self.question) and not self._fits_our_key(places, cells, count):
             message = "This student had another question: the export's right answer is not ours."
             raise GraderError("different_question", message)
+
+        answer_text = self._answer_text + str(draw.get(RIGHT_ANSWER, ""))
+        in_each_place = 1 if len(places) == count else count
         boxes: list[str] = []
         for place in places:
             text = fields.undamaged(cells[place.response], self.layout.sheet.is_unicode)
-            if damage := self.layout.damage(
-                text, self._answer_text + str(draw.get(RIGHT_ANSWER, "")), cells
-            ):
+            if damage := self.layout.damage(text, answer_text, cells):
                 raise GraderError("damaged_response", f"{damage} Look at this response in the LMS.")
-            field = self.layout.field(text, 1 if len(places) == count else count)
-            is_cut = (
-                isinstance(field, list)
-                and len(field) == 1
-                and text[:1].isalpha()
-                and ";" not in text
-            )
-            found = self._boxes(field, 1 if len(places) == count else count)
+
+            field = self.layout.field(text, in_each_place)
+            found = self._boxes(field, in_each_place)
+            is_one_part = isinstance(field, list) and len(field) == 1
+            is_cut = is_one_part and text[:1].isalpha() and ";" not in text
             if is_cut and len(places) == 1 and len(fields.cells_in(found[0], self.limits)) < count:
                 message = (
                     "The response has lost some parts: Moodle's download drops what follows a <."
@@ -202,15 +217,15 @@ class QuestionReader:
 
     def _right_answer(
         self, places: Sequence[ExportQuestion], cells: Cells, count: int | None
-    ) -> Any:
+    ) -> str | list[str]:
         boxes: list[str] = []
         for place in places:
-            text = (
-                ""
-                if place.right_answer is None
-                else fields.undamaged(cells[place.right_answer], True)
-            )
-            boxes += self._boxes(self.layout.field(text, 1 if places[1:] else count), count)
+            text = ""
+            if place.right_answer is not None:
+                text = fields.undamaged(cells[place.right_answer], is_unicode=True)
+            field = self.layout.field(text, 1 if len(places) > 1 else count)
+            boxes += self._boxes(field, count)
+
         boxes = [box.replace("^", "**") for box in boxes]
         return boxes if boxes[1:] else boxes[0]
 
@@ -226,17 +241,23 @@ class QuestionReader:
         """Where all rows have one right answer, it may be the very key that is being corrected."""
         if len(self.variety.right_answers) < 2:
             return True
+
         right = self._right_answer(places, cells, count)
-        if (key := repr(right)) not in self._is_ours:
-            request = self.quiz.request(replace(self.question, follows=()), {}, {})
-            request["params"] = overlaid(request["params"], _ANY_SPELLING)
-            try:
-                request["response"] = fields.shaped(
-                    right if isinstance(right, list) else [right], self._shape({}), self.limits
-                )
-            except GraderError:
-                request["response"] = None
-            rounded = request | {"params": overlaid(request["params"], rounding_of(right))}
-            replies = (reply_to(each, self.limits) for each in (request, rounded))
-            self._is_ours[key] = any(reply.get("result", {}).get("is_correct") for reply in replies)
+        key = repr(right)
+        if key not in self._is_ours:
+            self._is_ours[key] = self._marks_correct(right)
         return self._is_ours[key]
+
+    def _marks_correct(self, right_answer: str | list[str]) -> bool:
+        """Whether our key accepts the export's, however it is spelt or rounded."""
+        request = self.quiz.request(replace(self.question, follows=()), {}, {})
+        request["params"] = overlaid(request["params"], _ANY_SPELLING)
+        boxes = right_answer if isinstance(right_answer, list) else [right_answer]
+        try:
+            request["response"] = fields.shaped(boxes, self._shape({}), self.limits)
+        except GraderError:
+            request["response"] = None
+
+        rounded = request | {"params": overlaid(request["params"], rounding_of(right_answer))}
+        replies = (reply_to(each, self.limits) for each in (request, rounded))
+        return any(reply.get("result", {}).get("is_correct") for reply in replies)

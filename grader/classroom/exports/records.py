@@ -11,7 +11,7 @@ from grader.classroom.decoding import read_lines
 from grader.errors import FileError, GraderError
 from grader.syntax import jsonio
 
-_BETWEEN = re.compile(r"[\s,]*")
+_VALUE_START = re.compile(r"[^\s,]")
 
 
 def read_records(path: Path) -> Iterator[tuple[int, Any, bytes]]:
@@ -47,32 +47,44 @@ def _is_json(text: str) -> bool:
 
 def _values(path: Path, in_array: bool) -> Iterator[Any]:
     """Values that follow one another, without holding the file in memory unless it is one line."""
-    decoder, lines = json.JSONDecoder(parse_int=str), read_lines(path)
-    text, at, count, closed = "", 0, 0, False
+    decoder = json.JSONDecoder(parse_int=str)
+    lines = read_lines(path)
+    text = ""
+    at = 0
 
     def read_more() -> bool:
         nonlocal text, at
-        kept, added, size = text[at:], [], 0
+        kept = text[at:]
+        added = []
+        size = 0
         for line in lines:
             added.append(line)
-            if (size := size + len(line)) > max(65536, len(kept)):
+            size += len(line)
+            if size > max(65536, len(kept)):
                 break
-        text, at = kept + "".join(added), 0
+
+        text = kept + "".join(added)
+        at = 0
         return size > 0
 
     read_more()
     at = text.index("[") + 1 if in_array else 0
+    is_open = in_array
+    count = 0
     while True:
-        at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
-        if at == len(text):
+        start = _VALUE_START.search(text, at)
+        at = start.start() if start else len(text)
+        if start is None:
             if read_more():
                 continue
-            if in_array and not closed:
+            if is_open:
                 raise FileError(f"{path} ends before its JSON array does. It may be cut short.")
             return
-        if in_array and text[at] == "]" and not closed:
-            at, closed = at + 1, True
+        if is_open and text[at] == "]":
+            at += 1
+            is_open = False
             continue
+
         try:
             end = decoder.raw_decode(text, at)[1]
         except (json.JSONDecodeError, RecursionError) as error:
@@ -80,8 +92,10 @@ def _values(path: Path, in_array: bool) -> Iterator[Any]:
                 continue
             cause = getattr(error, "msg", "it is nested too deeply")
             raise FileError(f"{path}: record {count + 1} is not valid JSON: {cause}.") from None
+
         try:
             yield jsonio.loads(text[at:end].encode())
         except GraderError as error:
             yield error
-        at, count = end, count + 1
+        at = end
+        count += 1

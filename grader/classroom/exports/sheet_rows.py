@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from grader.classroom.exports import fields, placing
 from grader.classroom.exports.layouts.base import ExportQuestion, Layout
@@ -34,50 +34,58 @@ def read_export(layout: Layout, quiz: Quiz | None, columns: Columns, limits: Lim
     notes: list[str] = []
     if quiz is None and "answer" in layout.at:
         places = [placing.named(layout, name, "--column") for name in columns.responses]
-        if not places and len(places := layout.questions()) != 1:
-            raise FileError(
-                f"Name the column of responses with --column:{layout.headings.listed()}"
-            )
+        if not places:
+            places = layout.questions()
+            if len(places) != 1:
+                raise FileError(
+                    f"Name the column of responses with --column:{layout.headings.listed()}"
+                )
         fill = partial(_with_own_answer, layout, places, limits)
     else:
         if quiz is None:
-            quiz, columns = (
-                placing.quiz_of_right_answers(layout, columns.responses, limits),
-                Columns(),
-            )
+            quiz = placing.quiz_of_right_answers(layout, columns.responses, limits)
+            columns = Columns()
         if isinstance(layout, ClassSheet):
             quiz = placing.placed_by_name(layout, quiz)
             notes.append(_MARKED_AFRESH)
+
         readers = _readers(layout, quiz, columns, limits)
-        if layout.lms == "moodle" and any(
-            not r.variety.right_answers and not r.variety.texts and not quiz.varies(r.question)
-            for r in readers
-        ):
+        if layout.lms == "moodle" and any(map(_may_vary_unseen, readers)):
             notes.append(_NO_KEYS)
         fill = partial(_with_responses, layout, quiz, readers, layout.questions())
+
     rows = _rows(layout, fill)
     return Source(
         rows, quiz, layout.lms, layout.newest_first, layout.out_of(), notes, layout.sheet.estimate
     )
 
 
+def _may_vary_unseen(reader: QuestionReader) -> bool:
+    is_shown = reader.variety.right_answers or reader.variety.texts
+    return not is_shown and not reader.quiz.varies(reader.question)
+
+
 def _readers(layout: Layout, quiz: Quiz, columns: Columns, limits: Limits) -> list[QuestionReader]:
     cells = 0
-    if quiz.is_single and not quiz.varies(first := quiz.questions[0]):
-        cells = len(paths(answer_to(quiz, first, {}, limits).shape))
+    if quiz.is_single and not quiz.varies(quiz.questions[0]):
+        cells = len(paths(answer_to(quiz, quiz.questions[0], {}, limits).shape))
         if len(columns.responses) > cells:
             raise FileError(f"There are more --column options than the answer's {cells} cells.")
+
     places = placing.sources(layout, quiz, columns.responses, cells)
     readers = [
         QuestionReader(each, quiz, places[each.name], layout, limits) for each in quiz.questions
     ]
     for _, row, skipped in layout.attempts():
-        for reader in readers if not skipped else ():
-            reader.observe(row)
+        if not skipped:
+            for reader in readers:
+                reader.observe(row)
+
     for reader in readers:
         reader.check_variety()
-        where, placement = f"Question {reader.question.name}: ", reader.question.placement
-        wanted, shown = placement.input, placement.shown
+        where = f"Question {reader.question.name}: "
+        wanted = reader.question.placement.input
+        shown = reader.question.placement.shown
         if wanted and wanted not in reader.variety.inputs:
             raise FileError(f"{where}no row has the `input` {wanted}.")
         if shown and not any(reader.given(row) for _, row, _ in layout.attempts()):
@@ -124,9 +132,10 @@ def _with_responses(
     cells: Cells,
 ) -> Row:
     given = [(reader, places) for reader in readers if (places := reader.given(cells))]
-    marks = {q.name: layout.lms_mark(q, cells) for q in all_questions if layout.is_given(q, cells)}
+    marks = layout.lms_marks(all_questions, cells)
     if not given:
         return row._replace(skipped="The student was not given this question.", lms_marks=marks)
+
     responses: dict[str, Any] = {}
     values: dict[str, Any] = {}
     unmarked: dict[str, set[str | int]] = {}
@@ -135,16 +144,19 @@ def _with_responses(
         question = reader.question
         request: bytes | GraderError
         try:
-            values |= (draw := reader.draw(cells))
+            draw = reader.draw(cells)
+            values |= draw
             left_out = reader.leaves_out(cells, draw)
             unmarked[places[0].name] = unmarked.get(places[0].name, left_out) & left_out
             responses[question.name] = reader.response(cells, draw)
             request = _request(quiz, question, values, responses, parts)
         except GraderError as error:
             request = error
+
         typed = " | ".join(cells[place.response].strip() for place in places)
         sources = tuple(place.name for place in places)
         parts[question.name] = Part(request, typed, sources, reader.version(cells), values)
+
     shared = frozenset(name for name, left_out in unmarked.items() if left_out)
     return row._replace(parts=parts, lms_marks=marks, shared_sources=shared)
 
@@ -156,17 +168,20 @@ def _request(
     responses: Mapping[str, Any],
     earlier: Mapping[str, Part],
 ) -> bytes:
+    followed = {}
     for name in question.follows:
-        if name in earlier and isinstance(error := earlier[name].request, GraderError):
-            raise GraderError(error.code, f"It follows from question {name}, which needs review.")
-    if not earlier.keys() >= set(question.follows):
+        if name in earlier:
+            own = earlier[name].request
+            if isinstance(own, GraderError):
+                raise GraderError(own.code, f"It follows from question {name}, which needs review.")
+            followed[name] = own
+    if any(name not in followed for name in question.follows):
         raise GraderError("different_question", "It follows from a question that was not given.")
+
     request = quiz.request(question, values, responses)
-    for name in question.follows:
+    for name, own in followed.items():
         if RIGHT_ANSWER in quiz.question(name).uses:
-            request["params"]["earlier_responses"][name] = jsonio.loads(
-                cast(bytes, earlier[name].request)
-            )
+            request["params"]["earlier_responses"][name] = jsonio.loads(own)
     if question.params is placing.RELAXED:
         request["params"] = request["params"] | rounding_of(values[RIGHT_ANSWER])
     return jsonio.dumps(request)
@@ -183,15 +198,17 @@ def _with_own_answer(
         "params": jsonio.loads((layout.get(cells, "params") or "{}").encode()),
     }
     shape = compiled(request, limits).answer().shape
+
     boxes: list[str] = []
     for place in places:
-        field = layout.field(fields.undamaged(cells[place.response], layout.sheet.is_unicode), None)
-        boxes += (
-            [field]
-            if isinstance(field, str)
-            else field
-            if isinstance(field, list)
-            else field.values()
-        )
+        text = fields.undamaged(cells[place.response], layout.sheet.is_unicode)
+        field = layout.field(text, None)
+        if isinstance(field, str):
+            boxes.append(field)
+        elif isinstance(field, list):
+            boxes += field
+        else:
+            boxes += field.values()
+
     request["response"] = fields.shaped(boxes or [""], shape, limits)
     return row._replace(parts={"": Part(jsonio.dumps(request), numbers=str(answer))})

@@ -35,12 +35,32 @@ class Sheet(NamedTuple):
     is_unicode: bool
 
 
+class _Header(NamedTuple):
+    """A row of a CSV file that may be its header, if it is split at this separator."""
+
+    score: int
+    position: int
+    width: int
+    separator: str
+
+
+class _Tab(NamedTuple):
+    """One of a workbook's sheets."""
+
+    has_header: bool
+    is_visible: bool
+    header_position: int
+    worksheet: Any
+
+
 def read_sheet(path: Path, looks_like_header: HeaderTest) -> Sheet:
     with path.open("rb") as file:
         magic = file.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
         raise FileError(f"{path} is an old or encrypted Excel file. Save it as xlsx or CSV.")
-    return (read_xlsx if magic == b"PK\x03\x04" else read_csv)(path, looks_like_header)
+    if magic == b"PK\x03\x04":
+        return read_xlsx(path, looks_like_header)
+    return read_csv(path, looks_like_header)
 
 
 def inert(text: str) -> str:
@@ -58,23 +78,28 @@ def read_csv(path: Path, looks_like_header: HeaderTest) -> Sheet:
     csv.field_size_limit(2**30)
     text, is_unicode = read_file(path)
     lines = list(io.StringIO(text.rstrip("\x1a"), newline=None))
-    head = lines[:_PREAMBLE]
-    candidates = [
-        (looks_like_header(cells), -number, len(cells), separator)
-        for separator in _SEPARATORS
-        for number, cells in enumerate(csv.reader(head, delimiter=separator, skipinitialspace=True))
-    ]
-    score, negated_index, _, separator = max(
-        candidates, key=lambda c: c[:3], default=(0, 0, 0, ",")
-    )
-    if not score:
-        widest = max(candidates, key=lambda c: (c[2], c[1]), default=(0, 0, 0, ","))
-        _, negated_index, _, separator = widest
+    header = _header_among(lines[:_PREAMBLE], looks_like_header)
 
     def rows() -> Iterator[tuple[int, Cells]]:
-        return islice(_records(path, lines, separator), -negated_index, None)
+        return islice(_records(path, lines, header.separator), header.position, None)
 
-    return _below_header(path, rows, len(lines) + negated_index - 1, is_unicode)
+    return _below_header(path, rows, len(lines) - header.position - 1, is_unicode)
+
+
+def _header_among(lines: list[str], looks_like_header: HeaderTest) -> _Header:
+    """The row that looks most like one or, if none does, the widest. The earliest wins a tie."""
+    candidates = []
+    for separator in _SEPARATORS:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        for position, cells in enumerate(rows):
+            candidates.append(_Header(looks_like_header(cells), position, len(cells), separator))
+    if not candidates:
+        return _Header(0, 0, 0, ",")
+
+    best = max(candidates, key=lambda each: (each.score, -each.position, each.width))
+    if best.score:
+        return best
+    return max(candidates, key=lambda each: (each.width, -each.position))
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, Cells]]:
@@ -106,37 +131,42 @@ def read_xlsx(path: Path, looks_like_header: HeaderTest) -> Sheet:
         # Formulas, not their values: a response must not pass as what a spreadsheet made of it.
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(path.open("rb"), read_only=True)
-        found = []
-        for tab in book.worksheets:
-            tab.reset_dimensions()
-            head = list(islice(_xlsx_rows(path, tab), _PREAMBLE))
-            scores = [(looks_like_header(cells), -k) for k, (_, cells) in enumerate(head)]
-            score, negated_index = max(scores, default=(0, 0))
-            found.append((score > 0, tab.sheet_state == "visible", -negated_index, tab))
+        tabs = [_tab(path, worksheet, looks_like_header) for worksheet in book.worksheets]
     except FileError:
         raise
     except Exception as error:  # openpyxl raises whatever its zip and XML parsers do.
         raise FileError(f"{path} is not a readable xlsx file ({type(error).__name__}).") from None
-    if not found:
+    if not tabs:
         raise FileError(
             f"{path} has no sheet that can be read. If it is a Strict Open XML "
             "spreadsheet, save it as an ordinary Excel workbook, or as CSV."
         )
-    best = max(entry[:2] for entry in found)
-    chosen = [entry for entry in found if entry[:2] == best]
-    if len(chosen) > 1 and best[0]:
-        names = ", ".join(repr(entry[-1].title) for entry in chosen)
+
+    best = max((tab.has_header, tab.is_visible) for tab in tabs)
+    chosen = [tab for tab in tabs if (tab.has_header, tab.is_visible) == best]
+    first = chosen[0]
+    if len(chosen) > 1 and first.has_header:
+        names = ", ".join(repr(tab.worksheet.title) for tab in chosen)
         raise FileError(f"{path} has responses on several sheets: {names}. Keep only one.")
-    _, _, index, tab = chosen[0]
-    rows = list(islice(_xlsx_rows(path, tab), index, None))
+
+    rows = list(islice(_xlsx_rows(path, first.worksheet), first.header_position, None))
     width = next((len(cells) for _, cells in rows if "".join(cells).strip()), 0)
     # Here a note beside the table cannot have shifted any cell.
     return _below_header(path, lambda: ((n, cells[:width]) for n, cells in rows), len(rows), True)
 
 
-def _xlsx_rows(path: Path, tab: Any) -> Iterator[tuple[int, Cells]]:
+def _tab(path: Path, worksheet: Any, looks_like_header: HeaderTest) -> _Tab:
+    worksheet.reset_dimensions()
+    head = islice(_xlsx_rows(path, worksheet), _PREAMBLE)
+    scores = [looks_like_header(cells) for _, cells in head]
+    best = max(scores, default=0)
+    position = scores.index(best) if scores else 0
+    return _Tab(best > 0, worksheet.sheet_state == "visible", position, worksheet)
+
+
+def _xlsx_rows(path: Path, worksheet: Any) -> Iterator[tuple[int, Cells]]:
     try:
-        for number, row in enumerate(tab.iter_rows(), 1):
+        for number, row in enumerate(worksheet.iter_rows(), 1):
             yield number, [_xlsx_text(cell) for cell in row]
     except Exception as error:
         raise FileError(f"{path} is damaged ({type(error).__name__}).") from None

@@ -27,10 +27,10 @@ LAYOUTS: tuple[type[Layout], ...] = (
 
 
 def open_export(path: Path, columns: Columns, quiz: Quiz | None) -> Layout:
-    placed = (
-        (name for question in quiz.questions for name in question.placement.columns) if quiz else ()
-    )
-    named = [*columns.responses, *placed]
+    named = list(columns.responses)
+    if quiz:
+        for question in quiz.questions:
+            named += question.placement.columns
 
     def looks_like_header(cells: Cells) -> int:
         headings = Headings(cells)
@@ -42,4 +42,5 @@ def open_export(path: Path, columns: Columns, quiz: Quiz | None) -> Layout:
 
     sheet = read_sheet(path, looks_like_header)
     headings = Headings(sheet.header)
-    return next((layout for layout in LAYOUTS if layout.matches(headings)), Plain)(sheet, columns)
+    layout = next((each for each in LAYOUTS if each.matches(headings)), Plain)
+    return layout(sheet, columns)

@@ -134,11 +134,15 @@ class Layout:
         return cells[self.at[meaning]].strip() if meaning in self.at else ""
 
     def student(self, cells: Cells) -> Student:
-        get = self.get
-        name = ", ".join(filter(None, (get(cells, "last"), get(cells, "first")))) or get(
-            cells, "name"
+        names = (self.get(cells, "last"), self.get(cells, "first"))
+        return Student(
+            name=", ".join(filter(None, names)) or self.get(cells, "name"),
+            email=self.get(cells, "email"),
+            id_number=self.get(cells, "id_number"),
+            username=self.get(cells, "username"),
+            canvas_id=self.get(cells, "canvas_id"),
+            section=self.get(cells, "section"),
         )
-        return Student(name, *(get(cells, meaning) for meaning in Student._fields[1:]))
 
     def identifier(self, cells: Cells, student: Student) -> str:
         if self.id_column is not None:
@@ -154,8 +158,12 @@ class Layout:
     def when(self, cells: Cells) -> float | None:
         if (attempt := number_in(self.get(cells, "attempt"))) is not None:
             return attempt
+
         text = " ".join(self.get(cells, "started").replace(",", " ").split())
-        for style in ("", *_DATES) if text else ():
+        if not text:
+            return None
+
+        for style in ("", *_DATES):
             with suppress(ValueError):
                 date = datetime.strptime(text, style) if style else datetime.fromisoformat(text)
                 return (date.replace(tzinfo=None) - datetime.min).total_seconds()
@@ -173,8 +181,14 @@ class Layout:
         return ""
 
     def lms_mark(self, question: ExportQuestion, cells: Cells) -> LmsMark:
-        earned, out_of = (None if k is None else number_in(cells[k]) for k in question[4:6])
+        earned = None if question.earned is None else number_in(cells[question.earned])
+        out_of = None if question.out_of is None else number_in(cells[question.out_of])
         return LmsMark(earned, question.points if out_of is None else out_of)
+
+    def lms_marks(self, questions: Sequence[ExportQuestion], cells: Cells) -> dict[str, LmsMark]:
+        """For those that the student was given."""
+        given = (question for question in questions if self.is_given(question, cells))
+        return {question.name: self.lms_mark(question, cells) for question in given}
 
     def total(self, cells: Cells) -> float | None:
         return number_in(self.get(cells, "total"))

@@ -31,7 +31,8 @@ class CanvasClassic(Layout):
         return is_known and bool(_questions(headings))
 
     def questions(self) -> list[ExportQuestion]:
-        found, cells = [], [*self.headings.cells, ""]
+        found = []
+        cells = [*self.headings.cells, ""]
         questions = _questions(self.headings)
         others = {*self.at.values(), *self.headings.named("n correct"), *dict(questions)}
         for k, label in questions:
@@ -43,9 +44,9 @@ class CanvasClassic(Layout):
 
     def is_given(self, question: ExportQuestion, cells: Cells) -> bool:
         """One of a group that was not drawn has neither a response nor points."""
-        return question.earned is None or bool(
-            (cells[question.response] + cells[question.earned]).strip()
-        )
+        if question.earned is None:
+            return True
+        return bool(cells[question.response].strip() or cells[question.earned].strip())
 
     def field(self, text: str, count: int | None) -> fields.Field:
         if count == 1 or _is_typed_whole(text):

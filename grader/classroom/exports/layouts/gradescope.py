@@ -32,9 +32,8 @@ class Gradescope(Layout):
         found = []
         for k, match in self.headings.matching(_RESPONSE):
             name = f"question {match[1]}"
-            earned, weight = (
-                min(self.headings.named(f"{name} {w}"), default=None) for w in ("score", "weight")
-            )
+            earned = min(self.headings.named(f"{name} score"), default=None)
+            weight = min(self.headings.named(f"{name} weight"), default=None)
             labels = (match[1], name, self.headings.cells[k].strip())
             found.append(ExportQuestion(labels, k, earned=earned, out_of=weight))
         return found
@@ -55,5 +54,8 @@ class Gradescope(Layout):
             raise fields.unplaceable() from None
         if _BOX.sub("", text).strip("{}, "):
             raise fields.unplaceable()
+
         length = max(boxes) + 1
-        return [boxes.get(k, "") for k in range(max(length, count or 0) if length > 1 else 1)]
+        if length > 1 and count:
+            length = max(length, count)
+        return [boxes.get(k, "") for k in range(length)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from grader.classroom.exports import fields
 from grader.classroom.exports.layouts.base import (
@@ -21,6 +22,11 @@ _UNFINISHED = {"in progress", "overdue", "never submitted", "not started", "aban
 _UNFINISHED |= {"in bearbeitung", "überfällig", "nie abgegeben"}
 _EARLIER_TRY = "This is an earlier try, not a finished attempt."
 _MARK = r"(?:q|f)\. ?(\S+?) ?/(\d+[.,]?\d*)"
+
+
+class _GradeColumn(NamedTuple):
+    position: int
+    out_of: float | None
 
 
 class Moodle(Layout):
@@ -45,7 +51,8 @@ class Moodle(Layout):
         return is_moodles and not headings.named("id", "answer")
 
     def questions(self) -> list[ExportQuestion]:
-        found, named = [], self.headings.named
+        found = []
+        named = self.headings.named
         for k, match in self.headings.matching(r"(?:responses?|antwort)(?: ?(\d.*)| (\S+))?"):
             label = match[1] or match[2] or ""
             text = min(named(f"question {label}", f"frage {label}"), default=None)
@@ -120,31 +127,35 @@ class Moodle(Layout):
     def damage(self, text: str, answer: str, cells: Cells) -> str:
         if text and re.search("[<>≤≥]", answer) and not re.search(r"[<>≤≥]|\\[lg]", text):
             return "Moodle's download removes whatever looks like a tag, from < onwards."
-        is_essay = self._grade is not None and cells[self._grade[0]].strip()[:1].isalpha()
-        flattened = any(
-            run not in answer.replace("_", "")
-            for run in re.findall(r"(?<![A-Za-z\\])[A-Za-z]\d|\)\d", text)
-        )
-        if is_essay and (
-            (flattened and "^" in answer.replace("**", "^"))
-            or re.search(r"\b(?:SIN|COS|EXP|LN)\(", text)
-        ):
+
+        is_essay = self._grade is not None and cells[self._grade.position].strip()[:1].isalpha()
+        if not is_essay:
+            return ""
+
+        runs = re.findall(r"(?<![A-Za-z\\])[A-Za-z]\d|\)\d", text)
+        has_powers = "^" in answer or "**" in answer
+        is_flattened = has_powers and any(run not in answer.replace("_", "") for run in runs)
+        if is_flattened or re.search(r"\b(?:SIN|COS|EXP|LN)\(", text):
             return (
                 "Moodle's download flattens an essay's superscripts, and makes bold into capitals."
             )
         return ""
 
     @cached_property
-    def _grade(self) -> tuple[int, float | None] | None:
+    def _grade(self) -> _GradeColumn | None:
         found = self.headings.matching(r"(?:grade|bewertung) ?/ ?(\d+[.,]?\d*)")
-        return (found[0][0], number_in(found[0][1][1])) if found else None
+        if not found:
+            return None
+
+        position, match = found[0]
+        return _GradeColumn(position, number_in(match[1]))
 
     def lms_mark(self, question: ExportQuestion, cells: Cells) -> LmsMark:
         unanswered = question.earned is not None and cells[question.earned].strip() == "-"
         return LmsMark(0, question.points) if unanswered else super().lms_mark(question, cells)
 
     def total(self, cells: Cells) -> float | None:
-        return number_in(cells[self._grade[0]]) if self._grade else None
+        return number_in(cells[self._grade.position]) if self._grade else None
 
     def out_of(self) -> float | None:
-        return self._grade[1] if self._grade else None
+        return self._grade.out_of if self._grade else None

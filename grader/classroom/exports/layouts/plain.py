@@ -29,13 +29,10 @@ class Plain(Layout):
     def questions(self) -> list[ExportQuestion]:
         found = []
         for k, label in _responses(self.headings):
-            text, right = (
-                self.headings.named(f"{word} {label}") for word in ("question", "right answer")
-            )
+            text = min(self.headings.named(f"question {label}"), default=None)
+            right = min(self.headings.named(f"right answer {label}"), default=None)
             labels = (self.headings.cells[k].strip(), label)
-            found.append(
-                ExportQuestion(labels, k, min(text, default=None), min(right, default=None))
-            )
+            found.append(ExportQuestion(labels, k, text, right))
         return found
 
     def student(self, cells: Cells) -> Student:
