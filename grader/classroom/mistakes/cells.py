@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from grader.classroom.mistakes import steps
 from grader.classroom.mistakes.building import UnsuitedError, applied, as_node, minus, whole
 from grader.classroom.mistakes.calculus import Calculus
-from grader.classroom.mistakes.students import WrongResponse
+from grader.classroom.mistakes.responses import WrongResponse
 from grader.classroom.mistakes.values import is_numeric
 from grader.classroom.mistakes.working import Working
 from grader.language.values import AlgebraError, Value, cells_of, each_cell, is_expression, shape_of
@@ -15,7 +15,7 @@ from grader.syntax import tree
 from grader.syntax.tree import Node
 
 _MOST_REMEMBERED = 20_000
-_STUDENTS_LOOKED_AT = 12
+_RESPONSES_LOOKED_AT = 12
 _LARGEST_CELL = 3000
 
 
@@ -26,8 +26,8 @@ class CostlyError(UnsuitedError):
 class Cells:
     """What cannot be worked by hand stays whole, as a part that each student has a value for."""
 
-    def __init__(self, working: Working, students: Sequence[WrongResponse]) -> None:
-        self.working, self._students = working, students[:_STUDENTS_LOOKED_AT]
+    def __init__(self, working: Working, responses: Sequence[WrongResponse]) -> None:
+        self.working, self._responses = working, responses[:_RESPONSES_LOOKED_AT]
         self._known: dict[Node, Value] = {}
         # The symbols in each whole part's values.
         self.wholes: dict[Node, set[str]] = {}
@@ -158,9 +158,9 @@ class Cells:
         if not self.takes_new_wholes and node[0] != "sym":
             raise CostlyError
         values = []
-        for student in self._students:
+        for response in self._responses:
             with suppress(UnsuitedError):
-                values.append(self.working.value_for(student, node))
+                values.append(self.working.value_for(response, node))
         expressions = [cell for cell in cells_of(values) if isinstance(cell, tuple)]
         # A list whose length varies can only be handed whole to a function.
         if not expressions or len(set(map(shape_of, values))) > 1:

@@ -19,8 +19,8 @@ from grader.classroom.mistakes.candidates import Variant, givens_of, stages_of, 
 from grader.classroom.mistakes.cells import Cells, CostlyError
 from grader.classroom.mistakes.changes import Change, in_place_of
 from grader.classroom.mistakes.piecing import Piecing
+from grader.classroom.mistakes.responses import WrongResponse, expressions_in
 from grader.classroom.mistakes.sample import Candidate, Sample, has_values
-from grader.classroom.mistakes.students import WrongResponse, expressions_in
 from grader.classroom.mistakes.working import Working
 from grader.language.table import FUNCTIONS
 from grader.syntax import tree
@@ -48,11 +48,11 @@ class Finder:
     """Raises UnsuitedError if the question's answer is no formula."""
 
     def __init__(
-        self, students: Sequence[WrongResponse], fewest: int, have_own_numbers: bool
+        self, responses: Sequence[WrongResponse], fewest: int, have_own_numbers: bool
     ) -> None:
-        self.working = Working(students)
-        self.cells = Cells(self.working, students)
-        self.sample = Sample(students, self.cells)
+        self.working = Working(responses)
+        self.cells = Cells(self.working, responses)
+        self.sample = Sample(responses, self.cells)
         self.givens = givens_of(self.cells)
         self.have_own_numbers = have_own_numbers
         self.fewest = fewest if have_own_numbers else 1
@@ -67,7 +67,7 @@ class Finder:
 
     def _keep_whole_what_goes_wrong(self) -> None:
         """By hand, a limit can come to 0/0, and an integral to another constant."""
-        few = self.sample.of(range(min(len(self.sample.students), _CHECKED)))
+        few = self.sample.of(range(min(len(self.sample.responses), _CHECKED)))
         functions = [part for part in parts_of(self.working.formula) if part[0] == "apply"]
         for part in [*sorted(functions, key=tree.size), self.working.formula]:
             with suppress(UnsuitedError):
@@ -82,7 +82,7 @@ class Finder:
         self.cells.takes_new_wholes = True
         explained = {each: set(self.sample.explained_by(each.formula)) for each in candidates}
         self.cells.takes_new_wholes = False
-        left = set(range(len(self.sample.students)))
+        left = set(range(len(self.sample.responses)))
         found: list[Chosen] = []
 
         def value_of(candidate: Candidate) -> float:
@@ -103,16 +103,16 @@ class Finder:
         return found
 
     def _are_enough(self, candidate: Candidate, explained: set[int]) -> bool:
-        students = [self.sample.students[k] for k in explained]
+        responses = [self.sample.responses[k] for k in explained]
         if not self.have_own_numbers:
-            return sum(each.wrong.times for each in students) > 1 and not candidate.is_far_fetched
-        draws = len({each.numbers for each in students})
+            return sum(each.wrong.times for each in responses) > 1 and not candidate.is_far_fetched
+        draws = len({each.numbers for each in responses})
         fewest = 2 * self.fewest - 2 if candidate.is_far_fetched else self.fewest
-        return sum(each.wrong.times for each in students) >= fewest and draws >= 2
+        return sum(each.wrong.times for each in responses) >= fewest and draws >= 2
 
     def left_by(self, known: Sequence[Candidate]) -> set[int]:
         explained = (k for each in self.chosen(known) for k in each.explained)
-        return set(range(len(self.sample.students))).difference(explained)
+        return set(range(len(self.sample.responses))).difference(explained)
 
     def as_answer(self, formula: Node) -> Any:
         """Its shortest spelling that is quick to mark with, as a case's `answer`."""
@@ -167,7 +167,7 @@ class Finder:
                 if isinstance(error, CostlyError) and costly is not None:
                     costly.append(variant)
                 continue
-            among = len(sample.students) if self.have_own_numbers else len(explained)
+            among = len(sample.responses) if self.have_own_numbers else len(explained)
             if explained and sample.evidence(explained, among) > variant.unlikeliness - _MARGIN:
                 cost = variant.unlikeliness + min(
                     _FOR_A_CHARACTER * len(self.working.text(variant.formula)), 3
@@ -200,7 +200,7 @@ class Finder:
                 mark = repr([[f"{z:.9g}" for z in column[:4]] for column in columns])
                 if (
                     mark in seen
-                    or len(columns) != len(sample.responses)
+                    or len(columns) != len(sample.response_columns)
                     or not all(map(has_values, columns))
                 ):
                     continue

@@ -48,7 +48,7 @@ class Split(NamedTuple):
 
 
 def cells(sample: Sample, keys: Sequence[Node]) -> Split:
-    columns = zip(keys, sample.keys, sample.responses, sample.tolerances, strict=True)
+    columns = zip(keys, sample.key_columns, sample.response_columns, sample.tolerances, strict=True)
     return Split([Piece(*each, is_a_cell=True) for each in columns])
 
 
@@ -73,7 +73,7 @@ def coefficients(sample: Sample, keys: Sequence[Node], has_more_terms: bool = Fa
         columns = [[sample.column(term, point) for term in by_term] for point in points]
         solved = [
             _solved([[*(c[k] for c in columns[p]), value_at(each.typed[cell], p)] for p in points])
-            for k, each in enumerate(sample.students)
+            for k, each in enumerate(sample.responses)
         ]
         for position, (term, own) in enumerate(by_term.items()):
             if term != ONE or not sample.comparing.is_up_to_constant:
@@ -107,7 +107,9 @@ def exponents(sample: Sample, keys: Sequence[Node]) -> Split:
         is_usable = abs(size) < _LARGEST_LOGARITHM
         return [math.copysign(math.exp(size.real), values[0].real) if is_usable else NO_VALUE, p, q]
 
-    typed = [solved([value_at(s.typed[0], point) for point in points]) for s in sample.students]
+    typed = [
+        solved([value_at(each.typed[0], point) for point in points]) for each in sample.responses
+    ]
     columns = [sample.column(keys[0], point) for point in points]
     right = list(map(solved, zip(*columns, strict=True)))
     formulas = (ZERO, ZERO, ZERO)
@@ -166,7 +168,7 @@ def _neighbours(sample: Sample, terms: list[Node], symbols: list[Node]) -> list[
         columns = [[sample.column(each, point) for each in (*known, term)] for point in points]
         solved = (
             _solved([[c[k] for c in row] for row in columns])
-            for k in range(min(7, len(sample.students)))
+            for k in range(min(7, len(sample.responses)))
         )
         if sum(cmath.isfinite(row[0]) for row in solved) < 4 and len(known) < _MOST_WITH_NEIGHBOURS:
             known.append(neatened(term))
@@ -197,4 +199,4 @@ def can_be_pieced(sample: Sample, key: Value) -> bool:
     own = cells_of(key)
     statements = (cell for cell in own if cell[0] in tree.STATEMENTS)
     is_plain = all(cell[0] == "eq" and cell[2][0] == "sym" for cell in statements)
-    return sample.comparing.is_by_cell and is_plain and len(own) == len(sample.responses)
+    return sample.comparing.is_by_cell and is_plain and len(own) == len(sample.response_columns)

@@ -22,8 +22,8 @@ from grader.classroom.mistakes.fitting import (
     short_formulas,
 )
 from grader.classroom.mistakes.pieces import Piece, Split
+from grader.classroom.mistakes.responses import surprise
 from grader.classroom.mistakes.sample import Candidate, Sample, has_values, within
-from grader.classroom.mistakes.students import surprise
 from grader.classroom.mistakes.values import Column, size_of
 from grader.language.values import Value, each_cell
 from grader.syntax import tree
@@ -144,7 +144,7 @@ class Piecing:
     def _first(self, pieces: Sequence[Piece], position: int, worth: dict[int, float]) -> Fit | None:
         piece, surprises = (
             pieces[position],
-            [worth.get(k, 0.0) for k in range(len(self.sample.students))],
+            [worth.get(k, 0.0) for k in range(len(self.sample.responses))],
         )
 
         def value_of(fit: Fit) -> float:
@@ -157,21 +157,21 @@ class Piecing:
         return first if len(first.explained) >= self.fewest and value_of(first) > -1 else None
 
     def _completed(self, split: Split, position: int, first: Fit) -> Iterator[Candidate]:
-        pieces, fits, students = split.pieces, {position: first}, first.explained
+        pieces, fits, explained = split.pieces, {position: first}, first.explained
         for other in (k for k in range(len(pieces)) if k != position):
             own = Target(
-                pieces[other].responses, pieces[other].tolerances, dict.fromkeys(students, 4.0)
+                pieces[other].responses, pieces[other].tolerances, dict.fromkeys(explained, 4.0)
             )
-            fewest = max(self.fewest, len(students) // 3)
+            fewest = max(self.fewest, len(explained) // 3)
             fits[other] = self._best(
                 pieces[other],
                 pieces,
                 own,
                 lambda fit: 3 * len(fit.explained) - fit.entry.cost,
                 fewest,
-                0.75 * len(students),
+                0.75 * len(explained),
             )
-            if len(students := fits[other].explained) < self.fewest:
+            if len(explained := fits[other].explained) < self.fewest:
                 return
         new = iter(split.joined([fits[k].entry.formula for k in range(len(pieces))]))
         formula = as_node(each_cell(lambda old: _in_place_of(old, next(new)), self.key))

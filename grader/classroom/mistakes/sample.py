@@ -4,13 +4,13 @@ import cmath
 import math
 import operator
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from grader.classroom.mistakes.building import UnsuitedError
 from grader.classroom.mistakes.cells import Cells
-from grader.classroom.mistakes.students import Comparing, WrongResponse, expressions_in, surprise
+from grader.classroom.mistakes.responses import Comparing, WrongResponse, expressions_in, surprise
 from grader.classroom.mistakes.values import (
     NO_VALUE,
     Column,
@@ -22,6 +22,8 @@ from grader.classroom.mistakes.values import (
 from grader.language.values import Value
 from grader.syntax import tree
 from grader.syntax.tree import Node
+
+T = TypeVar("T")
 
 _MOST_REMEMBERED = 4000
 _MOST_COMPARED = 10
@@ -59,21 +61,32 @@ def ways_to_choose(k: int, n: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
+def _by_cell(rows: Iterable[Sequence[T]]) -> list[list[T]]:
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
 class Sample:
-    def __init__(self, students: Sequence[WrongResponse], cells: Cells) -> None:
-        self.students, self.cells = students, cells
+    def __init__(self, responses: Sequence[WrongResponse], cells: Cells) -> None:
+        self.responses = responses
+        self.cells = cells
         self.comparing = Comparing.of(cells.working.first.answer)
-        self.responses = [list(c) for c in zip(*(s.response for s in students), strict=True)]
-        self.keys = [list(c) for c in zip(*(s.key for s in students), strict=True)]
-        self.tolerances = [list(c) for c in zip(*(s.tolerances for s in students), strict=True)]
-        small = Counter(error for student in students for error in _small_errors(student).values())
-        self.surprises = [_surprise(student, small, len(students)) for student in students]
+
+        # For each cell, a number from each response.
+        self.response_columns = _by_cell(response.values for response in responses)
+        self.key_columns = _by_cell(response.key for response in responses)
+        self.tolerances = _by_cell(response.tolerances for response in responses)
+
+        small: Counter[int] = Counter()
+        for response in responses:
+            small.update(_small_errors(response).values())
+        self.surprises = [_surprise(response, small, len(responses)) for response in responses]
+
         self._columns: dict[tuple[Node, int], Column] = {}
         self._wholes: dict[Node, list[Value | None]] = {}
 
     def of(self, positions: Collection[int]) -> "Sample":
         kept = sorted(positions)
-        sample = Sample([self.students[k] for k in kept], self.cells)
+        sample = Sample([self.responses[k] for k in kept], self.cells)
         sample.surprises = [self.surprises[k] for k in kept]
         sample._wholes = {node: [own[k] for k in kept] for node, own in self._wholes.items()}
         return sample
@@ -92,7 +105,7 @@ class Sample:
             values = self._values(cell)
             return [value_at(v, point) if isinstance(v, tuple) else NO_VALUE for v in values]
         if cell[0] in tree.LEAVES:
-            return [value_at(cell, point)] * len(self.students)
+            return [value_at(cell, point)] * len(self.responses)
         if not is_numeric(cell):
             raise UnsuitedError
         return combined(cell, [self.column(child, point) for child in cell[2:]])
@@ -101,12 +114,12 @@ class Sample:
         if whole[0] == "index" and all(each[0] == "num" for each in whole[3:]):
             return [_entry(value, whole[3:]) for value in self._values(whole[2])]
         if whole not in self._wholes:
-            self._wholes[whole] = [self._value(student, whole) for student in self.students]
+            self._wholes[whole] = [self._value(response, whole) for response in self.responses]
         return self._wholes[whole]
 
-    def _value(self, student: WrongResponse, whole: Node) -> Value | None:
+    def _value(self, response: WrongResponse, whole: Node) -> Value | None:
         try:
-            return self.cells.working.value_for(student, whole)
+            return self.cells.working.value_for(response, whole)
         except UnsuitedError:
             return None
 
@@ -119,22 +132,22 @@ class Sample:
         ]
 
     def explained_by(self, formula: Node, fewest: int = 1) -> list[int]:
-        """The positions of the students who gave it, or none if they are too few.
+        """The positions of the responses that it gives, or none if they are too few.
 
         Raises UnsuitedError.
         """
         cells = expressions_in(self.cells.of(formula))
-        if len(cells) != len(self.responses):
+        if len(cells) != len(self.response_columns):
             return []
         columns = map(self.as_compared, cells)
         if not self.comparing.is_by_cell:
             rows = map(self.comparing.in_order, zip(*columns, strict=True))
             columns = map(list, zip(*rows, strict=True))
-        found = set(range(len(self.students)))
-        for column, responses, tolerances in zip(
-            columns, self.responses, self.tolerances, strict=True
+        found = set(range(len(self.responses)))
+        for column, typed, tolerances in zip(
+            columns, self.response_columns, self.tolerances, strict=True
         ):
-            found.intersection_update(within(column, responses, tolerances))
+            found.intersection_update(within(column, typed, tolerances))
             if len(found) < fewest:
                 return []
         return sorted(found)
@@ -142,13 +155,15 @@ class Sample:
     def gives_the_key(self, formula: Node) -> bool:
         columns = map(self.as_compared, expressions_in(self.cells.of(formula)))
         rows = map(self.comparing.in_order, zip(*columns, strict=True))
-        return all(_are_close(row, each.key) for row, each in zip(rows, self.students, strict=True))
+        return all(
+            _are_close(row, each.key) for row, each in zip(rows, self.responses, strict=True)
+        )
 
     def is_right_by_hand(self, part: Node) -> bool:
         """Raises UnsuitedError."""
         columns = map(self.column, expressions_in(self.cells.of(part)))
-        for row, student in zip(zip(*columns, strict=True), self.students, strict=True):
-            right = expressions_in(self.cells.working.value_for(student, part))
+        for row, response in zip(zip(*columns, strict=True), self.responses, strict=True):
+            right = expressions_in(self.cells.working.value_for(response, part))
             if not _are_close(row, [value_at(cell, 0) for cell in right]):
                 return False
         return True
@@ -160,19 +175,19 @@ class Sample:
         surprises, times = surprises or self.surprises, Counter[bytes]()
         most: dict[bytes, float] = {}
         for k in explained:
-            times[self.students[k].numbers] += self.students[k].wrong.times
-            most[self.students[k].numbers] = surprises[k]
+            times[self.responses[k].numbers] += self.responses[k].wrong.times
+            most[self.responses[k].numbers] = surprises[k]
         repeats = sum(min(count - 1, 4) for count in times.values())
         return sum(most.values()) + _FOR_A_REPEAT * repeats - ways_to_choose(len(explained), among)
 
     def is_a_special_case(self, candidate: Candidate, explained: Sequence[int]) -> bool:
         """Whether it fits only those with certain numbers, as 2*a fits a*b where b is 2."""
         cells = expressions_in(self.cells.of(candidate.formula))
-        triples = zip(map(self.as_compared, cells), self.keys, self.tolerances, strict=True)
+        triples = zip(map(self.as_compared, cells), self.key_columns, self.tolerances, strict=True)
         right = set.intersection(*(set(within(*each)) for each in triples))
         # Those in whom the mistake would show.
-        others = [k for k in range(len(self.students)) if k not in right or k in explained]
-        distinct = list({self.students[k].numbers: k for k in explained}.values())
+        others = [k for k in range(len(self.responses)) if k not in right or k in explained]
+        distinct = list({self.responses[k].numbers: k for k in explained}.values())
         names = (each for each in self.cells.wholes if each[0] == "sym" or each[2][0] == "sym")
         columns = list(map(self.column, names))[:_MOST_COMPARED]
         pairs = (list(map(operator.eq, *pair)) for pair in combinations(columns, 2))
@@ -212,24 +227,24 @@ def _entry(value: Value | None, path: Sequence[Node]) -> Value | None:
     return value
 
 
-def _small_errors(student: WrongResponse) -> dict[int, int]:
+def _small_errors(response: WrongResponse) -> dict[int, int]:
     """By cell, those that are out by 1, 2 or 3."""
-    errors = {k: size_of(student.response[k] - student.key[k]) for k in student.wrong_cells}
+    errors = {k: size_of(response.values[k] - response.key[k]) for k in response.wrong_cells}
     return {k: n for k, error in errors.items() for n in _SMALL if abs(error - n) < 1e-7}
 
 
-def _surprise(student: WrongResponse, small: Counter[int], among: int) -> float:
+def _surprise(response: WrongResponse, small: Counter[int], among: int) -> float:
     """A slip is in one cell, which may be any. `small` counts the whole sample's small errors."""
-    own, each = _small_errors(student), []
-    for k in student.wrong_cells:
-        found = surprise(student.response[k], student.key[k], student.tolerances[k])
+    own, each = _small_errors(response), []
+    for k in response.wrong_cells:
+        found = surprise(response.values[k], response.key[k], response.tolerances[k])
         # Where many are out by 2 or 3, it is no wonder if some are out by 1.
         if k in own and (others := small.total() - small[own[k]]):
             found = min(found, max(-math.log(others / (4 * among)), 1))
         each.append(found)
     *others_wrong, most = sorted(each)
     further = sum(min(found / 2, _FOR_A_CELL) for found in others_wrong)
-    return most + min(math.log(len(student.key)) + further, 6)
+    return most + min(math.log(len(response.key)) + further, 6)
 
 
 def has_values(column: Column) -> bool:

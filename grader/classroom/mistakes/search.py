@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from grader.classroom.mistakes.building import UnsuitedError
 from grader.classroom.mistakes.finding import Finder
+from grader.classroom.mistakes.responses import read_responses
 from grader.classroom.mistakes.sample import Candidate
-from grader.classroom.mistakes.students import Wrong, given_variables, is_anticipated, read_students
+from grader.classroom.mistakes.students import Wrong, given_variables, is_anticipated
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import Limits
 from grader.question.compiler import case_params
@@ -140,10 +141,10 @@ def _class(payload: bytes) -> _Class:
 @lru_cache(maxsize=1)
 def _finder(payload: bytes, limits: Limits) -> Finder | None:
     wrongs, have_own_numbers, _, fewest, _ = _class(payload)
-    students = list(read_students(wrongs[:_SAMPLE_SIZE], limits, _for(_READING_SECONDS)))
+    responses = list(read_responses(wrongs[:_SAMPLE_SIZE], limits, _for(_READING_SECONDS)))
     in_sample = max(_FEWEST_STUDENTS, round(fewest * min(_SAMPLE_SIZE / len(wrongs), 1)))
     try:
-        return Finder(students, in_sample, have_own_numbers) if students else None
+        return Finder(responses, in_sample, have_own_numbers) if responses else None
     except UnsuitedError:
         return None
 

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from grader.classroom.mistakes.building import UnsuitedError, applied, as_node, times
-from grader.classroom.mistakes.students import WrongResponse, given_variables
+from grader.classroom.mistakes.responses import WrongResponse
+from grader.classroom.mistakes.students import given_variables
 from grader.compare.verdict import TooLargeError
 from grader.language.values import AlgebraError, Definition, NotGivenError, Value, cells_of
 from grader.question.variables import NO_VARIABLES, UnreadableValueError, bare_name
@@ -45,13 +46,13 @@ class _Source(Text):
 class Working:
     """Raises UnsuitedError if the answer is no formula."""
 
-    def __init__(self, students: Sequence[WrongResponse]) -> None:
-        self.first = students[0]
+    def __init__(self, responses: Sequence[WrongResponse]) -> None:
+        self.first = responses[0]
         answer, given = self.first.answer, given_variables(self.first.wrong)
         self.params = answer.cells[0].scheme.params
         self._variables = answer.variables
         self._reader = answer.cells[0].scheme.language.teachers_reader(answer.variables.names)
-        others = [given_variables(student.wrong) for student in students]
+        others = [given_variables(response.wrong) for response in responses]
         # Each is drawn, or is a plain number. The rest are put in wherever they are used.
         self.given: set[str] = set()
         self._definitions: dict[str, Node] = {}
@@ -115,9 +116,9 @@ class Working:
         derivative = applied("diff", tree.substitute(body, {held[0]: x}), x, tree.number(primes))
         return applied("subs", derivative, x, arguments[0])
 
-    def value_for(self, student: WrongResponse, node: Node) -> Value:
+    def value_for(self, response: WrongResponse, node: Node) -> Value:
         """By the teacher's language. Raises UnsuitedError."""
-        variables = student.answer.variables
+        variables = response.answer.variables
         try:
             if node[0] == "sym":
                 return variables.values[node[1]]
