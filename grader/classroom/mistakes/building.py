@@ -17,16 +17,25 @@ class UnsuitedError(Exception):
 
 
 def minus(node: Node) -> Node:
-    return node[2] if node[0] == "neg" else node if node == ZERO else tree.neg(node)
+    if node == ZERO:
+        return node
+    return node[2] if node[0] == "neg" else tree.neg(node)
 
 
 def reciprocal(node: Node) -> Node:
-    return node[2] if node[0] == "inv" else node if node == ONE else ("inv", None, node)
+    if node == ONE:
+        return node
+    return node[2] if node[0] == "inv" else ("inv", None, node)
+
+
+def unsigned(term: Node) -> Node:
+    return term[2] if term[0] == "neg" else term
 
 
 def whole(node: Node) -> int | None:
     if node[0] == "neg":
-        return None if (inner := whole(node[2])) is None else -inner
+        inner = whole(node[2])
+        return None if inner is None else -inner
     return int(node[1]) if node[0] == "num" and node[2] == 1 else None
 
 
@@ -50,7 +59,8 @@ def factors_of(node: Node) -> tuple[bool, list[Node]]:
     if node[0] != "mul":
         return False, [] if node == ONE else [node]
     parts = list(map(factors_of, node[2:]))
-    return sum(sign for sign, _ in parts) % 2 == 1, [each for _, own in parts for each in own]
+    is_negated = sum(sign for sign, _ in parts) % 2 == 1
+    return is_negated, [each for _, own in parts for each in own]
 
 
 def times(*nodes: Node) -> Node:
@@ -68,7 +78,9 @@ def over(top: Node, bottom: Node) -> Node:
 
 
 def raised(base: Node, exponent: Node) -> Node:
-    return base if exponent == ONE else ONE if exponent == ZERO else tree.power(base, exponent)
+    if exponent == ONE:
+        return base
+    return ONE if exponent == ZERO else tree.power(base, exponent)
 
 
 def squared(node: Node) -> Node:

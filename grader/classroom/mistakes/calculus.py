@@ -166,10 +166,12 @@ class Calculus:
         top = [each for each in factors if each[0] != "inv"]
         bottom = times(*(each[2] for each in factors if each[0] == "inv"))
         if bottom != ONE and not top:
-            base, exponent = _plainly(bottom)[2:] if _plainly(bottom)[0] == "pow" else (bottom, ONE)
+            plain = _plainly(bottom)
+            base, exponent = plain[2:] if plain[0] == "pow" else (bottom, ONE)
             return times(constant, self.derivative(tree.power(base, minus(exponent)), how))
         if bottom != ONE:
             return times(constant, self._of_quotient(times(*top), bottom, how))
+
         parts = [self.derivative(each, how) for each in top]
         terms = [times(*top[:k], part, *top[k + 1 :]) for k, part in enumerate(parts)]
         wrongly = {
@@ -194,7 +196,8 @@ class Calculus:
         try:
             return self._of_term(node, how)
         except UnsuitedError:
-            if len(terms := terms_of(node)) == 1:
+            terms = terms_of(node)
+            if len(terms) == 1:
                 raise
         return plus(*(self._of_term(term, how) for term in terms))
 
@@ -206,35 +209,42 @@ class Calculus:
             return times(constant, plus(*(self.integral(term, how) for term in factors[0][2:])))
         if how is S.PRODUCT_OF_INTEGRALS and factors[1:]:
             return times(constant, *(self.integral(each) for each in factors))
+
         powers = list(map(_as_power, factors))
         degree = plus(*(exponent for base, exponent in powers if base == self.x))
         others = [(base, exponent) for base, exponent in powers if base != self.x]
         if others[1:]:
             raise UnsuitedError
-        base, exponent = others[0] if others else (self.x, degree)
-        return times(
-            constant, self._with_power_of_x(base, exponent, degree if others else ZERO, how)
-        )
+        if not others:
+            return times(constant, self._with_power_of_x(self.x, degree, ZERO, how))
+
+        [(base, exponent)] = others
+        return times(constant, self._with_power_of_x(base, exponent, degree, how))
 
     def _with_power_of_x(self, base: Node, exponent: Node, degree: Node, how: Integrating) -> Node:
         """Of x^degree * base^exponent."""
         if self.varies(exponent):
             raise UnsuitedError
         is_function = exponent == ONE and base[0] == "call"
-        inside, weight = base[2] if is_function else base, raised(self.x, degree)
+        inside = base[2] if is_function else base
+        weight = raised(self.x, degree)
         if is_function and base[1] == "log":
             return self._by_parts(base, self.integral(weight), how)
         if self._is_linear(inside) and (whole(degree) or 0) > 0:
             return self._by_parts(weight, self._with_power_of_x(base, exponent, ZERO, how), how)
+
         # What is left of the inside's derivative, once x^degree has stood for part of it.
         slope, rest = self._split(self.derivative(inside))
-        if plus(*(power for _, power in map(_as_power, rest))) != degree or any(
-            own != self.x for own, _ in map(_as_power, rest)
-        ):
+        powers = list(map(_as_power, rest))
+        if plus(*(power for _, power in powers)) != degree:
             raise UnsuitedError
-        outer = (
-            _integral_of_call(base, how) if is_function else _integral_of_power(base, exponent, how)
-        )
+        if any(own != self.x for own, _ in powers):
+            raise UnsuitedError
+
+        if is_function:
+            outer = _integral_of_call(base, how)
+        else:
+            outer = _integral_of_power(base, exponent, how)
         factors = {S.NO_DIVISION: ONE, S.MULTIPLIED: slope}
         return times(outer, factors.get(how, reciprocal(slope)))
 
@@ -248,7 +258,8 @@ class Calculus:
             raise UnsuitedError
         further = replace(self, parts_left=self.parts_left - 1)
         rest = further.integral(times(self.derivative(u), v), how)
-        return (plus if how is S.PARTS_WITH_PLUS else less)(times(u, v), rest)
+        join = plus if how is S.PARTS_WITH_PLUS else less
+        return join(times(u, v), rest)
 
     def between(self, antiderivative: Node, low: Node, high: Node) -> Node:
         return tree.sub(*(replaced(antiderivative, self.x, end) for end in (high, low)))

@@ -70,10 +70,15 @@ def stages_of(formula: Node, cells: Cells) -> list[Node]:
         return inside
 
     stages = [formula]
-    while len(stages) < 4 and (following := step(stages[-1])) != stages[-1]:
+    while len(stages) < 4:
+        following = step(stages[-1])
+        if following == stages[-1]:
+            break
         stages.append(following)
+
     with suppress(UnsuitedError):
-        stages.append(as_node(value := cells.of(formula)))
+        value = cells.of(formula)
+        stages.append(as_node(value))
         stages.append(as_node(each_cell(_multiplied_out, value)))
     return [each for each in dict.fromkeys(stages) if tree.size(each) <= _LARGEST_CHANGED]
 
@@ -84,16 +89,22 @@ def _multiplied_out(cell: Node) -> Node:
     return plus(*terms_of(cell))
 
 
-def _places(node: Node, cells: Cells) -> Iterator[tuple[Node, Callable[[Node], Node]]]:
+def _places(node: Node) -> Iterator[tuple[Node, Callable[[Node], Node]]]:
     """Each part, with the function that puts another in its place."""
     yield node, lambda new: new
     if node[0] == "index":
         return
-    fixed = _FIXED_ARGUMENTS.get(node[1], ()) if node[0] == "apply" else ()
-    fixed = (0,) if node[0] == "eq" and node[2][0] == "sym" else fixed
+
+    fixed: tuple[int, ...] = ()
+    if node[0] == "apply":
+        fixed = _FIXED_ARGUMENTS.get(node[1], ())
+    elif node[0] == "eq" and node[2][0] == "sym":
+        fixed = (0,)
+
     for k, child in enumerate(tree.children(node)):
-        for part, put in _places(child, cells) if k not in fixed else ():
-            yield part, partial(_put_within, node, k, put)
+        if k not in fixed:
+            for part, put in _places(child):
+                yield part, partial(_put_within, node, k, put)
 
 
 def _put_within(node: Node, position: int, put: Callable[[Node], Node], new: Node) -> Node:
@@ -104,10 +115,10 @@ def _changes_to(node: Node, cells: Cells, givens: Sequence[Node]) -> list[tuple[
     found: list[tuple[Change, float]] = []
     with suppress(UnsuitedError):
         value = cells.of(node)
-        spot = Spot(
-            node, value if isinstance(value, list) else None, cells, givens, cells.answers_symbols
-        )
-        for way, unlikeliness in (OF_STATEMENTS if node[0] in tree.STATEMENTS else CHANGES).items():
+        array = value if isinstance(value, list) else None
+        spot = Spot(node, array, cells, givens, cells.answers_symbols)
+        ways = OF_STATEMENTS if node[0] in tree.STATEMENTS else CHANGES
+        for way, unlikeliness in ways.items():
             # Every change is tried on every part, whether or not its arguments suit it.
             with suppress(UnsuitedError, AlgebraError, ValueError, TypeError, LookupError):
                 for change in way(spot):
@@ -117,8 +128,9 @@ def _changes_to(node: Node, cells: Cells, givens: Sequence[Node]) -> list[tuple[
 
 def variants(formula: Node, cells: Cells, givens: Sequence[Node]) -> Iterator[Variant]:
     places = defaultdict(list)
-    for part, put in _places(formula, cells):
+    for part, put in _places(formula):
         places[part].append(put)
+
     # A student who misunderstands a rule does so wherever it applies.
     by_words: dict[object, dict[Node, tuple[Change, float]]] = defaultdict(dict)
     for part, puts in places.items():
@@ -128,7 +140,10 @@ def variants(formula: Node, cells: Cells, givens: Sequence[Node]) -> Iterator[Va
                 yield Variant(replaced(formula, part, change.new), unlikeliness, change)
             for put in puts:
                 yield Variant(put(change.new), unlikeliness + math.log(len(puts)), change)
-    for same in (each for each in by_words.values() if len(each) > 1):
+
+    for same in by_words.values():
+        if len(same) < 2:
+            continue
         change, unlikeliness = next(iter(same.values()))
         everywhere = _all_replaced(formula, {part: own.new for part, (own, _) in same.items()})
         # Words that quote one of the parts would mislead about the others.

@@ -27,7 +27,8 @@ class Cells:
     """What cannot be worked by hand stays whole, as a part that each student has a value for."""
 
     def __init__(self, working: Working, responses: Sequence[WrongResponse]) -> None:
-        self.working, self._responses = working, responses[:_RESPONSES_LOOKED_AT]
+        self.working = working
+        self._responses = responses[:_RESPONSES_LOOKED_AT]
         self._known: dict[Node, Value] = {}
         # The symbols in each whole part's values.
         self.wholes: dict[Node, set[str]] = {}
@@ -111,16 +112,21 @@ class Cells:
         """One step of working out a function. Raises UnsuitedError."""
         if node[1] not in ("diff", "integrate"):
             return steps.by_hand(node[1], map(self.of, node[2:]))
-        calculus, value = self.calculus(node), self.of(node[2])
+
+        calculus = self.calculus(node)
+        value = self.of(node[2])
         if node[1] == "integrate":
             value = each_cell(calculus.integral, value)
             if len(node) == 6:
                 low, high = self.of(node[4]), self.of(node[5])
                 value = each_cell(lambda cell: calculus.between(cell, low, high), value)
             return as_node(value)
-        if node[4:] and (node[4][0] == "sym" and node[4][1] not in self.working.given):
+
+        if node[4:] and node[4][0] == "sym" and node[4][1] not in self.working.given:
             return applied("diff", node[:4], *node[4:])
-        for _ in range(steps.count_of(node[4]) if node[4:] else 1):
+
+        order = steps.count_of(node[4]) if node[4:] else 1
+        for _ in range(order):
             value = each_cell(calculus.derivative, value)
             if tree.size(as_node(value)) > _LARGEST_CELL:
                 raise UnsuitedError

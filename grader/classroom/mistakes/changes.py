@@ -25,6 +25,7 @@ from grader.classroom.mistakes.building import (
     root,
     squared,
     times,
+    unsigned,
     whole,
 )
 from grader.classroom.mistakes.calculus import Differentiating, Integrating
@@ -61,10 +62,18 @@ def in_place_of(old: Node, new: Node) -> Change:
     return Change(new, "used {} in place of {}", (new, old))
 
 
+def _each_factor(node: Node) -> Iterator[tuple[Node, Node]]:
+    """If it is a product, each factor with the product of the rest."""
+    if node[0] == "mul":
+        own = node[2:]
+        for k, factor in enumerate(own):
+            yield factor, times(*own[:k], *own[k + 1 :])
+
+
 def sign(spot: Spot) -> Iterator[Change]:
     node = spot.node
     if node[0] != "inv":
-        yield said(minus(node), "had the wrong sign for {}", node[2] if node[0] == "neg" else node)
+        yield said(minus(node), "had the wrong sign for {}", unsigned(node))
 
 
 def size(spot: Spot) -> Iterator[Change]:
@@ -131,29 +140,27 @@ def terms(spot: Spot) -> Iterator[Change]:
         return
     own = spot.node[2:]
     for k, term in enumerate(own):
-        rest, bare = tree.add(*own[:k], *own[k + 1 :]), term[2] if term[0] == "neg" else term
-        is_a_number = bare[0] == "num"
-        yield (
-            in_place_of(spot.node, rest)
-            if is_a_number
-            else said(rest, "left out the term {}", bare)
-        )
+        rest = tree.add(*own[:k], *own[k + 1 :])
+        if unsigned(term)[0] == "num":
+            yield in_place_of(spot.node, rest)
+        else:
+            yield said(rest, "left out the term {}", unsigned(term))
         if own[2:]:
             yield said(term, "kept only the term {}", term)
-    unsigned = [term[2] if term[0] == "neg" else term for term in own]
-    yield in_place_of(spot.node, plus(*unsigned))
+
+    yield in_place_of(spot.node, plus(*map(unsigned, own)))
     yield in_place_of(spot.node, plus(own[0], *map(minus, own[1:])))
 
 
 def other_operation(spot: Spot) -> Iterator[Change]:
     node = spot.node
     if node[0] == "add":
-        unsigned = [term[2] if term[0] == "neg" else term for term in node[2:]]
-        yield in_place_of(node, times(*unsigned))
-        yield in_place_of(node, over(unsigned[0], times(*unsigned[1:])))
-        yield in_place_of(node, root(plus(*map(squared, unsigned))))
-    for k, factor in enumerate(node[2:] if node[0] == "mul" else ()):
-        rest = times(*node[2 : k + 2], *node[k + 3 :])
+        bare = list(map(unsigned, node[2:]))
+        yield in_place_of(node, times(*bare))
+        yield in_place_of(node, over(bare[0], times(*bare[1:])))
+        yield in_place_of(node, root(plus(*map(squared, bare))))
+
+    for factor, rest in _each_factor(node):
         for join in (plus, less):
             yield in_place_of(node, join(rest, factor[2] if factor[0] == "inv" else factor))
 
@@ -163,60 +170,54 @@ def factors(spot: Spot) -> Iterator[Change]:
         return
     own = spot.node[2:]
     for k, factor in enumerate(own):
-        before, after, bare = own[:k], own[k + 1 :], factor[2] if factor[0] == "inv" else factor
-        is_divisor = factor[0] == "inv"
-        words = "did not divide by {}" if is_divisor else "left out the factor {}"
-        yield said(times(*before, *after), words, bare)
-        words = (
-            "multiplied by {}, in place of dividing"
-            if is_divisor
-            else "divided by {}, in place of multiplying"
-        )
-        yield said(times(*before, reciprocal(factor), *after), words, bare)
-        if own[2:] and not is_divisor:
-            yield in_place_of(spot.node, factor)
+        left_out = times(*own[:k], *own[k + 1 :])
+        inverted = times(*own[:k], reciprocal(factor), *own[k + 1 :])
+        if factor[0] == "inv":
+            yield said(left_out, "did not divide by {}", factor[2])
+            yield said(inverted, "multiplied by {}, in place of dividing", factor[2])
+        else:
+            yield said(left_out, "left out the factor {}", factor)
+            yield said(inverted, "divided by {}, in place of multiplying", factor)
+            if own[2:]:
+                yield in_place_of(spot.node, factor)
 
 
 def brackets(spot: Spot) -> Iterator[Change]:
     node = spot.node
     if node[0] == "neg" and node[2][0] == "add":
-        yield said(
-            plus(minus(node[2][2]), *node[2][3:]), "negated only the first term of {}", node[2]
-        )
-    for k, factor in enumerate(node[2:] if node[0] == "mul" else ()):
-        rest = times(*node[2 : k + 2], *node[k + 3 :])
+        first, *others = node[2][2:]
+        yield said(plus(minus(first), *others), "negated only the first term of {}", node[2])
+
+    for factor, rest in _each_factor(node):
         if factor[0] == "add":
-            for j, term in enumerate(factor[2:]):
-                others = (*factor[2 : j + 2], *factor[j + 3 :])
-                yield said(
-                    plus(times(rest, term), *others),
-                    "multiplied only the term {} by {}",
-                    term,
-                    rest,
-                )
-                for outer in node[2:] if node[4:] else ():
-                    kept = times(*(each for each in node[2:] if each not in (factor, outer)))
-                    if outer != factor:
-                        yield said(
-                            times(kept, plus(times(outer, term), *others)),
-                            "multiplied only the term {} by {}",
-                            term,
-                            outer,
-                        )
-        if factor[0] == "inv" and factor[2][0] == "add":
-            first, *others_below = factor[2][2:]
-            yield said(plus(over(rest, first), *others_below), "lost the brackets of {}", factor[2])
-            yield said(
-                plus(*(over(rest, each) for each in factor[2][2:])),
-                "divided by each term of {} separately",
-                factor[2],
-            )
-        if factor[0] == "inv" and factor[2][0] == "mul":
-            yield said(
-                times(over(rest, factor[2][2]), *factor[2][3:]),
-                "lost the brackets of {}",
-                factor[2],
-            )
+            yield from _one_term_multiplied(node, factor, rest)
+        elif factor[0] == "inv":
+            yield from _divisor_unbracketed(rest, factor[2])
+
+
+def _one_term_multiplied(product: Node, bracket: Node, rest: Node) -> Iterator[Change]:
+    words = "multiplied only the term {} by {}"
+    own = product[2:]
+    for j, term in enumerate(bracket[2:]):
+        others = (*bracket[2 : j + 2], *bracket[j + 3 :])
+        yield said(plus(times(rest, term), *others), words, term, rest)
+        if len(own) < 3:
+            continue
+
+        for outer in own:
+            if outer != bracket:
+                kept = times(*(each for each in own if each not in (bracket, outer)))
+                yield said(times(kept, plus(times(outer, term), *others)), words, term, outer)
+
+
+def _divisor_unbracketed(top: Node, divisor: Node) -> Iterator[Change]:
+    kind, _, *parts = divisor
+    if kind == "add":
+        yield said(plus(over(top, parts[0]), *parts[1:]), "lost the brackets of {}", divisor)
+        separately = plus(*(over(top, each) for each in parts))
+        yield said(separately, "divided by each term of {} separately", divisor)
+    if kind == "mul":
+        yield said(times(over(top, parts[0]), *parts[1:]), "lost the brackets of {}", divisor)
 
 
 def order_of_operations(spot: Spot) -> Iterator[Change]:
@@ -232,7 +233,8 @@ def order_of_operations(spot: Spot) -> Iterator[Change]:
 def _as_fraction(node: Node) -> tuple[Node, Node]:
     is_negated, own = factors_of(node)
     top = times(*(each for each in own if each[0] != "inv"))
-    return minus(top) if is_negated else top, times(*(each[2] for each in own if each[0] == "inv"))
+    bottom = times(*(each[2] for each in own if each[0] == "inv"))
+    return (minus(top) if is_negated else top), bottom
 
 
 def fractions(spot: Spot) -> Iterator[Change]:
@@ -268,8 +270,7 @@ def powers(spot: Spot) -> Iterator[Change]:
             for t in base[2:]
         )
         yield said(plus(*signed), "raised each term of {} by itself", base)
-    for k, factor in enumerate(base[2:] if base[0] == "mul" else ()):
-        rest = times(*base[2 : k + 2], *base[k + 3 :])
+    for factor, rest in _each_factor(base):
         yield said(times(factor, raised(rest, exponent)), "did not raise {} to the power", factor)
 
 
@@ -296,20 +297,26 @@ def functions(spot: Spot) -> Iterator[Change]:
     kind, name, *arguments = spot.node
     if kind not in ("call", "apply") or not arguments:
         return
+
     yield said(arguments[0], f"left out `{name}` in {{}}", spot.node)
-    for other in sorted({each for group in _CONFUSED if name in group for each in group} - {name}):
+    confused = {each for group in _CONFUSED if name in group for each in group}
+    for other in sorted(confused - {name}):
         yield said((kind, other, *arguments), f"used `{other}` in place of `{name}`")
-    for k in range(len(arguments) - 1 if name not in ("diff", "integrate", "subs") else 0):
-        swapped = (*arguments[:k], arguments[k + 1], arguments[k], *arguments[k + 2 :])
-        yield said((kind, name, *swapped), "swapped {} and {}", *arguments[k : k + 2])
+
+    if name not in ("diff", "integrate", "subs"):
+        for k in range(len(arguments) - 1):
+            swapped = (*arguments[:k], arguments[k + 1], arguments[k], *arguments[k + 2 :])
+            yield said((kind, name, *swapped), "swapped {} and {}", *arguments[k : k + 2])
+
     inside = arguments[0]
     if kind == "call" and len(arguments) == 1 and inside[0] in ("add", "mul"):
         for join in (plus, times):
             each = (_through_sign(name, part, join) for part in inside[2:])
             yield said(join(*each), f"took `{name}` of each part of {{}}", inside)
-    for k, factor in enumerate(inside[2:] if kind == "call" and inside[0] == "mul" else ()):
-        rest = times(*inside[2 : k + 2], *inside[k + 3 :])
-        yield said(times(factor, call(name, rest)), f"took {{}} outside `{name}`", factor)
+    if kind == "call":
+        for factor, rest in _each_factor(inside):
+            yield said(times(factor, call(name, rest)), f"took {{}} outside `{name}`", factor)
+
     if name == "binomial":
         n, k_chosen = arguments
         yield said(times(spot.node, call("factorial", k_chosen)), "counted ordered choices")
@@ -319,7 +326,8 @@ def functions(spot: Spot) -> Iterator[Change]:
 def _through_sign(name: str, part: Node, join: Callable[..., Node]) -> Node:
     if part[0] not in ("neg", "inv"):
         return call(name, part)
-    return (minus if join is plus else reciprocal)(call(name, part[2]))
+    inner = call(name, part[2])
+    return minus(inner) if join is plus else reciprocal(inner)
 
 
 def angles(spot: Spot) -> Iterator[Change]:
@@ -327,13 +335,12 @@ def angles(spot: Spot) -> Iterator[Change]:
     to_radians = over(PI, number(180))
     if kind == "call" and name in ("sin", "cos", "tan"):
         angle = spot.node[2]
-        own, conversion = factors_of(angle)[1], factors_of(to_radians)[1]
-        is_converted = all(each in own for each in conversion) and not factors_of(angle)[0]
-        in_degrees = (
-            times(*(each for each in own if each not in conversion))
-            if is_converted
-            else over(angle, to_radians)
-        )
+        is_negated, own = factors_of(angle)
+        _, conversion = factors_of(to_radians)
+        if all(each in own for each in conversion) and not is_negated:
+            in_degrees = times(*(each for each in own if each not in conversion))
+        else:
+            in_degrees = over(angle, to_radians)
         yield said(call(name, in_degrees), "took an angle in degrees to be in radians")
         yield said(
             call(name, times(angle, to_radians)), "took an angle in radians to be in degrees"
@@ -376,7 +383,9 @@ def derivatives(spot: Spot) -> Iterator[Change]:
     node = spot.node
     if node[:2] != ("apply", "diff"):
         return
-    calculus, order = spot.cells.calculus(node), whole(node[4]) if node[4:] else 1
+
+    calculus = spot.cells.calculus(node)
+    order = whole(node[4]) if node[4:] else 1
     for how in list(Differentiating)[1:]:
         value = spot.cells.of(node[2])
         for _ in range(min(order or 1, 3)):
@@ -393,7 +402,9 @@ def integrals(spot: Spot) -> Iterator[Change]:
     node = spot.node
     if node[:2] != ("apply", "integrate") or spot.array is not None:
         return
-    calculus, integrand = spot.cells.calculus(node), spot.cells.of(node[2])
+
+    calculus = spot.cells.calculus(node)
+    integrand = spot.cells.of(node[2])
     ends = list(map(spot.cells.of, node[4:6]))
 
     def finished(antiderivative: Node) -> Node:
@@ -411,7 +422,8 @@ def integrals(spot: Spot) -> Iterator[Change]:
 
 
 def matrices(spot: Spot) -> Iterator[Change]:
-    node, rows = spot.node, spot.array
+    node = spot.node
+    rows = spot.array
     if rows is None:
         return
     yield said(as_node(each_cell(lambda c: call("Abs", c), rows)), "dropped the signs in {}", node)
@@ -451,7 +463,8 @@ def inverses(spot: Spot) -> Iterator[Change]:
     if spot.node[:2] != ("apply", "inverse"):
         return
     matrix = spot.node[2]
-    rows, det = steps.as_matrix(spot.cells.of(matrix), is_square=True), applied("det", matrix)
+    rows = steps.as_matrix(spot.cells.of(matrix), is_square=True)
+    det = applied("det", matrix)
     yield said(as_node(each_cell(partial(over, ONE), rows)), "inverted each entry of {}", matrix)
     yield said(times(det, spot.node), "did not divide by the determinant")
     yield said(
@@ -461,9 +474,10 @@ def inverses(spot: Spot) -> Iterator[Change]:
     yield said(applied("transpose", spot.node), "transposed {}", spot.node)
     if len(rows) == 2:
         (a, b), (c, d) = rows
-        unswapped, unsigned = [[a, minus(b)], [minus(c), d]], [[d, b], [c, a]]
+        unswapped = [[a, minus(b)], [minus(c), d]]
+        same_signs = [[d, b], [c, a]]
         yield said(over(as_node(unswapped), det), "did not swap the diagonal entries")
-        yield said(over(as_node(unsigned), det), "did not change the signs off the diagonal")
+        yield said(over(as_node(same_signs), det), "did not change the signs off the diagonal")
         added = plus(times(a, d), times(b, c))
         yield said(over(times(det, spot.node), added), "added the determinant's two products")
 
@@ -475,7 +489,8 @@ def _entry_by_entry(left: Value, right: Value) -> Value:
 
 
 def matrix_products(spot: Spot) -> Iterator[Change]:
-    node, cells = spot.node, spot.cells
+    node = spot.node
+    cells = spot.cells
     if node[0] == "pow" and spot.array is not None:
         each = each_cell(lambda cell: raised(cell, node[3]), cells.of(node[2]))
         yield said(as_node(each), "raised each entry of {} to the power", node[2])

@@ -35,6 +35,8 @@ _LONGEST_QUOTED = 40
 # So that the simpler of two equal formulas wins.
 _FOR_A_CHARACTER = 0.03
 _FOR_A_STAGE = 0.3
+# For starting from a mistake that has been found already.
+_FOR_A_KNOWN = 2.0
 
 HasTime = Callable[[], bool]
 
@@ -117,7 +119,8 @@ class Finder:
     def as_answer(self, formula: Node) -> Any:
         """Its shortest spelling that is quick to mark with, as a case's `answer`."""
         self.cells.takes_new_wholes = True
-        explained, spellings = self.sample.explained_by(formula), [formula]
+        explained = self.sample.explained_by(formula)
+        spellings = [formula]
         by_hand = neatened(as_node(self.cells.of(formula)))
         for other in (neatened(formula), self.working.collected(formula), by_hand):
             with suppress(UnsuitedError):
@@ -186,10 +189,13 @@ class Finder:
         self, known: Sequence[Candidate], has_time: HasTime, half: int = 0
     ) -> Iterator[Candidate]:
         """First on top of the mistakes that are known, one of which may be the true answer."""
-        if len(left := self.left_by(known)) < self.fewest:
+        left = self.left_by(known)
+        if len(left) < self.fewest:
             return
-        sample, seen = self.sample.of(left), set()
-        firsts = [(each.formula, 2.0, each.words) for each in known if not half]
+
+        sample = self.sample.of(left)
+        seen = set()
+        firsts = [] if half else [(each.formula, _FOR_A_KNOWN, each.words) for each in known]
         firsts += [
             (v.formula, v.unlikeliness, self._words(v.change))
             for v in self._variants(self.stages)[half:400:2]
@@ -197,15 +203,13 @@ class Finder:
         for formula, cost, words in firsts:
             with suppress(UnsuitedError):
                 columns = list(map(sample.as_compared, expressions_in(self.cells.of(formula))))
-                mark = repr([[f"{z:.9g}" for z in column[:4]] for column in columns])
-                if (
-                    mark in seen
-                    or len(columns) != len(sample.response_columns)
-                    or not all(map(has_values, columns))
-                ):
+                fits = len(columns) == len(sample.response_columns)
+                likeness = repr([[f"{z:.9g}" for z in column[:4]] for column in columns])
+                if likeness in seen or not fits or not all(map(has_values, columns)):
                     continue
-                seen.add(mark)
-                stages = stages_of(formula, self.cells) if cost == 2 else [formula]
+                seen.add(likeness)
+
+                stages = stages_of(formula, self.cells) if cost == _FOR_A_KNOWN else [formula]
                 seconds = (
                     v._replace(unlikeliness=v.unlikeliness + cost) for v in self._variants(stages)
                 )
@@ -238,7 +242,8 @@ class Finder:
         if self._piecing is None:
             self._fitted_to = sorted(unexplained)[:_MOST_FITTED]
             self._piecing = Piecing(self.sample.of(self._fitted_to), self.key, self.fewest)
-        piecing, sample = self._piecing, self._piecing.sample
+        piecing = self._piecing
+        sample = piecing.sample
         piecing.has_time = has_time
         left = {k for k, own in enumerate(self._fitted_to) if own in unexplained}
         with suppress(UnsuitedError):
@@ -252,8 +257,10 @@ class Finder:
         self, known: Sequence[Candidate], has_time: HasTime
     ) -> Iterator[Candidate]:
         """The working, with a short formula in place of one part, such as an exponent."""
-        if len(left := self.left_by(known)) < self.fewest:
+        left = self.left_by(known)
+        if len(left) < self.fewest:
             return
+
         sample = self.sample.of(sorted(left)[:_MOST_FITTED])
         parts = [
             (stage, part)
@@ -276,7 +283,8 @@ class Finder:
 
     def _is_a_number(self, part: Node) -> bool:
         with suppress(UnsuitedError):
-            return isinstance(value := self.cells.of(part), tuple) and not self.cells.symbols(value)
+            value = self.cells.of(part)
+            return isinstance(value, tuple) and not self.cells.symbols(value)
         return False
 
 

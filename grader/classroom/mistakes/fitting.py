@@ -70,8 +70,9 @@ def short_formulas(sample: Sample, givens: Sequence[Node], parts: Sequence[Node]
     table: dict[str, Entry] = {}
 
     def add(formula: Node, cost: float, column: Column) -> None:
-        if (mark := fingerprint(column)) not in table and has_values(column):
-            table[mark] = Entry(formula, cost, column)
+        key = fingerprint(column)
+        if key not in table and has_values(column):
+            table[key] = Entry(formula, cost, column)
 
     one_given = math.log(len(givens) + 3)
     atoms = [(each, one_given) for each in (ONE, TWO, *givens)] + [(ZERO, one_given + 1)]
@@ -87,7 +88,8 @@ def short_formulas(sample: Sample, givens: Sequence[Node], parts: Sequence[Node]
         for cost, way, i, j in sorted(_joinings(entries, room)):
             if len(table) >= room:
                 break
-            f, g, (_, build, work) = entries[i], entries[j], _WAYS[way]
+            f, g = entries[i], entries[j]
+            _, build, work = _WAYS[way]
             add(build(f.formula, g.formula), cost, work(f.column, g.column))
     return sorted(table.values(), key=_cost)
 
@@ -251,10 +253,13 @@ def _commonest(sets: Iterator[int]) -> tuple[int, int]:
                 break
         else:
             digits.append(carry)
-    count, best = 0, -1
+
+    count = 0
+    best = -1
     for k in reversed(range(len(digits))):
         if best & digits[k]:
-            count, best = count + (1 << k), best & digits[k]
+            count += 1 << k
+            best &= digits[k]
     return count, best
 
 
@@ -295,8 +300,8 @@ def _round_numbers(size: float, margin: float) -> Iterator[tuple[Node, float, fl
         rest = size / value
         tens = round(math.log10(rest)) if 1e-30 < rest < 1e30 else 0
         for power in {0, tens, tens - 1}:
-            simple = Fraction(rest / 10.0**power).limit_denominator(12) * Fraction(10) ** power
-            digits = simple / Fraction(10) ** power
+            digits = Fraction(rest / 10.0**power).limit_denominator(12)
+            simple = digits * Fraction(10) ** power
             if simple and abs(simple * value - size) <= margin and digits.numerator <= 400:
                 formula = over(
                     times(number(simple.numerator), constant), number(simple.denominator)

@@ -18,9 +18,7 @@ from grader.classroom.mistakes.building import (
     terms_of,
     times,
 )
-from grader.classroom.mistakes.fitting import (
-    fingerprint,
-)
+from grader.classroom.mistakes.fitting import fingerprint
 from grader.classroom.mistakes.sample import Sample
 from grader.classroom.mistakes.values import NO_VALUE, Column, size_of, value_at
 from grader.language.values import Value, cells_of
@@ -60,6 +58,7 @@ def coefficients(sample: Sample, keys: Sequence[Node], has_more_terms: bool = Fa
     """A response that has other terms than the answer has no value for any."""
     symbols = [("sym", name) for name in sorted(sample.cells.symbols(tree.add(*keys)))]
     pieces: list[Piece] = []
+    # Each piece's cell, and the term that it is the coefficient of.
     places: list[tuple[int, Node]] = []
     for cell, key in enumerate(keys if symbols else ()):
         by_term = _by_term(sample, key)
@@ -96,7 +95,9 @@ def exponents(sample: Sample, keys: Sequence[Node]) -> Split:
     names = sample.cells.symbols(tree.add(*keys))
     if len(names) != 1 or keys[1:]:
         return Split([])
-    x, points = ("sym", min(names)), range(4)
+
+    x = ("sym", min(names))
+    points = range(4)
     xs = [value_at(x, point).real for point in points]
 
     def solved(values: Sequence[complex]) -> list[complex]:
@@ -182,14 +183,18 @@ def _divisors_apart(factor: Node) -> list[Node]:
 
 def _solved(rows: list[list[complex]]) -> list[complex]:
     """By elimination. There is one equation more than is needed, which must hold too."""
-    count, largest = len(rows) - 1, max(size_of(row[-1]) for row in rows)
+    count = len(rows) - 1
+    largest = max(size_of(row[-1]) for row in rows)
     for k in range(count):
         rows[k:] = sorted(rows[k:], key=lambda row: -size_of(row[k]))
-        if not size_of(pivot := rows[k][k]) > 1e-11:
+        pivot = rows[k][k]
+        if not size_of(pivot) > 1e-11:
             return [NO_VALUE] * count
         rows[k] = [z / pivot for z in rows[k]]
-        for j in (j for j in range(len(rows)) if j != k):
-            rows[j] = [z - rows[j][k] * top for z, top in zip(rows[j], rows[k], strict=True)]
+        for j, row in enumerate(rows):
+            if j != k:
+                rows[j] = [z - row[k] * top for z, top in zip(row, rows[k], strict=True)]
+
     holds = size_of(rows[-1][-1]) <= 1e-8 * largest + 1e-10
     return [row[-1] if holds else NO_VALUE for row in rows[:-1]]
 

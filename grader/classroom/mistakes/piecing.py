@@ -33,20 +33,24 @@ _MOST_PIECES = 16
 _MOST_PARTS = 30
 _MOST_STARTS = 450
 _SHORT_STARTS = 250
+_SHORT_SINGLES = 1000
 
 
 class Piecing:
     """Finds a formula for one piece, and then for each other piece among the same students."""
 
     def __init__(self, sample: Sample, key: Value, fewest: int) -> None:
-        self.sample, self.key, self.fewest = sample, key, fewest
+        self.sample = sample
+        self.key = key
+        self.fewest = fewest
         self.has_time: Callable[[], bool] = lambda: True
         self.givens = givens_of(sample.cells)
         self._pools: dict[Node, list[Entry]] = {}
 
     @cached_property
     def fitter(self) -> Fitter:
-        cells, stages = self.sample.cells, [as_node(self.key)]
+        cells = self.sample.cells
+        stages = [as_node(self.key)]
         with suppress(UnsuitedError):
             if worked := cells.working.worked_out:
                 stages.append(as_node(cells.of(worked)))
@@ -86,7 +90,8 @@ class Piecing:
             pool: dict[str, Entry] = {}
             for formula, cost in formulas[: 4 * _MOST_STARTS]:
                 with suppress(UnsuitedError):
-                    if has_values(column := self._column(piece, formula)):
+                    column = self._column(piece, formula)
+                    if has_values(column):
                         pool.setdefault(fingerprint(column), Entry(formula, cost, column))
             self._pools[piece.key] = list(pool.values())
         return self._pools[piece.key]
@@ -101,19 +106,20 @@ class Piecing:
         enough: float,
     ) -> Fit:
         """Pairs are tried only if no single formula explains `enough`."""
-        pool, table = self._pool(piece, pieces), self.fitter.table
-        has_symbols = bool(self.sample.cells.symbols(piece.key))
-        singles = [
-            *pool,
-            *(e._replace(cost=e.cost + 1) for e in table[: 0 if has_symbols else 1000]),
-        ]
+        pool = self._pool(piece, pieces)
+        table = self.fitter.table
+        if self.sample.cells.symbols(piece.key):
+            table = ()  # Its formulas are plain numbers.
+
+        singles = [*pool, *(each._replace(cost=each.cost + 1) for each in table[:_SHORT_SINGLES])]
         fits = [fit for entry in singles for fit in _with_either_sign(entry, target)]
         best = max(
             (fit for fit in fits if len(fit.explained) >= fewest or fit is fits[0]), key=value_of
         )
         if len(best.explained) >= enough:
             return best
-        starts = [*pool[:_MOST_STARTS], *table[: 0 if has_symbols else _SHORT_STARTS]]
+
+        starts = [*pool[:_MOST_STARTS], *table[:_SHORT_STARTS]]
         starts.sort(key=lambda entry: entry.cost)
         fits = [best, *self.fitter.fits(target, starts, fewest, self.has_time)]
         fits += [fit for start in starts for fit in scaled(target, start, fewest)]
@@ -121,8 +127,10 @@ class Piecing:
 
     def candidates(self, split: Split, left: set[int]) -> Iterator[Candidate]:
         """Among the students who are `left`, whom the caller may take out meanwhile."""
-        if len(pieces := split.pieces) > _MOST_PIECES:
+        pieces = split.pieces
+        if len(pieces) > _MOST_PIECES:
             return
+
         wrong = {}
         for position, piece in enumerate(pieces):
             keys = piece.keys
@@ -136,16 +144,17 @@ class Piecing:
             worth = wrong[position]
             while self.has_time():
                 worth = {k: value for k, value in worth.items() if k in left}
-                if len(worth) < self.fewest or not (first := self._first(pieces, position, worth)):
+                if len(worth) < self.fewest:
+                    break
+                first = self._first(pieces, position, worth)
+                if first is None:
                     break
                 yield from self._completed(split, position, first)
                 worth = {k: value for k, value in worth.items() if k not in first.explained}
 
     def _first(self, pieces: Sequence[Piece], position: int, worth: dict[int, float]) -> Fit | None:
-        piece, surprises = (
-            pieces[position],
-            [worth.get(k, 0.0) for k in range(len(self.sample.responses))],
-        )
+        piece = pieces[position]
+        surprises = [worth.get(k, 0.0) for k in range(len(self.sample.responses))]
 
         def value_of(fit: Fit) -> float:
             return self.sample.evidence(fit.explained, len(worth), surprises) - fit.entry.cost
@@ -157,22 +166,25 @@ class Piecing:
         return first if len(first.explained) >= self.fewest and value_of(first) > -1 else None
 
     def _completed(self, split: Split, position: int, first: Fit) -> Iterator[Candidate]:
-        pieces, fits, explained = split.pieces, {position: first}, first.explained
-        for other in (k for k in range(len(pieces)) if k != position):
-            own = Target(
-                pieces[other].responses, pieces[other].tolerances, dict.fromkeys(explained, 4.0)
-            )
-            fewest = max(self.fewest, len(explained) // 3)
+        pieces = split.pieces
+        fits = {position: first}
+        explained = first.explained
+        for other, piece in enumerate(pieces):
+            if other == position:
+                continue
+
             fits[other] = self._best(
-                pieces[other],
+                piece,
                 pieces,
-                own,
-                lambda fit: 3 * len(fit.explained) - fit.entry.cost,
-                fewest,
-                0.75 * len(explained),
+                Target(piece.responses, piece.tolerances, dict.fromkeys(explained, 4.0)),
+                value_of=lambda fit: 3 * len(fit.explained) - fit.entry.cost,
+                fewest=max(self.fewest, len(explained) // 3),
+                enough=0.75 * len(explained),
             )
-            if len(explained := fits[other].explained) < self.fewest:
+            explained = fits[other].explained
+            if len(explained) < self.fewest:
                 return
+
         new = iter(split.joined([fits[k].entry.formula for k in range(len(pieces))]))
         formula = as_node(each_cell(lambda old: _in_place_of(old, next(new)), self.key))
         # Its other pieces are fitted to the same students, but each is also evidence of its own.
@@ -190,7 +202,8 @@ class Piecing:
         words, part = fit.step
         if words == "added {}" and part[0] == "neg":
             words, part = "subtracted {}", part[2]
-        return f"took the answer and {words.format(f'`{self.sample.cells.working.text(part)}`')}"
+        quoted = f"`{self.sample.cells.working.text(part)}`"
+        return f"took the answer and {words.format(quoted)}"
 
 
 def _in_place_of(old: Node, new: Node) -> Node:

@@ -45,7 +45,9 @@ def expressions_in(value: Value) -> list[Node]:
 
 def _branch(node: Node, is_lower: bool) -> Node:
     def chosen(part: Node) -> Node:
-        return part if part[0] != "pm" else minus(part[2]) if is_lower else part[2]
+        if part[0] != "pm":
+            return part
+        return minus(part[2]) if is_lower else part[2]
 
     return tree.rebuild(node, chosen)
 
@@ -63,7 +65,8 @@ class Comparing(NamedTuple):
 
     @classmethod
     def of(cls, answer: Answer) -> "Comparing":
-        params, first = answer.cells[0].scheme.params, answer.cells[0].reading
+        params = answer.cells[0].scheme.params
+        first = answer.cells[0].reading
         is_a_set = len(answer.cells) == 1 and (first.branches[1:] or first.branches[0][0] == "set")
         return cls(
             params.match == "unordered" or bool(is_a_set),
@@ -123,18 +126,23 @@ def _read(wrong: Wrong, limits: Limits) -> WrongResponse | None:
     answer = compiled(wrong.request, limits).answer()
     if answer.choices or not all(cell.reading.branches for cell in answer.cells):
         return None
+
     texts = flatten(wrong.request["response"], limits, "response", ResponseError)
     (cells, _), is_latex = split_response(texts, answer)
     if len(cells) != len(answer.cells):
         return None
+
     pairs = zip(cells, answer.cells, strict=True)
     typed = _expressions([cell.read(text, is_latex, PLAIN_GUARD) for text, cell in pairs])
-    right, comparing = _expressions([cell.reading for cell in answer.cells]), Comparing.of(answer)
+    right = _expressions([cell.reading for cell in answer.cells])
     if len(typed) != len(right):
         return None
+
+    comparing = Comparing.of(answer)
     if comparing.is_up_to_constant:
         constants = tree.symbols(tree.add(*typed)) - tree.symbols(tree.add(*right))
         typed = [tree.substitute(each, dict.fromkeys(constants, tree.ZERO)) for each in typed]
+
     own = answer.cells if len(right) == len(answer.cells) else [answer.cells[0]] * len(right)
     units = [_size_of_unit(cell.reading) for cell in own]
     values, key = (
@@ -154,7 +162,9 @@ def _size_of_unit(reading: Reading) -> complex:
     if reading.quantity is None:
         return 1
     amount = value_at(reading.quantity.amount, 0)
-    return (amount and value_at(reading.branches[0], 0) / amount) or 1
+    if not amount:
+        return 1
+    return value_at(reading.branches[0], 0) / amount or 1
 
 
 def _tolerance(value: complex, params: Params) -> float:

@@ -172,11 +172,14 @@ class Sample:
         self, explained: Collection[int], among: int, surprises: Sequence[float] = ()
     ) -> float:
         """The logarithm of how much likelier a shared mistake makes these than slips do."""
-        surprises, times = surprises or self.surprises, Counter[bytes]()
+        surprises = surprises or self.surprises
+        times: Counter[bytes] = Counter()
         most: dict[bytes, float] = {}
         for k in explained:
-            times[self.responses[k].numbers] += self.responses[k].wrong.times
-            most[self.responses[k].numbers] = surprises[k]
+            response = self.responses[k]
+            times[response.numbers] += response.wrong.times
+            most[response.numbers] = surprises[k]
+
         repeats = sum(min(count - 1, 4) for count in times.values())
         return sum(most.values()) + _FOR_A_REPEAT * repeats - ways_to_choose(len(explained), among)
 
@@ -235,7 +238,8 @@ def _small_errors(response: WrongResponse) -> dict[int, int]:
 
 def _surprise(response: WrongResponse, small: Counter[int], among: int) -> float:
     """A slip is in one cell, which may be any. `small` counts the whole sample's small errors."""
-    own, each = _small_errors(response), []
+    own = _small_errors(response)
+    each = []
     for k in response.wrong_cells:
         found = surprise(response.values[k], response.key[k], response.tolerances[k])
         # Where many are out by 2 or 3, it is no wonder if some are out by 1.

@@ -3,7 +3,7 @@
 import json
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from grader.classroom.mistakes.finding import Finder
 from grader.classroom.mistakes.responses import read_responses
 from grader.classroom.mistakes.sample import Candidate
 from grader.classroom.mistakes.students import Wrong, given_variables, is_anticipated
+from grader.classroom.quizzes.quiz import Draw
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import Limits
 from grader.question.compiler import case_params
@@ -42,7 +43,7 @@ _WAYS: Sequence[Callable[..., Iterator[Candidate]]] = (
 
 class Example(NamedTuple):
     # Those of the student's variables that were drawn.
-    numbers: Json
+    numbers: Draw
     response: Any
 
 
@@ -94,14 +95,15 @@ class Search(NamedTuple):
 
     @classmethod
     def of(cls, stored: bytes) -> "Search":
-        step, seconds, candidates, found, *rest = json.loads(stored)
-        return cls(
-            step,
-            seconds,
-            [Candidate(_as_tuples(formula), *others) for formula, *others in candidates],
-            [Found(a, w, n, [Example(*each) for each in examples]) for a, w, n, examples in found],
-            *rest,
-        )
+        step, seconds, listed_candidates, listed_found, *rest = json.loads(stored)
+        candidates = [
+            Candidate(_as_tuples(formula), *others) for formula, *others in listed_candidates
+        ]
+        found = [
+            Found(answer, words, students, [Example(*each) for each in examples])
+            for answer, words, students, examples in listed_found
+        ]
+        return cls(step, seconds, candidates, found, *rest)
 
 
 def _as_tuples(value: Any) -> Any:
@@ -196,25 +198,31 @@ def _choices(payload: bytes) -> list[Found]:
 def _counted(payload: bytes, search: Search, limits: Limits) -> Search:
     """The ordinary marking says who made each mistake."""
     wrongs, have_own_numbers, drawn, fewest, is_whole = _class(payload)
-    found, counted, has_time = list(search.found), search.counted, _for(_STEP_SECONDS)
+    found = list(search.found)
+    counted = search.counted
+    has_time = _for(_STEP_SECONDS)
     while counted < len(wrongs) and has_time():
-        wrong, counted = wrongs[counted], counted + 1
+        wrong = wrongs[counted]
+        counted += 1
         position = next((k for k, each in enumerate(found) if _gave(wrong, each, limits)), None)
         if position is None or is_anticipated(wrong, limits):
             continue
-        old, given = found[position], given_variables(wrong)
+
+        old = found[position]
+        given = given_variables(wrong)
         example = Example({name: given.get(name) for name in drawn}, wrong.request["response"])
         examples = [*old.examples, example][: _EXAMPLES if have_own_numbers else _MOST_SPELLINGS]
         found[position] = old._replace(students=old.students + wrong.times, examples=examples)
+
     most_seconds = (
         _SEARCHING_SECONDS + 2 * _STEP_SECONDS + _COUNTING_SECONDS * min(len(wrongs) / 1500, 1)
     )
     if counted < len(wrongs) and search.seconds < most_seconds:
         return search._replace(step=search.step + 1, found=found, counted=counted)
+
     least = max(_FEWEST_STUDENTS, fewest * counted // len(wrongs)) if have_own_numbers else 1
-    confirmed = sorted(
-        (each for each in found if each.students >= least), key=lambda f: -f.students
-    )
+    confirmed = [each for each in found if each.students >= least]
+    confirmed.sort(key=lambda each: -each.students)
     return Search(found=confirmed, is_done=True, is_cut_short=counted < len(wrongs) or not is_whole)
 
 
@@ -232,9 +240,8 @@ def finished(payload: bytes, limits: Limits) -> Search:
     return search
 
 
-def with_numbers(request: Json, numbers: Mapping[str, Any]) -> Json:
+def with_numbers(request: Json, numbers: Draw) -> Json:
     """With all of the student's numbers, since a mistake may use one that the answer does not."""
     params = request["params"]
-    return request | {
-        "params": params | {"variables": {**numbers, **(params.get("variables") or {})}}
-    }
+    variables = {**numbers, **(params.get("variables") or {})}
+    return request | {"params": params | {"variables": variables}}

@@ -107,7 +107,9 @@ def _sum(terms: Value, *index_and_ends: Node) -> Node:
     [power] = (each for each in factors_of(terms)[1] if index in tree.walk(each))
     if power[0] != "pow" or index in tree.walk(power[2]):
         raise UnsuitedError
-    ratio, count = power[2], plus(less(last, first), ONE)
+
+    ratio = power[2]
+    count = plus(less(last, first), ONE)
     first_term = neatened(replaced(terms, index, first))
     return over(times(first_term, less(raised(ratio, count), ONE)), less(ratio, ONE))
 

@@ -48,7 +48,8 @@ class Working:
 
     def __init__(self, responses: Sequence[WrongResponse]) -> None:
         self.first = responses[0]
-        answer, given = self.first.answer, given_variables(self.first.wrong)
+        answer = self.first.answer
+        given = given_variables(self.first.wrong)
         self.params = answer.cells[0].scheme.params
         self._variables = answer.variables
         self._reader = answer.cells[0].scheme.language.teachers_reader(answer.variables.names)
@@ -68,7 +69,7 @@ class Working:
         params = self.params
         return bool(params.physical_quantity or params.rtol or params.atol or params.has_precision)
 
-    def _define(self, name: str, written: Any) -> None:
+    def _define(self, name: str, written: object) -> None:
         with suppress(UnsuitedError):
             formula = ONE if written is None else self._read(written)
             is_worked = tree.symbols(formula) or formula[0] == "array"
@@ -77,7 +78,7 @@ class Working:
                 return
         self.given.add(name)
 
-    def _read(self, written: Any) -> Node:
+    def _read(self, written: object) -> Node:
         if isinstance(written, list):
             return as_node(list(map(self._read, written)))
         try:
