@@ -219,3 +219,20 @@ def test_suggest_adds_a_case_for_each_mistake_and_changes_nothing_else(regrade, 
     assert all(line in lines for line in quiz.read_text().splitlines())
     _, first, *_ = tomllib.loads(written)["questions"][0]["params"]["cases"]
     assert first.keys() == {"answer", "feedback", "note"} and "cos" not in first["feedback"]
+
+
+def test_a_question_that_is_worth_nothing_adds_nothing_to_the_total(regrade, tmp_path):
+    quiz = '[[questions]]\nanswer = "1"\npoints = 0\n[[questions]]\nanswer = "2"\npoints = 3\n'
+    (tmp_path / "q.toml").write_text(quiz)
+    (tmp_path / "class.csv").write_text("id,Response 1,Response 2\n7,5,2\n8,1,5\n")
+    said, marks = regrade("class.csv", question="q.toml")
+    assert [row[:2] for row in marks[1:]] == [["7", "3"], ["8", "0"]]
+    assert "the whole quiz's total, out of 3" in said
+
+
+def test_a_question_that_is_worth_nothing_keeps_the_mark_of_the_lms(regrade, tmp_path):
+    quiz = "[params]\nstrict_syntax = false\npartial_credit = true\n[[questions]]\npoints = 4\n"
+    quiz += 'answer = "[2xy, x^2; -sin(x), 1/2]"\n[[questions]]\nanswer = "7"\npoints = 0\n'
+    (tmp_path / "q.toml").write_text(quiz)
+    _, marks = regrade(REAL / "responses.csv", "--grades", REAL / "grades.csv", question="q.toml")
+    assert {row[0][:3]: row[1] for row in marks}["ada"] == "10"

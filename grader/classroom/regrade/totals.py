@@ -66,8 +66,14 @@ def quiz_total(
     if any(mark.share is None for mark in marks.values()):
         return Total(True)
 
-    ours = _by_source(row, marks, points)
-    others = [mark for source, mark in row.lms_marks.items() if source not in ours]
+    marked = _by_source(row, marks, points)
+    ours = {source: own for source, own in marked.items() if own.possible}
+    # One that we give no points keeps the LMS's mark or, if the file has none, is worth nothing.
+    others = [
+        mark
+        for source, mark in row.lms_marks.items()
+        if source not in ours and (source not in marked or mark != LmsMark())
+    ]
     if any(mark.earned is None for mark in others):
         return UNKNOWN
 
