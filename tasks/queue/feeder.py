@@ -59,10 +59,15 @@ class Feeder:
     def search(self, payloads: Sequence[bytes]) -> Iterator[bytes | None]:
         """The result of each search for mistakes, or None if it failed."""
         pieces = [_Slice(requests=[payload], kind=SEARCH) for payload in payloads]
+        submitted = 0
         try:
             for position, piece in enumerate(pieces):
-                for later in pieces[position : position + self._patiently(self.dispatcher.window)]:
+                window = self._patiently(self.dispatcher.window)
+                # Once each, since submitting a job again also starts it again.
+                for later in pieces[submitted : position + window]:
                     self._submit(later)
+                    submitted += 1
+
                 [result] = self._collect(piece)
                 yield None if result.startswith(b'{"error"') else result
         finally:

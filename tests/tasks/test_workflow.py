@@ -5,7 +5,11 @@ from collections import Counter
 import pytest
 
 from benchmarks.make_cohort import cohort
+from grader.classroom.mistakes.search import as_payload
+from grader.classroom.mistakes.students import Wrong
 from tasks.queue.app import producer
+from tasks.queue.dispatch import Dispatcher
+from tasks.queue.feeder import Feeder
 from tasks.store.jobs import SUBMISSION, new_id
 from tests.conftest import library_reply
 from tests.rig import read_lines, until, write_lines
@@ -92,3 +96,18 @@ def test_every_key_expires(queue):
 
     assert until(lambda: not lasting())
     assert not queue.client.keys("grader:work:*")
+
+
+def test_each_search_for_mistakes_is_started_once(queue, monkeypatch):
+    started = []
+    start = Dispatcher.start
+
+    def noted(dispatcher, ticket, *arguments):
+        started.append(ticket.job)
+        start(dispatcher, ticket, *arguments)
+
+    monkeypatch.setattr(Dispatcher, "start", noted)
+    wrong = Wrong({"response": "y", "answer": "x", "params": {}}, 2)
+    results = list(Feeder(queue.dispatcher, "bulk").search([as_payload([wrong], 2, False)] * 6))
+    assert len(results) == 6 and all(results)
+    assert list(Counter(started).values()) == [1] * 6
