@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from grader.question.unit_sizes import SIZES, ZEROS
 from grader.syntax import tree
 from grader.syntax.angles import is_in_radians
 from grader.syntax.tidying import rational, tidy
@@ -25,11 +26,9 @@ class Unit(NamedTuple):
         return Unit(tuple((unit, n * power) for unit, n in self.powers))
 
     def dimensions(self) -> dict[str, Fraction]:
-        from grader.question.unit_sizes import SIZES
-
         total: dict[str, Fraction] = {}
         for unit, n in self.powers:
-            for name, power in SIZES[unit[1]][1].items():
+            for name, power in SIZES[unit[1]].dimensions.items():
                 total[name] = total.get(name, Fraction(0)) + power * n
         return {name: power for name, power in total.items() if power}
 
@@ -59,18 +58,16 @@ class Unit(NamedTuple):
         return [unit if n == 1 else tree.power(unit, _number(n)) for unit, n in self.powers]
 
     def size(self) -> Node:
-        from grader.question.unit_sizes import SIZES
-
         sizes = []
         for (_, name, prefix), n in self.powers:
-            size = tree.mul(SIZES[name][0], tree.power(tree.number(10), tree.number(prefix)))
+            size = tree.mul(
+                SIZES[name].in_base_units, tree.power(tree.number(10), tree.number(prefix))
+            )
             sizes.append(tree.power(size, _number(n)))
         return tree.mul(*sizes)
 
     def zero(self) -> Node:
         """°C or °F alone is a temperature. In a compound unit it is a difference."""
-        from grader.question.unit_sizes import ZEROS
-
         if len(self.powers) != 1:
             return tree.ZERO
         [(unit, power)] = self.powers

@@ -1,4 +1,4 @@
-"""The names of units. pint has their sizes, but never sees a student's text."""
+"""The names of units. `question/unit_sizes.py` has their sizes."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -8,7 +8,7 @@ from itertools import chain, dropwhile
 from grader.syntax.tokens import Token
 from grader.syntax.tree import Node
 
-# In each set: pint's name, which is also accepted, then symbols and then other names after a bar.
+# In each set: its full name, which is also accepted, then symbols and then other names after a bar.
 _SETS = {
     "SI": "meter m|metre, gram g|gramme, second s|sec, ampere A|amp, kelvin K, mole mol, "
     "candela cd, "

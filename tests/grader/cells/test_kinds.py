@@ -1,9 +1,13 @@
 """Sets, inequalities, quantities and criteria."""
 
-import subprocess
-import sys
+from fractions import Fraction
 
+import pint
 import pytest
+
+from grader.compare.numeric.evaluation import Evaluator
+from grader.question.unit_sizes import SIZES, ZEROS
+from grader.syntax.units import UNIT_NAMES
 
 LATEX, UNITS = {"is_latex": True}, {"physical_quantity": True}
 
@@ -141,6 +145,17 @@ def test_with_parameters(outcome, response, answer, params, expected):
     assert outcome(response, answer, **params) == expected
 
 
-def test_pint_is_loaded_only_for_units():
-    program = "import sys, grader; grader.evaluate('m', 'm'); print('pint' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+def test_every_unit_has_the_size_that_pint_gives_it():
+    registry = pint.UnitRegistry(non_int_type=Fraction)
+    differences = {"degree_Celsius": "kelvin", "degree_Fahrenheit": "degree_Rankine"}
+    assert SIZES.keys() == set(UNIT_NAMES)
+    for name in SIZES.keys() - {"decibel"}:
+        unit, (size, dimensions) = registry.Unit(differences.get(name, name)), SIZES[name]
+        expected = Fraction(str(registry.get_root_units(unit)[0]))
+        assert dimensions == dict(unit.dimensionality), name
+        if size[0] == "num":
+            assert Fraction(*size[1:]) == expected, name
+        else:
+            assert float(Evaluator({}).value(size).real) == pytest.approx(float(expected)), name
+    for name, zero in ZEROS.items():
+        assert zero == registry.Quantity(Fraction(0), name).to("kelvin").magnitude
