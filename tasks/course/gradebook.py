@@ -126,7 +126,14 @@ def overwrite(db: Session, activity: int, work: int | None, author: str, now: da
 
 def _check_may_be_sent(db: Session, activity: int, now: datetime) -> None:
     """Nothing is asked for, or logged, unless there is something to send or to withdraw."""
-    rules = db.get_one(Activity, activity).rules
+    found = db.get_one(Activity, activity)
+    if found.course.seems_reset:
+        raise CourseError(
+            "This course seems to have been reset, so nothing was sent. On Class, start a new "
+            "term, or say that it is the same one."
+        )
+
+    rules = found.rules
     if rules.is_graded and not held_until(rules, now):
         return
     is_there = or_(Score.share.is_not(None), Score.must_send, Score.is_doubted)
@@ -152,8 +159,10 @@ def _resend(
 def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
     """For each LMS, the first few students' work whose scores are to be looked at."""
     is_free = or_(Score.lease.is_(None), Score.lease <= now)
+    # Last term's results would become the grades of anyone who takes a reset course again.
+    is_for_this_term = or_(Score.is_live, ~Course.seems_reset)
     waiting = select(Score.work_id).join(Work).join(Activity).join(Course)
-    waiting = waiting.where(Score.due <= now, is_free, Course.archived.is_(None))
+    waiting = waiting.where(Score.due <= now, is_free, is_for_this_term, Course.archived.is_(None))
     in_turn = waiting.order_by(Score.is_live.desc(), Score.due).limit(most)
     with database.reading() as db:
         systems = db.scalars(waiting.with_only_columns(Course.registration_id).distinct()).all()

@@ -402,3 +402,45 @@ def test_a_new_term_archives_the_last(moodle):
     teacher.moved(teacher.ask("term", action="go-back", term=teacher.fields("term")["term"]))
     assert "2 / 4" in words(course.enter("ada", link).ask("quiz"))
     assert "the gradebook has 0%" in refreshed(teacher)
+
+
+def released_into_a_reset_course(moodle):
+    """Ada takes it again, and last term's result is released."""
+    course = moodle.course(ada="student")
+    link, teacher = course.add_quiz('results = "withheld"\n' + QUIZ)
+    sits(course.enter("ada", link), HALF)
+    until(lambda: "1 score held" in words(teacher.ask("class")))
+    course.start = "2027-09-01T00:00:00+00:00"
+    teacher = course.enter("tess", link)
+    teacher.set_rules(results="at_once")
+
+    # One LMS's scores are sent in turn, so Ada's would have gone before this one.
+    other = moodle.course(ben="student")
+    other_link, _ = other.add_quiz(QUIZ)
+    sits(other.enter("ben", other_link), HALF)
+    until(lambda: moodle.gradebook[other_link].grades)
+    return course, link, teacher
+
+
+def test_last_terms_results_stay_out_of_a_reset_gradebook(moodle):
+    _, link, teacher = released_into_a_reset_course(moodle)
+    assert moodle.gradebook[link].grades == {}
+    assert "nothing was sent" in teacher.ask("retry", send="yes").text
+
+    teacher.moved(teacher.ask("term", action="start"))
+    assert "people with no work here" not in refreshed(teacher)
+    assert moodle.gradebook[link].posts == 0
+
+
+def test_results_go_once_it_is_said_to_be_the_same_term(moodle):
+    _, link, teacher = released_into_a_reset_course(moodle)
+    assert "1 score waiting to be sent" in words(teacher.ask("class"))
+
+    teacher.ask("term", action="dismiss")
+    until(lambda: moodle.gradebook[link].grades == {"ada": 50})
+
+
+def test_a_submission_is_sent_while_a_course_seems_reset(moodle):
+    course, link, _ = released_into_a_reset_course(moodle)
+    sits(course.enter("ada", link), RIGHT)
+    until(lambda: moodle.gradebook[link].grades == {"ada": 100})
