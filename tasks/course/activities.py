@@ -29,6 +29,10 @@ def with_source(db: Session, activity: Activity) -> Version:
     return version
 
 
+def title_of(db: Session, activity: Activity) -> str:
+    return activity.link_title or published(db, activity).title
+
+
 def note(
     db: Session,
     activity: int,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
-from tasks.course.activities import locked, published
+from tasks.course.activities import locked, published, title_of
 from tasks.course.database import CourseError
 from tasks.course.gradebook import in_activity, touch
 from tasks.course.people import teaches
@@ -125,7 +125,7 @@ class Original(NamedTuple):
 def choices(db: Session, activity: Activity, teacher: Member) -> list[Original]:
     """Those of its possible originals that this teacher may have."""
     return [
-        Original(each.id, each.link_title or published(db, each).title, each.course.title)
+        Original(each.id, title_of(db, each), each.course.title)
         for each in originals_of(db, activity)
         if _may_copy(db, each, activity.course, teacher)
     ]

@@ -31,6 +31,10 @@ def staff_of(db: Session, course: int) -> list[Member]:
     return [each for each in staff if each.role in _STAFF and not each.has_left]
 
 
+def teachers_names(staff: Iterable[Member]) -> list[str]:
+    return [each.label for each in staff if each.role is Role.TEACHER]
+
+
 def has_a_teacher(db: Session, course: int) -> bool:
     return any(each.role is Role.TEACHER for each in staff_of(db, course))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import StrEnum, auto
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from tasks.course.policy.gradebook import Delivery, Told
 from tasks.course.views.roll import Entry, folded, standing_of
@@ -61,6 +61,21 @@ class Listed(NamedTuple):
     pages: int
 
 
+class Paging(NamedTuple):
+    page: int
+    pages: int
+
+    @classmethod
+    def of(cls, students: int, asked_for: int) -> Self:
+        """A page that does not exist gives way to the nearest that does."""
+        pages = max(1, ceil(students / _ON_A_PAGE))
+        return cls(min(max(1, asked_for), pages), pages)
+
+    @property
+    def shown(self) -> slice:
+        return slice((self.page - 1) * _ON_A_PAGE, self.page * _ON_A_PAGE)
+
+
 _KEYS: dict[Order, Callable[[Entry], Any]] = {
     Order.NAME: lambda entry: 0,
     Order.ATTEMPTS: lambda entry: (entry.score.sittings, entry.has_opened),
@@ -75,10 +90,10 @@ def listed(entries: Sequence[Entry], listing: Listing) -> Listed:
     found = sorted((each for each in entries if _has(each, words)), key=_KEYS[listing.order])
     if listing.is_reversed:
         found.reverse()
-    pages = max(1, ceil(len(found) / _ON_A_PAGE))
-    page = min(max(1, listing.page), pages)
-    shown = found[(page - 1) * _ON_A_PAGE : page * _ON_A_PAGE]
-    return Listed(list(map(_row, shown)), len(found), page, pages)
+
+    paging = Paging.of(len(found), listing.page)
+    rows = [_row(entry) for entry in found[paging.shown]]
+    return Listed(rows, len(found), paging.page, paging.pages)
 
 
 def _has(entry: Entry, words: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from grader.classroom.reports.report import spread
 from tasks.course.activities import GRADER, published
 from tasks.course.copies import requests_to
 from tasks.course.database import Database
-from tasks.course.people import Group, groups_in, staff_of
+from tasks.course.people import Group, groups_in, staff_of, teachers_names
 from tasks.course.policy.gradebook import Delivery
 from tasks.course.policy.people import EVERYONE, LEFT_OUT, Audience, Role
 from tasks.course.tables import Activity, Course, Event, Version
@@ -111,7 +111,7 @@ def overview(
         course=activity.course,
         copy_requests=copy_requests,
         is_canvas=lms is not None and lms.kind == "canvas",
-        teachers=[each.label for each in staff if each.role is Role.TEACHER],
+        teachers=teachers_names(staff),
         has_assistants=any(each.role is Role.ASSISTANT for each in staff),
     )
 

@@ -64,9 +64,14 @@ def covered(entries: Sequence[Entry], audience: Audience) -> list[Entry]:
 
 
 def in_figures(entries: Sequence[Entry], audience: Audience) -> list[Entry]:
+    return [each for each in entries if is_in_figures(each.member, audience)]
+
+
+def is_in_figures(member: Member, audience: Audience) -> bool:
     """Staff, test students and leavers are left out, unless they are asked for."""
-    is_asked = audience.group == LEFT_OUT
-    return [each for each in covered(entries, audience) if is_asked or each.member.is_in_class]
+    is_in_class = member.is_in_class
+    is_wanted = is_in_class or audience.group == LEFT_OUT
+    return is_wanted and audience.covers(member.groups, is_in_class)
 
 
 def standing_of(member: Member) -> str:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from tasks.course.activities import title_of
 from tasks.course.policy.saving import SPENT, State
 from tasks.course.tables import Activity, Attempt, Course
 from tasks.course.terms import archives_of
-from tasks.course.views.whole_course import running_in, title_of
+from tasks.course.views.whole_course import running_in
 
 
 class Term(NamedTuple):

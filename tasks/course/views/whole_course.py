@@ -4,23 +4,22 @@ import csv
 import io
 from collections.abc import Sequence
 from datetime import datetime
-from math import ceil
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.classroom.exports.sheets import inert
-from tasks.course.activities import published
+from tasks.course.activities import title_of
 from tasks.course.copies import requests_to
 from tasks.course.database import Database
-from tasks.course.people import Group, group_names, groups_in, members_of, staff_of
+from tasks.course.people import Group, group_names, groups_in, members_of, staff_of, teachers_names
 from tasks.course.policy.gradebook import Delivery
-from tasks.course.policy.people import LEFT_OUT, Audience, Role
+from tasks.course.policy.people import Audience
 from tasks.course.tables import Activity, Course, Member
-from tasks.course.views.roll import Entry, covered, folded, roll, standing_of
+from tasks.course.views.listing import Paging
+from tasks.course.views.roll import Entry, covered, folded, is_in_figures, roll, standing_of
 
-_ON_A_PAGE = 100
 _TROUBLES = (Delivery.FAILED, Delivery.LOCKED, Delivery.DIFFERS, Delivery.UNSENT)
 
 
@@ -70,28 +69,27 @@ class CourseView(NamedTuple):
 def course_view(
     database: Database, course_id: int, now: datetime, audience: Audience, page: int
 ) -> CourseView:
+    in_any_group = audience._replace(group="")
     with database.reading() as db:
-        course, members = db.get_one(Course, course_id), members_of(db, course_id)
-        columns = _columns(db, course_id, now, audience._replace(group=""))
-        everyone = _rows(members, columns, audience._replace(group=""))
-        requests = [Request(each, _teachers(db, each.id)) for each in requests_to(db, course)]
+        course = db.get_one(Course, course_id)
+        members = members_of(db, course_id)
+        columns = _columns(db, course_id, now, in_any_group)
         groups = groups_in(db, course_id, members, audience.within)
-        teachers = _teachers(db, course_id)
-    rows = [
-        row
-        for row in everyone
-        if audience.covers(row.member.groups, row.member.is_in_class)
-        and (row.member.is_in_class or audience.group == LEFT_OUT)
-    ]
-    pages = max(1, ceil(len(rows) / _ON_A_PAGE))
-    page = min(max(1, page), pages)
+        teachers = teachers_names(staff_of(db, course_id))
+        requests = [
+            Request(each, teachers_names(staff_of(db, each.id))) for each in requests_to(db, course)
+        ]
+
+    everyone = _rows(members, columns, in_any_group)
+    rows = [row for row in everyone if is_in_figures(row.member, audience)]
+    paging = Paging.of(len(rows), page)
     return CourseView(
         course=course,
         columns=[each._replace(cells={}) for each in columns],
-        rows=rows[(page - 1) * _ON_A_PAGE : page * _ON_A_PAGE],
+        rows=rows[paging.shown],
         students=len(rows),
-        page=page,
-        pages=pages,
+        page=paging.page,
+        pages=paging.pages,
         groups=groups,
         left_out=sum(not row.member.is_in_class for row in everyone),
         teachers=teachers,
@@ -99,19 +97,11 @@ def course_view(
     )
 
 
-def _teachers(db: Session, course: int) -> list[str]:
-    return [each.label for each in staff_of(db, course) if each.role is Role.TEACHER]
-
-
 def running_in(db: Session, course: int) -> list[Activity]:
     """Those that have a link and a quiz, the oldest first."""
     query = select(Activity).filter_by(course_id=course).order_by(Activity.id)
     found = db.scalars(query.where(Activity.version > 0, Activity.link_id.is_not(None)))
     return [each for each in found if not each.was_chosen_again]
-
-
-def title_of(db: Session, activity: Activity) -> str:
-    return activity.link_title or published(db, activity).title
 
 
 def _columns(db: Session, course: int, now: datetime, audience: Audience) -> list[Column]:
