@@ -10,9 +10,8 @@ from tasks.course.activities import locked, published
 from tasks.course.database import Database
 from tasks.course.policy.gradebook import Grade
 from tasks.course.tables import Activity, Course
-from tasks.delivery.retries import attempted
 from tasks.lti.scores import GradeService
-from tasks.lti.services import RefusedError
+from tasks.lti.services import RefusedError, attempted
 from tasks.outbound import Outcome, is_secure
 
 

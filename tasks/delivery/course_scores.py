@@ -15,9 +15,9 @@ from tasks.course import gradebook, read_back
 from tasks.course.database import OUTAGES, Database
 from tasks.course.gradebook import Posting
 from tasks.delivery.columns import ActivityColumn, column_for
-from tasks.delivery.retries import THREADS_PER_HOST, attempted, next_try
+from tasks.delivery.retries import THREADS_PER_HOST, next_try
 from tasks.lti.scores import PostedScore
-from tasks.lti.services import RefusedError
+from tasks.lti.services import RefusedError, attempted
 from tasks.outbound import Outcome
 from tasks.settings import Settings
 

@@ -1,35 +1,19 @@
-"""What all deliveries share: how a try ends, when the next is due, and each host's threads."""
+"""What all deliveries share: when the next try is due, and each host's threads."""
 
 import random
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-from tasks.errors import CannotRunError
-from tasks.lti.services import RefusedError
-from tasks.outbound import NETWORK_ERRORS, Outcome, origin
+from tasks.lti.services import attempted as attempted
+from tasks.outbound import Outcome, origin
 from tasks.settings import Settings
-
-T = TypeVar("T")
 
 THREADS_PER_HOST = 4
 _LONGEST_GAP = 4 * 3600
 # Long enough for a host that answers to free a thread.
 _TURN_SECONDS = 0.05
-
-
-def attempted(send: Callable[[], T]) -> T | Outcome:
-    try:
-        return send()
-    except RefusedError as error:
-        return error.outcome
-    except CannotRunError as error:
-        return Outcome("failed", str(error))
-    except NETWORK_ERRORS as error:
-        # Only its kind: the text has the URL, which may hold a secret.
-        return Outcome("pending", type(error).__name__)
 
 
 def next_try(

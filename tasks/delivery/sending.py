@@ -3,7 +3,8 @@
 import logging
 
 from tasks.delivery import lti, webhooks
-from tasks.delivery.retries import HostShares, attempted, next_try
+from tasks.delivery.retries import HostShares, next_try
+from tasks.lti.services import attempted
 from tasks.outbound import Outcome
 from tasks.settings import Settings
 from tasks.store.jobs import Job

@@ -14,9 +14,9 @@ from tasks.course.rosters import Person, Roster
 from tasks.course.tables import Activity, Course
 from tasks.lti.launches import CLAIM, Claim, Text
 from tasks.lti.roles import Roles
-from tasks.lti.services import RefusedError, Service, unreadable
+from tasks.lti.services import RefusedError, Service, attempted, unreadable
 from tasks.lti.variables import Custom
-from tasks.outbound import NETWORK_ERRORS, with_query
+from tasks.outbound import Outcome, with_query
 
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 # Moodle takes too long over a large class at once. Canvas gives fewer whatever is asked.
@@ -60,18 +60,13 @@ class RosterService(Service):
 
 def sync(database: Database, course_id: int, now: datetime) -> None:
     """If the roster cannot be read, the members stay as they are, and the course notes why."""
-    roster, failure = None, ""
-    try:
-        roster = _read(database, course_id)
-    except RefusedError as error:
-        failure = str(error)
-    except NETWORK_ERRORS as error:
-        failure = type(error).__name__
+    roster = attempted(lambda: _read(database, course_id))
+
     # Alone, since a launch may be making one of the same members.
     with database.writing_alone() as db:
         course = db.get_one(Course, course_id)
-        if roster is None:
-            rosters.finish(db, course, now, failure)
+        if isinstance(roster, Outcome):
+            rosters.finish(db, course, now, roster.detail)
         else:
             rosters.apply(db, course, roster, now)
 

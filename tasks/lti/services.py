@@ -3,15 +3,18 @@
 import re
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import urljoin
 
 from tasks.course.database import Database
 from tasks.course.tables import Registration
+from tasks.errors import CannotRunError
 from tasks.lti.keys import SigningKey, signing_keys
-from tasks.outbound import Outcome, Reply, is_secure, origin, request
+from tasks.outbound import NETWORK_ERRORS, Outcome, Reply, is_secure, origin, request
+
+T = TypeVar("T")
 
 _KEY_ADVICE = "Moodle could not fetch the grader's keys. See its blocked hosts and allowed ports."
 # Moodle may give a whole class at once, and Canvas gives 50 at a time.
@@ -29,6 +32,19 @@ class RefusedError(Exception):
 
 def unreadable(what: str) -> RefusedError:
     return RefusedError(Outcome("pending", f"{what} could not be read."))
+
+
+def attempted(call: Callable[[], T]) -> T | Outcome:
+    """What a call to an LMS gives, or else how it failed."""
+    try:
+        return call()
+    except RefusedError as error:
+        return error.outcome
+    except CannotRunError as error:
+        return Outcome("failed", str(error))
+    except NETWORK_ERRORS as error:
+        # Only its kind: the text has the URL, which may hold a secret.
+        return Outcome("pending", type(error).__name__)
 
 
 @dataclass(frozen=True)
