@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 
 from tasks.course.gradebook import touch
 from tasks.course.people import members_of
+from tasks.course.policy.access import SESSION_SECONDS
 from tasks.course.policy.people import Enrolment, Role
 from tasks.course.tables import Course, Member, Score, Work
 
 # It is read this often for as long as anybody could have a page open.
 _INTERVAL = timedelta(minutes=10)
-_SESSION = timedelta(hours=12)
 
 
 class Person(NamedTuple):
@@ -95,5 +95,8 @@ def enrol(db: Session, member: Member, person: Person, enrolment: Enrolment, now
 
 def finish(db: Session, course: Course, asked: datetime, failure: str) -> None:
     last = db.scalar(select(func.max(Member.last_launch)).filter_by(course_id=course.id))
-    course.roster_read, course.roster_failure = asked, failure
-    course.roster_due = asked + _INTERVAL if last and asked - last < _SESSION else None
+    is_in_use = last is not None and asked - last < timedelta(seconds=SESSION_SECONDS)
+
+    course.roster_read = asked
+    course.roster_failure = failure
+    course.roster_due = asked + _INTERVAL if is_in_use else None

@@ -7,6 +7,9 @@ from tasks.course.policy.people import Role
 from tasks.course.policy.rules import Rules, has_attempt, is_closed
 from tasks.course.policy.timing import NO_CLOCK, Clock, has_run_out
 
+# How long a launch lets its person in for.
+SESSION_SECONDS = 12 * 3600
+
 
 class Action(Enum):
     VISIT = auto()
