@@ -42,6 +42,7 @@ def change_rules(visit: Teacher) -> Response:
         stored = locked(db, visit.activity.id).rules
         if rules != stored and visit.form.get("based_on") != digest(repr(stored)):
             return _page(visit, stored, stored, "changed")
+        # `set_rules` checks only a change, and only after the teacher has been asked to confirm it.
         if fault := fault_in(rules):
             raise CourseError(fault, 400)
         warnings = publishing.consequences_of(db, visit.activity.id, stored, rules, now)

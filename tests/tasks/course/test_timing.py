@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import product
 
 import pytest
+from pydantic import ValidationError
 
+from grader.classroom.quizzes.schema import RuleKeys
 from tasks.course.policy import timing
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.extensions import Grant, Grantor, last_close, own_rules
@@ -91,6 +94,18 @@ def test_what_is_held_waits_for_the_late_period():
 )
 def test_rules_that_cannot_stand_together(rules):
     assert fault_in(rules) and not fault_in(EXAM) and not fault_in(LATE)
+
+
+def test_a_file_and_the_page_refuse_the_same_rules():
+    times = [None, at(1), at(2)]
+    names = ("opens", "closes", "late_until", "results", "shows_feedback")
+    for values in product(times, times, times, Results, Feedback):
+        keys = {name: value for name, value in zip(names, values, strict=True) if value}
+        if fault_in(Rules(**keys)):
+            with pytest.raises(ValidationError):
+                RuleKeys.model_validate(keys)
+        else:
+            RuleKeys.model_validate(keys)
 
 
 def attempt(number, share, **more):
