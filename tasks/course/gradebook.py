@@ -194,7 +194,7 @@ def _as_they_should_be(
     activity, out_of, lms = db.execute(_COLUMN, {"activity": activity_id}).one()
     works = [work for _, work, _, _ in students]
     rules = rules_by_work(db, activity, works)
-    scores = records.scores(db, activity, Attempt.work_id.in_(works))
+    scores = records.scores(db, activity, Attempt.work_id.in_(works), rules=rules)
     counting = (score.counted for score in scores.values() if score.counted)
     marks = records.Marks(db, (mark for each in counting for mark in each.questions.values()))
     for _, work, user, revision in students:

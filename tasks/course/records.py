@@ -13,6 +13,7 @@ from grader.classroom.quizzes.marks import Mark
 from grader.marking import markings
 from tasks.course.own_rules import rules_by_work
 from tasks.course.policy.lineage import Ruling
+from tasks.course.policy.rules import Rules
 from tasks.course.policy.saving import SPENT
 from tasks.course.policy.scores import (
     Applied,
@@ -70,20 +71,48 @@ def rulings_in_force(db: Session, activity: int) -> list[Ruling]:
 
 
 def submitted(
-    db: Session, activity: Activity, regrades: Collection[int], *among: ColumnElement[bool]
+    db: Session,
+    activity: Activity,
+    regrades: Collection[int],
+    *among: ColumnElement[bool],
+    rules: Mapping[int, Rules] | None = None,
 ) -> dict[int, list[AttemptRecord]]:
-    """Each student's attempts in order, by the id of their work, with these regrades' markings."""
-    own, shared = {}, {}
+    """Each student's attempts in order, by the id of their work, with these regrades' markings.
+
+    `rules` are each student's own, by work, from a caller that has loaded them already.
+    """
+    students = _history(db, activity, regrades, among)
+    if not activity.late_penalty or not students:
+        return students
+
+    if rules is None:
+        rules = rules_by_work(db, activity, students.keys())
+    query = select(Attempt.id, Attempt.handed_in).filter_by(activity_id=activity.id).where(*among)
+    handed_in = dict(db.execute(query).all())
+    return {
+        work: [each._replace(penalty=penalty(rules[work], handed_in[each.id])) for each in made]
+        for work, made in students.items()
+    }
+
+
+def _history(
+    db: Session, activity: Activity, regrades: Collection[int], among: Iterable[ColumnElement[bool]]
+) -> dict[int, list[AttemptRecord]]:
+    own: dict[int, DecisionRecord] = {}
+    shared: dict[str, DecisionRecord] = {}
     for each in db.connection().execute(_DECISIONS, {"activity": activity.id}):
         is_shared = each.response_id is None
         decision = DecisionRecord(each.id, each.share, each.comment, is_shared, each.scope)
-        if decision.is_shared:
+        if is_shared:
             shared[each.likeness] = decision
         else:
             own[each.response_id] = decision
 
-    query, given = _HISTORY.where(*among), {"activity": activity.id, "regrades": list(regrades)}
-    of_attempt, of_response = itemgetter(0, 1, 2, 3, 4), itemgetter(5, 6, 7)
+    # A row has the columns of an attempt, then of a response, and from the ninth of a marking.
+    of_attempt = itemgetter(0, 1, 2, 3, 4)
+    of_response = itemgetter(5, 6, 7)
+    query = _HISTORY.where(*among)
+    given = {"activity": activity.id, "regrades": list(regrades)}
     students = defaultdict(list)
     rows: Iterable[tuple[Any, ...]] = map(tuple, db.connection().execute(query, given))
     for (work, attempt, number, is_automatic, continues), its_rows in groupby(rows, of_attempt):
@@ -94,30 +123,18 @@ def submitted(
             responses.append(ResponseRecord(response, question, likeness, history, decided))
         record = AttemptRecord(attempt, number, responses, is_automatic, continues=continues)
         students[work].append(record)
-    if activity.late_penalty and students:
-        return _with_penalties(db, activity, students, among)
     return students
 
 
-def _with_penalties(
+def scores(
     db: Session,
     activity: Activity,
-    students: Mapping[int, list[AttemptRecord]],
-    among: Iterable[ColumnElement[bool]],
-) -> dict[int, list[AttemptRecord]]:
-    rules = rules_by_work(db, activity, students.keys())
-    query = select(Attempt.id, Attempt.handed_in).filter_by(activity_id=activity.id).where(*among)
-    handed_in = dict(db.execute(query).all())
-    return {
-        work: [each._replace(penalty=penalty(rules[work], handed_in[each.id])) for each in made]
-        for work, made in students.items()
-    }
-
-
-def scores(db: Session, activity: Activity, *among: ColumnElement[bool]) -> dict[int, Score]:
+    *among: ColumnElement[bool],
+    rules: Mapping[int, Rules] | None = None,
+) -> dict[int, Score]:
     """By the id of each student's work. One who has submitted nothing has `NO_SCORE`."""
     applied = applied_regrades(db, activity.id)
-    students = submitted(db, activity, list(applied), *among)
+    students = submitted(db, activity, list(applied), *among, rules=rules)
     counts = activity.rules.counting
     return {work: score(attempts, counts, applied) for work, attempts in students.items()}
 

@@ -97,13 +97,17 @@ def records_of(database: Database, activity_id: int, members: Iterable[int]) -> 
         activity = db.get_one(Activity, activity_id)
         setting = Setting(database, activity, published(db, activity).title)
         students = for_members(db, activity, members)
-        works = [each.work for each in students if each.work]
+        own_rules = {each.work: each.rules for each in students if each.work}
+        works = list(own_rules)
         attempts = db.scalars(_ATTEMPTS, {"works": works}).unique().all()
         unsent = db.execute(_UNSENT, {"works": works}).all()
-        has_spent = any(each.state in SPENT for each in attempts)
-        scores = records.scores(db, activity, Attempt.work_id.in_(works)) if has_spent else {}
+
+        scores = {}
+        if any(each.state in SPENT for each in attempts):
+            scores = records.scores(db, activity, Attempt.work_id.in_(works), rules=own_rules)
         marked = (each for score in scores.values() for each in score.attempts)
         marks = records.Marks(db, (mark for each in marked for mark in each.questions.values()))
+
     return {
         member: Record(
             setting,

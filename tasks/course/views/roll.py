@@ -29,12 +29,12 @@ class Entry(NamedTuple):
 
 def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
     """The class, and anybody else who has opened the activity, in order of name."""
-    scores = records.scores(db, activity)
     told_columns = (getattr(tables.Score, name) for name in Told._fields)
     query = select(Work.member_id, Work.id, *told_columns).join(tables.Score)
     rows = db.execute(query.where(Work.activity_id == activity.id))
     works = {member: (work, Told(*columns)) for member, work, *columns in rows}
     rules = rules_by_work(db, activity, [work for work, _ in works.values()])
+    scores = records.scores(db, activity, rules=rules)
     opened = set(db.scalars(select(Attempt.work_id).filter_by(activity_id=activity.id)))
     entries = []
     for member in members_of(db, activity.course_id):
