@@ -44,6 +44,11 @@ def expected(db: Session, activity: int) -> list[Expected]:
     return [Expected(*row) for row in db.execute(query)]
 
 
+def users_with_work(db: Session, activity: int) -> set[str]:
+    """The LMS's ids of them."""
+    return set(db.scalars(select(Member.lms_id).join(Work).where(Work.activity_id == activity)))
+
+
 def compare(
     db: Session, before: Sequence[Expected], grades: Mapping[str, Grade], now: datetime
 ) -> None:

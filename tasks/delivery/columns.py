@@ -59,7 +59,8 @@ def read_grades(database: Database, identifier: int, now: datetime) -> None:
             read_back.finish(activity, now, grades.detail)
             return
         read_back.compare(db, before, grades, now)
-        here = {each.user for each in read_back.expected(db, identifier)}
+        # Not those of `before`: a student may have begun, and been graded, since.
+        here = read_back.users_with_work(db, identifier)
         activity.other_grades = len(grades.keys() - here)
         read_back.finish(activity, now, "")
 
