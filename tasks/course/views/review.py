@@ -1,12 +1,12 @@
 """The *Review* page: responses that wait for a decision."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import Session, selectinload
 
 from grader.classroom.quizzes import shown_answers
 from grader.classroom.quizzes.answers import compiled
@@ -16,15 +16,14 @@ from grader.classroom.quizzes.papers import Paper
 from grader.errors import GraderError
 from tasks.course import records
 from tasks.course.attempts import stored_typing
-from tasks.course.columns import right_now
 from tasks.course.database import Database
 from tasks.course.people import Group, groups_in
 from tasks.course.policy.people import EVERYONE, Audience
 from tasks.course.policy.scores import QuestionMark
-from tasks.course.tables import Activity, Attempt, Work
+from tasks.course.tables import Activity, Attempt, Marking, Member, Response
 from tasks.course.versions import Versions
 from tasks.course.views.papers import Showing, ShownMark, ShownPaper, ShownQuestion
-from tasks.course.views.roll import covered, roll
+from tasks.course.views.roll import Enrolled, enrolled_in
 
 # The next ones come as these are decided.
 _MOST_SHOWN = 10
@@ -51,39 +50,82 @@ class ReviewView(NamedTuple):
     groups: list[Group]
 
 
+class _Undecided(NamedTuple):
+    """One student's response that needs review."""
+
+    member: Member
+    attempt: int
+    mark: QuestionMark
+    # Whether they are in the group that was chosen on the page.
+    is_chosen: bool
+
+    @property
+    def newest(self) -> QuestionMark:
+        """The newest marking says why it waits."""
+        return self.mark._replace(protected=None)
+
+
 def review_view(database: Database, activity_id: int, audience: Audience = EVERYONE) -> ReviewView:
     with database.reading() as db:
-        activity, alike = db.get_one(Activity, activity_id), defaultdict(list)
-        everyone = roll(db, activity, right_now())
-        members = (entry.member for entry in everyone)
+        activity = db.get_one(Activity, activity_id)
+        everyone = enrolled_in(db, activity)
+        members = (each.member for each in everyone)
         groups = groups_in(db, activity.course_id, members, audience.within)
-        for entry in covered(everyone, audience._replace(group="")):
-            for marked in entry.score.attempts:
-                for mark in marked.questions.values():
-                    if mark.needs_review:
-                        alike[mark.response.likeness].append((marked.attempt.id, mark, entry.work))
-        # A decision covers equal responses outside the chosen group too, so they are counted.
-        chosen = {entry.work for entry in covered(everyone, audience)}
-        wanted = [
-            sorted(equal, key=lambda each: each[2] not in chosen)
-            for equal in alike.values()
-            if any(work in chosen for *_, work in equal)
-        ]
+
+        wanted = _equal_responses(db, activity, everyone, audience)
         commonest = sorted(wanted, key=len, reverse=True)[:_MOST_SHOWN]
-        # The newest marking says why it waits.
-        firsts = [equal[0][1]._replace(protected=None) for equal in commonest]
-        marks = records.Marks(db, firsts)
-        query = select(Attempt, Work).join(Work).options(selectinload(Attempt.responses))
-        query = query.where(Attempt.id.in_([equal[0][0] for equal in commonest]))
-        owners = {attempt.id: (attempt, work.member.label) for attempt, work in db.execute(query)}
-    versions, waiting = Versions(database, activity_id), []
-    for equal, first in zip(commonest, firsts, strict=True):
-        attempt, student = owners[equal[0][0]]
-        paper, question = _shown(versions, attempt, first, marks.of(first))
-        numbers = attempt.numbers.get(paper.problems[0].id, {})
-        students, kept = len({work for *_, work in equal}), equal[0][1].share
-        waiting.append(Waiting(students, attempt.work_id, student, numbers, paper, question, kept))
-    return ReviewView(len(wanted), waiting, groups)
+        firsts = [equal[0] for equal in commonest]
+        marks = records.Marks(db, (first.newest for first in firsts))
+        query = select(Attempt).where(Attempt.id.in_([first.attempt for first in firsts]))
+        query = query.options(selectinload(Attempt.responses))
+        attempts = {attempt.id: attempt for attempt in db.scalars(query)}
+
+    versions = Versions(database, activity_id)
+    shown = []
+    for first, equal in zip(firsts, commonest, strict=True):
+        attempt = attempts[first.attempt]
+        paper, question = _shown(versions, attempt, first.newest, marks.of(first.newest))
+        waiting = Waiting(
+            students=len({each.member.id for each in equal}),
+            work=attempt.work_id,
+            student=first.member.label,
+            numbers=attempt.numbers.get(paper.problems[0].id, {}),
+            paper=paper,
+            question=question,
+            kept=first.mark.share,
+        )
+        shown.append(waiting)
+    return ReviewView(len(wanted), shown, groups)
+
+
+def _equal_responses(
+    db: Session, activity: Activity, everyone: Sequence[Enrolled], audience: Audience
+) -> list[list[_Undecided]]:
+    """Each list begins with one of the chosen group's."""
+    undecided = select(Attempt.id).filter_by(activity_id=activity.id).correlate(None)
+    undecided = undecided.join(Response).join(Marking).where(Marking.share.is_(None))
+    # Only these attempts can need review. The scores that they make are not the students' own.
+    scores = records.scores(db, activity, Attempt.id.in_(undecided))
+
+    # A decision covers equal responses outside the chosen group too, so they are counted.
+    in_any_group = audience._replace(group="")
+    by_likeness = defaultdict(list)
+    for member, work, _ in everyone:
+        if work not in scores or not in_any_group.covers(member.groups):
+            continue
+
+        is_chosen = audience.covers(member.groups, member.is_in_class)
+        for marked in scores[work].attempts:
+            for mark in marked.questions.values():
+                if mark.needs_review:
+                    response = _Undecided(member, marked.attempt.id, mark, is_chosen)
+                    by_likeness[mark.response.likeness].append(response)
+
+    return [
+        sorted(equal, key=lambda each: not each.is_chosen)
+        for equal in by_likeness.values()
+        if any(each.is_chosen for each in equal)
+    ]
 
 
 def _shown(

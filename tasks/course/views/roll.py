@@ -27,29 +27,49 @@ class Entry(NamedTuple):
     delivery: Delivery = Delivery.NOTHING
 
 
-def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
+class Enrolled(NamedTuple):
+    """The part of an `Entry` that needs no score."""
+
+    member: Member
+    work: int | None
+    has_opened: bool
+
+
+def enrolled_in(db: Session, activity: Activity) -> list[Enrolled]:
     """The class, and anybody else who has opened the activity, in order of name."""
-    told_columns = (getattr(tables.Score, name) for name in Told._fields)
-    query = select(Work.member_id, Work.id, *told_columns).join(tables.Score)
-    rows = db.execute(query.where(Work.activity_id == activity.id))
-    works = {member: (work, Told(*columns)) for member, work, *columns in rows}
-    rules = rules_by_work(db, activity, [work for work, _ in works.values()])
-    scores = records.scores(db, activity, rules=rules)
+    query = select(Work.member_id, Work.id).filter_by(activity_id=activity.id)
+    works = dict(db.execute(query).all())
     opened = set(db.scalars(select(Attempt.work_id).filter_by(activity_id=activity.id)))
-    entries = []
+    has_roster = bool(activity.course.roster_url)
+
+    found = []
     for member in members_of(db, activity.course_id):
-        entry = Entry(member)
-        if member.id in works:
-            work, told = works[member.id]
-            score = scores.get(work, records.NO_SCORE)
-            state = delivery(score, told, rules[work], now)
-            state = as_shown(state, member, activity)
-            entry = Entry(member, work, work in opened, score, told, state)
+        work = works.get(member.id)
         # With no roster, somebody who has never been here may have left the course.
-        is_expected = member.is_in_class and (activity.course.roster_url or entry.work)
-        if is_expected or entry.has_opened:
-            entries.append(entry)
-    return sorted(entries, key=lambda entry: folded(entry.member.label))
+        is_expected = member.is_in_class and (has_roster or work is not None)
+        if is_expected or work in opened:
+            found.append(Enrolled(member, work, work in opened))
+    return sorted(found, key=lambda each: folded(each.member.label))
+
+
+def roll(db: Session, activity: Activity, now: datetime) -> list[Entry]:
+    """An entry for each who is enrolled."""
+    told_columns = (getattr(tables.Score, name) for name in Told._fields)
+    query = select(Work.id, *told_columns).join(tables.Score).where(Work.activity_id == activity.id)
+    told = {work: Told(*columns) for work, *columns in db.execute(query)}
+    rules = rules_by_work(db, activity, told.keys())
+    scores = records.scores(db, activity, rules=rules)
+
+    entries = []
+    for member, work, has_opened in enrolled_in(db, activity):
+        if work is None:
+            entries.append(Entry(member))
+            continue
+
+        score = scores.get(work, records.NO_SCORE)
+        state = as_shown(delivery(score, told[work], rules[work], now), member, activity)
+        entries.append(Entry(member, work, has_opened, score, told[work], state))
+    return entries
 
 
 def as_shown(state: Delivery, member: Member, activity: Activity) -> Delivery:
