@@ -7,8 +7,8 @@ if it differs from what the LMS was last told.
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, false, or_, select, update
 from sqlalchemy.orm import Session
@@ -83,19 +83,38 @@ class Posting(NamedTuple):
     handed_in: datetime | None = None
 
 
+class _Addressee(NamedTuple):
+    """Whose a score is, and its row's revision before it was worked out."""
+
+    activity: int
+    work: int
+    user: str
+    revision: int
+
+
 def in_activity(activity: int) -> ColumnElement[bool]:
     return Score.work_id.in_(select(Work.id).filter_by(activity_id=activity))
 
 
 def touch(
-    db: Session, now: datetime, *which: ColumnElement[bool], is_live: bool = False, **more: bool
+    db: Session,
+    now: datetime,
+    *which: ColumnElement[bool],
+    is_live: bool = False,
+    must_send: bool = False,
+    overwrites: bool = False,
 ) -> None:
+    """Makes these scores due. A flag that is not given stays as it is."""
     # Locked in order, so that two of these cannot wait for each other.
     rows = select(Score.work_id).where(*which).order_by(Score.work_id).with_for_update()
     change = update(Score).where(Score.work_id.in_(rows))
-    change = change.values(due=now, revision=Score.revision + 1, tries=0, first_try=None, **more)
+    change = change.values(due=now, revision=Score.revision + 1, tries=0, first_try=None)
     if is_live:
         change = change.values(is_live=True)
+    if must_send:
+        change = change.values(must_send=True)
+    if overwrites:
+        change = change.values(overwrites=True)
     db.execute(change.execution_options(synchronize_session=False))
 
 
@@ -175,13 +194,14 @@ def due(database: Database, now: datetime, most: int) -> dict[int, list[int]]:
 
 def take(database: Database, works: Sequence[int], now: datetime) -> list[Posting]:
     """Those that need sending, and that no other sender has, in the order given."""
+    wanted: dict[int, Posting] = {}
     with database.reading() as db:
-        rows = db.connection().execute(_ADDRESSEES, {"works": works}).all()
-        wanted = {
-            posting.work: posting
-            for activity, own in groupby(rows, itemgetter(0))
-            for posting in _as_they_should_be(db, activity, list(own), now)
-        }
+        rows = db.connection().execute(_ADDRESSEES, {"works": works})
+        addressees = [_Addressee(*row) for row in rows]
+        for activity, students in groupby(addressees, attrgetter("activity")):
+            for posting in _as_they_should_be(db, activity, list(students), now):
+                wanted[posting.work] = posting
+
     with database.writing() as db:
         found = db.scalars(_LOCKED_SCORES, {"works": list(wanted)})
         taken = {row.work_id: _taken(row, wanted[row.work_id], now) for row in found}
@@ -189,19 +209,30 @@ def take(database: Database, works: Sequence[int], now: datetime) -> list[Postin
 
 
 def _as_they_should_be(
-    db: Session, activity_id: int, students: Sequence[Any], now: datetime
+    db: Session, activity_id: int, students: Sequence[_Addressee], now: datetime
 ) -> Iterator[Posting]:
     activity, out_of, lms = db.execute(_COLUMN, {"activity": activity_id}).one()
-    works = [work for _, work, _, _ in students]
+    works = [each.work for each in students]
     rules = rules_by_work(db, activity, works)
     scores = records.scores(db, activity, Attempt.work_id.in_(works), rules=rules)
     counting = (score.counted for score in scores.values() if score.counted)
     marks = records.Marks(db, (mark for each in counting for mark in each.questions.values()))
-    for _, work, user, revision in students:
-        score = scores.get(work, records.NO_SCORE)
-        share = share_to_hold(score, rules[work], now)
-        release = feedback_held_until(rules[work], now)
-        posting = Posting(work, activity_id, user, share, out_of, revision, now, release)
+
+    for student in students:
+        score = scores.get(student.work, records.NO_SCORE)
+        share = share_to_hold(score, rules[student.work], now)
+        release = feedback_held_until(rules[student.work], now)
+        posting = Posting(
+            work=student.work,
+            activity=activity_id,
+            user=student.user,
+            share=share,
+            out_of=out_of,
+            revision=student.revision,
+            first_try=now,
+            release=release,
+        )
+
         counted = score.counted if share is not None else None
         if counted and not release:
             posting = posting._replace(comment=_comment(db, counted, marks))

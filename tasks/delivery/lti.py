@@ -1,5 +1,8 @@
 """A job's score, to the line item that its `lti` names."""
 
+from dataclasses import dataclass
+from typing import Self
+
 from grader.classroom.quizzes.marks import Mark
 from grader.messages import as_plain_text
 from grader.syntax.jsonio import Json
@@ -13,39 +16,65 @@ from tasks.store.jobs import Job
 CHANNEL = "lti"
 
 
-def refusal(target: Json, settings: Settings) -> str | None:
+@dataclass(frozen=True)
+class _Target:
+    """Where a job's score is to go."""
+
+    platform: str
+    line_item: str
+    user_id: str
+    score_maximum: float
+    # When the job was accepted, which puts one student's scores in order.
+    time: float
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls(**job.json(f"target:{CHANNEL}"))
+
+
+def refusal(asked: Json, settings: Settings) -> str | None:
+    """`asked` is a request's `lti`."""
+    return _refusal(asked["platform"], asked["line_item"], settings)
+
+
+def _refusal(platform_name: str, line_item: str, settings: Settings) -> str | None:
     registry = load_registry(settings.lti_config)
-    platform = registry.platforms.get(target["platform"]) if registry else None
+    platform = registry.platforms.get(platform_name) if registry else None
     if platform is None:
         return "`lti.platform` is not a registered platform."
-    if not is_allowed(target["line_item"], [platform.line_item_host]):
+    if not is_allowed(line_item, [platform.line_item_host]):
         return "`lti.line_item` must be a plain http(s) URL on its platform's host."
     return None
 
 
 def address(job: Job) -> str:
-    return str(job.json(f"target:{CHANNEL}")["line_item"])
+    return _Target.of(job).line_item
 
 
 def send(job: Job, settings: Settings, store: DeliveryStore) -> Outcome | None:
     """None if it must wait for another of the student's scores, which is being sent."""
-    target, mark = job.json(f"target:{CHANNEL}"), Mark.of(job.json("result"))
+    mark = Mark.of(job.json("result"))
     if mark.share is None:
         return Outcome("skipped", "There is no mark, and posting none would erase the grade.")
+
+    target = _Target.of(job)
     registry = load_registry(settings.lti_config)
-    if (reason := refusal(target, settings)) or registry is None:
+    reason = _refusal(target.platform, target.line_item, settings)
+    if reason or registry is None:
         return Outcome("failed", reason or "")
-    lms = registry.platforms[target["platform"]]
+
+    lms = registry.platforms[target.platform]
     gradebook = GradeService(
         lms.kind, lms.client_id, str(lms.token_url), lms.audience, registry.key
     )
-    maximum, user = target["score_maximum"], target["user_id"]
-    score = PostedScore(user, mark.share * maximum, maximum, as_plain_text(mark.words))
-    student = f"{target['line_item']} {user}"
-    with store.score_turn(student, target["time"], settings.retention_seconds) as turn:
+    given = mark.share * target.score_maximum
+    score = PostedScore(target.user_id, given, target.score_maximum, as_plain_text(mark.words))
+
+    student = f"{target.line_item} {target.user_id}"
+    with store.score_turn(student, target.time, settings.retention_seconds) as turn:
         if turn == "outdated":
             return Outcome("skipped", "The student has a newer score.")
         if turn == "busy":
             return None
-        gradebook.post_score(target["line_item"], score)
+        gradebook.post_score(target.line_item, score)
     return Outcome("delivered")

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import time
-from typing import Any
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from sqlalchemy import delete, select
@@ -26,12 +26,18 @@ _HOSTED_CANVAS = frozenset(
     for site in ("", "beta.", "test.")
     for origin in (f"https://canvas.{site}instructure.com", f"https://sso.{site}canvaslms.com")
 )
-_ENDPOINTS = {
-    "issuer": "issuer",
-    "auth_url": "authorization_endpoint",
-    "token_url": "token_endpoint",
-    "jwks_url": "jwks_uri",
-}
+
+
+@dataclass(frozen=True)
+class _Configuration:
+    """An LMS's OpenID configuration, whose addresses have been checked."""
+
+    is_canvas: bool
+    issuer: str
+    auth_url: str
+    token_url: str
+    jwks_url: str
+    registration_url: str
 
 
 def invite(database: Database, lms_url: str) -> str:
@@ -43,18 +49,33 @@ def invite(database: Database, lms_url: str) -> str:
     return token
 
 
-def register(database: Database, **fields: str) -> Registration:
+def register(
+    database: Database,
+    *,
+    kind: str,
+    url: str,
+    issuer: str,
+    client_id: str,
+    auth_url: str,
+    token_url: str,
+    jwks_url: str,
+    audience: str | None = None,
+) -> None:
     """Registering the same issuer and client id again brings back its courses."""
     with database.writing_alone() as db:
-        same = select(Registration).filter_by(
-            issuer=fields["issuer"], client_id=fields["client_id"]
-        )
-        registration = db.scalar(same) or Registration()
-        for name, value in fields.items():
-            setattr(registration, name, value)
-        registration.is_removed = False
-        db.add(registration)
-    return registration
+        lms = db.scalar(select(Registration).filter_by(issuer=issuer, client_id=client_id))
+        if lms is None:
+            lms = Registration(issuer=issuer, client_id=client_id)
+
+        lms.kind = kind
+        lms.url = url
+        lms.auth_url = auth_url
+        lms.token_url = token_url
+        lms.jwks_url = jwks_url
+        lms.is_removed = False
+        if audience is not None:
+            lms.audience = audience
+        db.add(lms)
 
 
 def accept(database: Database, public_url: str, token: str, address: str, bearer: str) -> None:
@@ -66,44 +87,64 @@ def accept(database: Database, public_url: str, token: str, address: str, bearer
         raise used
     if not address:
         raise CourseError("Paste this address into your LMS's dynamic registration.", 400)
-    _check_endpoint(address, found.lms_url, may_be_hosted=True)
-    headers = {"Accept": "application/json"} | (
-        {"Authorization": f"Bearer {bearer}"} if bearer else {}
-    )
-    config = _ask(address, headers)
-    platform = config.get(_PLATFORM)
-    is_canvas = isinstance(platform, dict) and "canvas" in str(platform.get("product_family_code"))
-    for name in _ENDPOINTS.values():
-        _check_endpoint(config.get(name), found.lms_url, may_be_hosted=is_canvas)
-    # This alone shows which school it is.
-    _check_endpoint(config.get("registration_endpoint"), found.lms_url, may_be_hosted=False)
+
+    headers = {"Accept": "application/json"}
+    if bearer:
+        headers["Authorization"] = f"Bearer {bearer}"
+    config = _configuration(address, headers, found.lms_url)
+
     with database.writing() as db:
         if not db.scalar(delete(Invite).filter_by(digest=found.digest).returning(Invite.digest)):
             raise used
+
     try:
         headers["Content-Type"] = "application/json"
-        granted = _ask(
-            config["registration_endpoint"], headers, dumps(_description(public_url, is_canvas))
-        )
+        description = dumps(_description(public_url, config.is_canvas))
+        granted = _ask(config.registration_url, headers, description)
         if not granted.get("client_id"):
             raise CourseError("The LMS's reply has no client id.", 502)
     except CourseError:
         with database.writing() as db:
             db.add(Invite(digest=found.digest, lms_url=found.lms_url, expires=found.expires))
         raise
+
     register(
         database,
-        kind="canvas" if is_canvas else "moodle",
+        kind="canvas" if config.is_canvas else "moodle",
         url=found.lms_url,
+        issuer=config.issuer,
         client_id=str(granted["client_id"]),
-        **{field: config[name] for field, name in _ENDPOINTS.items()},
+        auth_url=config.auth_url,
+        token_url=config.token_url,
+        jwks_url=config.jwks_url,
     )
 
 
-def _check_endpoint(url: Any, lms_url: str, may_be_hosted: bool) -> None:
-    allowed = {origin(lms_url), *(_HOSTED_CANVAS if may_be_hosted else ())}
+def _configuration(address: str, headers: dict[str, str], lms_url: str) -> _Configuration:
+    given = _ask(_checked_url(address, lms_url, may_be_hosted=True), headers)
+    platform = given.get(_PLATFORM)
+    is_canvas = isinstance(platform, dict) and "canvas" in str(platform.get("product_family_code"))
+
+    def endpoint(name: str, may_be_hosted: bool = is_canvas) -> str:
+        return _checked_url(given.get(name), lms_url, may_be_hosted)
+
+    return _Configuration(
+        is_canvas=is_canvas,
+        issuer=endpoint("issuer"),
+        auth_url=endpoint("authorization_endpoint"),
+        token_url=endpoint("token_endpoint"),
+        jwks_url=endpoint("jwks_uri"),
+        # This alone shows which school it is.
+        registration_url=endpoint("registration_endpoint", may_be_hosted=False),
+    )
+
+
+def _checked_url(url: object, lms_url: str, may_be_hosted: bool) -> str:
+    allowed = {origin(lms_url)}
+    if may_be_hosted:
+        allowed |= _HOSTED_CANVAS
     if isinstance(url, str) and is_secure(url) and origin(url) in allowed:
-        return
+        return url
     raise CourseError(f"This invitation is for {lms_url}, but the LMS names {url}.", 403)
 
 
@@ -111,10 +152,11 @@ def _ask(url: str, headers: dict[str, str], body: bytes | None = None) -> Json:
     try:
         reply = request(url, headers, body)
     except NETWORK_ERRORS as error:
-        raise CourseError(
-            f"The grader cannot reach the LMS ({type(error).__name__}).", 502
-        ) from None
-    if not reply.ok or not isinstance(found := reply.json(), dict):
+        words = f"The grader cannot reach the LMS ({type(error).__name__})."
+        raise CourseError(words, 502) from None
+
+    found = reply.json()
+    if not reply.ok or not isinstance(found, dict):
         raise CourseError(f"The LMS answered HTTP {reply.status} {reply.reason}. Try again.", 502)
     return found
 

@@ -30,6 +30,26 @@ class PostedScore(NamedTuple):
     submitted: datetime | None = None
 
 
+def _score_body(score: PostedScore, is_canvas: bool) -> bytes:
+    body: Json = {"userId": score.user}
+    if score.given is not None:
+        body["scoreGiven"] = score.given
+        body["scoreMaximum"] = score.maximum
+    # Moodle 4.3 refuses a score that is stamped before the last one arrived.
+    body["timestamp"] = datetime.now(UTC).isoformat(timespec="milliseconds")
+    body["activityProgress"] = "Submitted" if score.given is None else "Completed"
+    body["gradingProgress"] = "NotReady" if score.given is None else "FullyGraded"
+    if score.comment:
+        body["comment"] = score.comment
+
+    if is_canvas:
+        # Left unsaid, every post would use up one of the student's attempts.
+        body[_CANVAS_SUBMISSION] = {"new_submission": score.submitted is not None}
+        if score.submitted:
+            body[_CANVAS_SUBMISSION]["submitted_at"] = score.submitted.isoformat()
+    return jsonio.dumps(body)
+
+
 def _below(line_item: str, name: str) -> str:
     parts = urlsplit(line_item)
     return parts._replace(path=f"{parts.path.rstrip('/')}/{name}", fragment="").geturl()
@@ -45,32 +65,18 @@ class GradeService(Service):
             self._post(line_item, score._replace(submitted=None))
 
     def _post(self, line_item: str, score: PostedScore) -> None:
+        # Fetching a token takes time, so it is done before the score is stamped.
         self._token(SCORE_SCOPE)
-        body: Json = {
-            "userId": score.user,
-            "scoreGiven": score.given,
-            "scoreMaximum": score.maximum,
-            # Moodle 4.3 refuses a score that is stamped before the last one arrived.
-            "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "activityProgress": "Completed",
-            "gradingProgress": "FullyGraded",
-        }
-        if score.given is None:
-            del body["scoreGiven"], body["scoreMaximum"]
-            body |= {"activityProgress": "Submitted", "gradingProgress": "NotReady"}
-        if score.comment:
-            body["comment"] = score.comment
-        if self.kind == "canvas":
-            # Left unsaid, every post would use up one of the student's attempts.
-            body[_CANVAS_SUBMISSION] = {"new_submission": score.submitted is not None}
-            if score.submitted:
-                body[_CANVAS_SUBMISSION]["submitted_at"] = score.submitted.isoformat()
-        self._call(SCORE_SCOPE, _below(line_item, "scores"), "lis.v1.score", jsonio.dumps(body))
+        body = _score_body(score, is_canvas=self.kind == "canvas")
+        self._call(SCORE_SCOPE, _below(line_item, "scores"), "lis.v1.score", body)
 
     def grades(self, line_item: str, user: str | None = None) -> dict[str, Grade]:
         """By the id of each person who has one."""
-        url, grades = _below(line_item, "results"), {}
-        url = with_query(url, {"user_id": user}) if user else url
+        url = _below(line_item, "results")
+        if user:
+            url = with_query(url, {"user_id": user})
+
+        grades = {}
         for each in self._listed(RESULT_SCOPE, url, "lis.v2.resultcontainer"):
             with suppress(KeyError, TypeError, ValueError):
                 maximum = float(each.get("resultMaximum") or 1) or 1
@@ -82,22 +88,19 @@ class GradeService(Service):
         url = with_query(line_items, {"resource_link_id": link})
         listed = self._listed(COLUMN_SCOPE, url, "lis.v2.lineitemcontainer")
         ours = [item for item in listed if str(item.get("resourceLinkId")) == link]
-        ours = [i for i in ours if i.get("tag") == COLUMN_TAG] or [
-            i for i in ours if not i.get("tag")
-        ]
-        if not ours:
-            new = {
-                "label": label,
-                "scoreMaximum": points,
-                "resourceLinkId": link,
-                "tag": COLUMN_TAG,
-            }
-            ours = [
-                self._call(COLUMN_SCOPE, line_items, "lis.v2.lineitem", jsonio.dumps(new)).json()
-            ]
-        if not ours or not isinstance(ours[0], dict) or "id" not in ours[0]:
+        tagged = [item for item in ours if item.get("tag") == COLUMN_TAG]
+        untagged = [item for item in ours if not item.get("tag")]
+
+        if usable := tagged or untagged:
+            column = usable[0]
+        else:
+            new = {"label": label, "scoreMaximum": points, "resourceLinkId": link}
+            body = jsonio.dumps(new | {"tag": COLUMN_TAG})
+            column = self._call(COLUMN_SCOPE, line_items, "lis.v2.lineitem", body).json()
+
+        if not isinstance(column, dict) or "id" not in column:
             raise unreadable("The gradebook's columns")
-        return str(ours[0]["id"])
+        return str(column["id"])
 
     def _listed(self, scope: str, url: str, media: str) -> list[Json]:
         listed = []
