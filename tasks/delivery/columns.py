@@ -31,7 +31,9 @@ def column_for(database: Database, identifier: int, anew: bool = False) -> Activ
     with database.reading() as db:
         with_lms = joinedload(Activity.course).joinedload(Course.registration)
         activity = db.get_one(Activity, identifier, options=[with_lms])
-    lms, known = GradeService.of(database, activity.course.registration), activity.line_item
+    lms = GradeService.of(database, activity.course.registration)
+
+    known = activity.line_item
     if (anew or not known) and is_secure(activity.line_items) and activity.link_id:
         with database.reading() as db:
             version = published(db, activity)
@@ -39,8 +41,10 @@ def column_for(database: Database, identifier: int, anew: bool = False) -> Activ
         with database.writing() as db:
             # Another thread may have got there first, and its column has scores.
             activity = locked(db, identifier)
-            if activity.line_item == known != found:
-                activity.line_item, activity.has_own_column = found, True
+            if activity.line_item == known and found != known:
+                activity.line_item = found
+                activity.has_own_column = True
+
     if not is_secure(activity.line_item):
         reason = "The LMS gave no gradebook column. Let the activity accept grades, and open it."
         raise RefusedError(Outcome("failed", reason))

@@ -25,11 +25,13 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # A group's posts begin within this of its first one's end, and so soon that they outlast no lease.
-_GROUP_SECONDS, _LAST_CALL_SECONDS = 5, 30
+_GROUP_SECONDS = 5
+_LAST_CALL_SECONDS = 30
 _OUR_FAULT = "The grader failed on this score."
 _LOCKED = "Moodle did not store it. The grade or its column seems to be locked."
 # After a few quick tries, in case it was a passing fault, a lock is tried this seldom.
-_QUICK_TRIES, _LOCKED_SECONDS = 3, 3600
+_QUICK_TRIES = 3
+_LOCKED_SECONDS = 3600
 # So that many scores lead to one reading.
 _SOON = timedelta(seconds=1)
 
@@ -44,7 +46,8 @@ def deliver(database: Database, settings: Settings, works: Sequence[int], now: d
     def send(posting: Posting) -> Outcome | None:
         if time.monotonic() > last_call:
             return None
-        if isinstance(column := columns[posting.activity], Outcome):
+        column = columns[posting.activity]
+        if isinstance(column, Outcome):
             return column
         return _unless_it_fails(partial(_to_its_column, database, column, posting))
 
@@ -94,16 +97,25 @@ def _record(
         for activity in gradebook.delivered(database, sent):
             with database.writing() as db:
                 read_back.ask_for(db, activity, now + _SOON, unless_within=timedelta())
+
     if untried := [posting for posting, outcome in results if outcome is None]:
         gradebook.put_back(database, untried)
+
     for posting, outcome in results:
         if outcome and outcome.status in ("pending", "failed"):
-            log.info("A score is %s. %s", outcome.status, outcome.detail)
-            first, last = posting.first_try.timestamp(), now.timestamp()
-            _, again = next_try(outcome, posting.tries, first, last, settings)
-            due = None if again is None else datetime.fromtimestamp(again, UTC)
-            with suppress(NoResultFound):
-                gradebook.failed(database, posting, outcome.detail, due, outcome.detail == _LOCKED)
+            _record_failure(database, settings, posting, outcome, now)
+
+
+def _record_failure(
+    database: Database, settings: Settings, posting: Posting, outcome: Outcome, now: datetime
+) -> None:
+    log.info("A score is %s. %s", outcome.status, outcome.detail)
+    first = posting.first_try.timestamp()
+    _, again = next_try(outcome, posting.tries, first, now.timestamp(), settings)
+    due = None if again is None else datetime.fromtimestamp(again, UTC)
+
+    with suppress(NoResultFound):
+        gradebook.failed(database, posting, outcome.detail, due, outcome.detail == _LOCKED)
 
 
 def _to_its_column(database: Database, column: ActivityColumn, posting: Posting) -> Outcome:
@@ -127,6 +139,7 @@ def _post(database: Database, column: ActivityColumn, taken: Posting) -> Outcome
         posting = gradebook.checked(database, taken, column.grade_of(taken.user))
     if posting is None:
         return Outcome("skipped", "The gradebook has a teacher's own grade.")
+
     given = None if posting.share is None else round(posting.share * posting.out_of, 6)
     # Canvas adds each comment to the earlier ones. Moodle erases one that is not repeated.
     is_repeat = posting.is_old_comment and column.lms.kind == "canvas"

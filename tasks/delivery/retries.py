@@ -17,7 +17,7 @@ _TURN_SECONDS = 0.05
 
 
 def next_try(
-    outcome: Outcome, attempts: int, first: float, now: float, settings: Settings
+    outcome: Outcome, tries: int, first: float, now: float, settings: Settings
 ) -> tuple[str, float | None]:
     """The delivery's status, and when to try again."""
     remaining = first + settings.delivery_hours * 3600 - now
@@ -25,12 +25,12 @@ def next_try(
         return outcome.status, None
     if remaining <= 0:
         return "failed", None
-    return "pending", now + min(gap(attempts, outcome.retry_after), remaining + 1)
+    return "pending", now + min(gap(tries, outcome.retry_after), remaining + 1)
 
 
-def gap(attempts: int, retry_after: float) -> float:
-    """Seconds until the next attempt: 2, 6, 18 and so on, with jitter."""
-    usual = 2.0 * 3 ** min(attempts - 1, 12) * random.uniform(0.85, 1.15)
+def gap(tries: int, retry_after: float) -> float:
+    """Seconds until the next try: 2, 6, 18 and so on, with jitter."""
+    usual = 2.0 * 3 ** min(tries - 1, 12) * random.uniform(0.85, 1.15)
     return float(min(max(usual, retry_after), _LONGEST_GAP))
 
 

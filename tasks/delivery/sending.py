@@ -1,4 +1,4 @@
-"""One attempt at a job's delivery."""
+"""One try at a job's delivery."""
 
 import logging
 
@@ -16,18 +16,24 @@ _shares = HostShares()
 
 
 def deliver(store: Store, settings: Settings, identifier: str, channel: str) -> None:
-    if (job := store.deliveries.take(identifier, channel)) is None:
+    job = store.deliveries.take(identifier, channel)
+    if job is None:
         return
+
     outcome = _send(store, settings, job, channel)
-    time, state = store.now(), job.delivery(channel)
+    time = store.now()
+    state = job.delivery(channel)
     if outcome is None:
-        # Waiting for a turn is not an attempt.
+        # Waiting for a turn is not a try.
         store.deliveries.record(job, channel, state, time + 0.5)
         return
-    attempts, first = state["attempts"] + 1, state.get("first_attempt", time)
-    status, retry_at = next_try(outcome, attempts, first, time, settings)
-    state = {"status": status, "attempts": attempts, "first_attempt": first}
-    state |= {"detail": outcome.detail} if outcome.detail else {}
+
+    tries = state["attempts"] + 1
+    first = state.get("first_attempt", time)
+    status, retry_at = next_try(outcome, tries, first, time, settings)
+    state = {"status": status, "attempts": tries, "first_attempt": first}
+    if outcome.detail:
+        state["detail"] = outcome.detail
     # Not a countdown, which Redis would deliver again every visibility timeout.
     store.deliveries.record(job, channel, state, retry_at)
     log.info("Delivery by %s is %s. %s", channel, status, outcome.detail)

@@ -48,18 +48,21 @@ def send(job: Job, settings: Settings) -> Outcome:
     url = address(job)
     if reason := refusal(url, settings):
         return Outcome("failed", reason)
+
     finished = datetime.fromtimestamp(float(job.text("finished")), UTC)
     event = {"type": f"job.{job.text('status')}", "timestamp": finished.isoformat()}
     body = jsonio.dumps({**event, "data": job.as_json(with_deliveries=False)})
-    # The same id on every attempt, so that a receiver can drop repeats.
-    message, now = f"msg_{job.id}", datetime.now(UTC).replace(microsecond=0)
+
+    # The same id on every try, so that a receiver can drop repeats.
+    message = f"msg_{job.id}"
+    now = datetime.now(UTC).replace(microsecond=0)
+    signatures = [signer.sign(message, now, body.decode()) for signer in signers(settings)]
     headers = {
         "content-type": "application/json",
         "webhook-id": message,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": " ".join(
-            s.sign(message, now, body.decode()) for s in signers(settings)
-        ),
+        "webhook-signature": " ".join(signatures),
     }
+
     reply = request(url, headers, body)
     return Outcome("delivered") if reply.ok else reply.unsuccessful(retry=reply.status != 410)

@@ -38,6 +38,8 @@ def arrive(database: Database, lms: Registration, launch: Launch, now: datetime)
         member = _member(db, course, launch)
         if not _needs_roster(course, member, lms, launch):
             return _let_in(db, course, member, lms, launch, now)
+
+    # No transaction waits for the LMS.
     sync(database, course.id, now)
     with database.writing_alone() as db:
         course = db.get_one(Course, course.id)
@@ -52,26 +54,34 @@ def _check(launch: Launch) -> None:
 
 
 def _course(db: Session, lms: Registration, launch: Launch, now: datetime) -> Course:
-    known = {"registration_id": lms.id, "lms_id": launch.context.id}
-    course = db.scalar(select(Course).filter_by(**known)) or Course(**known)
+    query = select(Course).filter_by(registration_id=lms.id, lms_id=launch.context.id)
+    course = db.scalar(query) or Course(registration_id=lms.id, lms_id=launch.context.id)
     course.title = launch.context.title or ""
+
     # A request for content may lack what the course's links have.
     if launch.is_link or launch.roster:
-        course.roster_url = (launch.roster and launch.roster.context_memberships_url) or ""
-        course.roster_due = (course.roster_due or now) if course.roster_url else None
+        course.roster_url = launch.roster_url
+        if not course.roster_url:
+            course.roster_due = None
+        elif course.roster_due is None:
+            course.roster_due = now
     if launch.is_link:
         course.has_groups = launch.variables.has_groups
+
     if start_date := launch.variables.text("course_start"):
-        has_moved = bool(course.start_date) and course.start_date != start_date
-        course.start_date, course.seems_reset = start_date, has_moved or bool(course.seems_reset)
+        if course.start_date and course.start_date != start_date:
+            course.seems_reset = True
+        course.start_date = start_date
+
     db.add(course)
     db.flush()
     return course
 
 
 def _member(db: Session, course: Course, launch: Launch) -> Member:
-    known = {"course_id": course.id, "lms_id": launch.sub}
-    db.add(member := db.scalar(select(Member).filter_by(**known)) or Member(**known))
+    query = select(Member).filter_by(course_id=course.id, lms_id=launch.sub)
+    member = db.scalar(query) or Member(course_id=course.id, lms_id=launch.sub)
+    db.add(member)
     db.flush()
     return member
 
@@ -85,20 +95,16 @@ def _needs_roster(course: Course, member: Member, lms: Registration, launch: Lau
 def _let_in(
     db: Session, course: Course, member: Member, lms: Registration, launch: Launch, now: datetime
 ) -> Arrival:
-    roles, variables = launch.roles, launch.variables
-    told = roles.role if roles.is_staff and lms.kind == "canvas" else None
-    if roles.is_staff and roles.is_administrator:
-        told = Role.TEACHER
-    groups = variables.groups(not roles.is_staff) if launch.is_link else None
-    if not roles.is_staff and member.role is not Role.STUDENT:
-        groups = None  # They are looking as a student, which changes nothing of theirs.
-    person = Person(launch.name or "", launch.email or "", told, roles.is_test, groups)
-    is_listed = member.enrolment is Enrolment.LISTED
-    rosters.enrol(db, member, person, Enrolment.LISTED if is_listed else Enrolment.LAUNCHED, now)
+    roles = launch.roles
+    variables = launch.variables
+    enrolment = Enrolment.LISTED if member.enrolment is Enrolment.LISTED else Enrolment.LAUNCHED
+    rosters.enrol(db, member, _person(member, lms, launch), enrolment, now)
     member.last_launch = now
+
     for group, name in variables.group_names.items():
         if db.get(GroupName, (course.id, group)) is None:
             name_groups(db, course.id, {group: name})
+
     if roles.is_staff:
         member.assumed_role = _assumed_role(db, course, member, launch)
         rosters.ask_for(db, course.id, now, unless_within=_JUST_NOW)
@@ -110,11 +116,29 @@ def _let_in(
         keep_lms_dates(db, activity, member, variables.dates, now)
     elif launch.deep_linking and role is Role.TEACHER:
         settings = launch.deep_linking.model_dump() | {"deployment_id": launch.deployment_id}
-        db.add(activity := Activity(course_id=course.id, deep_link=settings))
+        activity = Activity(course_id=course.id, deep_link=settings)
+        db.add(activity)
     else:
         raise CourseError("Only a teacher can add an activity.", 403)
     db.flush()
     return Arrival(member, activity, role)
+
+
+def _person(member: Member, lms: Registration, launch: Launch) -> Person:
+    """As far as this launch tells of them."""
+    roles = launch.roles
+    told = None
+    if roles.is_staff and roles.is_administrator:
+        told = Role.TEACHER
+    elif roles.is_staff and lms.kind == "canvas":
+        told = roles.role
+
+    # To look as a student changes nothing of theirs.
+    is_only_looking = not roles.is_staff and member.role is not Role.STUDENT
+    groups = None
+    if launch.is_link and not is_only_looking:
+        groups = launch.variables.groups(is_student=not roles.is_staff)
+    return Person(launch.name or "", launch.email or "", told, roles.is_test, groups)
 
 
 def _assumed_role(db: Session, course: Course, member: Member, launch: Launch) -> Role:
@@ -145,18 +169,23 @@ def _linked(
     chosen = db.scalar(unlinked.filter_by(key=variables.text("quiz")))
     if activity is None:
         activity = chosen or Activity(course_id=course.id, version=0)
-        activity.link_id, activity.deep_link = link.id, None
+        activity.link_id = link.id
+        activity.deep_link = None
         db.add(activity)
         db.flush()
     elif chosen and chosen.version:
         # A teacher chose new content for an activity that already had some.
         copy_quiz(db, chosen, activity.id, chosen.rules, "Chosen again in the LMS")
         touch(db, now, in_activity(activity.id))
-        chosen.link_id, chosen.deep_link = f"replaced {chosen.key}", None
-    activity.link_title, activity.link_key = link.title or "", variables.text("quiz")
+        chosen.link_id = f"replaced {chosen.key}"
+        chosen.deep_link = None
+
+    activity.link_title = link.title or ""
+    activity.link_key = variables.text("quiz")
     if not activity.version:
         history = Ancestry(variables.ids("context_history"), variables.ids("link_history"))
         look_for_original(db, activity, history, visitor, now)
+
     if columns := launch.columns:
         # Moodle leaves out the line item once a link has two.
         activity.line_item = columns.lineitem or activity.line_item
@@ -166,9 +195,11 @@ def _linked(
 
 
 def deep_link_reply(activity: Activity, version: Version, public_url: str, key: SigningKey) -> str:
-    settings, lms = activity.deep_link, activity.course.registration
+    settings = activity.deep_link
+    lms = activity.course.registration
     if settings is None or lms is None:
         raise CourseError("This activity is already in the course.")
+
     points = version.points
     # Moodle's form takes only a whole number up to 100. Scores are scaled to the column.
     maximum = int(points) if points == int(points) and points <= 100 else 100

@@ -50,10 +50,17 @@ def load_registry(path: Path | None) -> Registry | None:
         config = _File.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
         key = load_pem_private_key((path.parent / config.private_key).read_bytes(), None)
     except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise CannotRunError(f"GRADER_LTI_CONFIG is invalid: {faults}.") from None
+        raise CannotRunError(f"GRADER_LTI_CONFIG is invalid: {_in_words(error)}.") from None
     except (OSError, ValueError, TypeError) as error:
         raise CannotRunError(f"GRADER_LTI_CONFIG or its key cannot be read: {error}") from None
     if not isinstance(key, RSAPrivateKey) or key.key_size < 2048:
         raise CannotRunError("The LTI `private_key` must be an RSA key of at least 2048 bits.")
     return Registry(config.platforms, SigningKey(key))
+
+
+def _in_words(error: ValidationError) -> str:
+    faults = []
+    for fault in error.errors():
+        place = ".".join(map(str, fault["loc"]))
+        faults.append(f"{place}: {fault['msg']}")
+    return "; ".join(faults)

@@ -82,6 +82,12 @@ class Launch(Claim):
         return self.message_type == "LtiResourceLinkRequest"
 
     @property
+    def roster_url(self) -> str:
+        if self.roster is None:
+            return ""
+        return self.roster.context_memberships_url or ""
+
+    @property
     def roles(self) -> Roles:
         return Roles(self.role_names)
 
@@ -123,13 +129,18 @@ def verified(database: Database, lms: Registration, token: str, nonce: str) -> L
         name = str(error.errors()[0]["loc"][0]).rpartition("/")[2]
         advice = "Sign in and open this from a course, or tell your LMS's administrator."
         raise CourseError(f"The launch's `{name}` is missing or wrong. {advice}", 400) from None
+
+    _use_up(database, nonce)
+    return launch
+
+
+def _use_up(database: Database, nonce: str) -> None:
     expired = right_now() - timedelta(seconds=2 * LOGIN_SECONDS)
     with database.writing_alone() as db:
         db.execute(delete(UsedNonce).where(UsedNonce.created < expired))
         if db.get(UsedNonce, nonce):
             raise CourseError(f"This launch was already used. {AGAIN}", 401)
         db.add(UsedNonce(nonce=nonce))
-    return launch
 
 
 def _public_key(url: str, kid: Any) -> Any:
@@ -143,6 +154,7 @@ def _public_key(url: str, kid: Any) -> Any:
         except (*NETWORK_ERRORS, jwt.PyJWTError, AttributeError):
             if keys is None or not is_known:
                 raise CourseError(f"The LMS's keys could not be fetched. {AGAIN}", 502) from None
+
     for key in keys.keys:
         if key.key_id == kid or (kid is None and len(keys.keys) == 1):
             return key.key

@@ -14,7 +14,8 @@ class Roles(NamedTuple):
 
     def _has(self, *names: str) -> bool:
         """In this course. Moodle's roster writes them short."""
-        return any(n in self.given or f"{_VOCABULARY}membership#{n}" in self.given for n in names)
+        in_full = (f"{_VOCABULARY}membership#{name}" for name in names)
+        return any(name in self.given for name in (*names, *in_full))
 
     @property
     def is_administrator(self) -> bool:

@@ -20,6 +20,7 @@ _KEY_ADVICE = "Moodle could not fetch the grader's keys. See its blocked hosts a
 # Moodle may give a whole class at once, and Canvas gives 50 at a time.
 _LONGEST_PAGE = 32 << 20
 _MOST_PAGES = 2000
+_LONGEST_REASON = 300
 
 _tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
 
@@ -27,7 +28,8 @@ _tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
 class RefusedError(Exception):
     def __init__(self, outcome: Outcome, status: int = 0) -> None:
         super().__init__(outcome.detail)
-        self.outcome, self.status = outcome, status
+        self.outcome = outcome
+        self.status = status
 
 
 def unreadable(what: str) -> RefusedError:
@@ -91,6 +93,7 @@ class Service:
         token, expires = _tokens.get((self.token_url, self.client_id, scope), ("", 0))
         if time.time() < expires:
             return token
+
         claims = {"iss": self.client_id, "sub": self.client_id, "jti": secrets.token_hex(16)}
         form = {
             "grant_type": "client_credentials",
@@ -102,13 +105,13 @@ class Service:
         if not reply.ok:
             # Even a refusal may pass: the platform may have failed to fetch our public key.
             raise RefusedError(_refusal(reply, True, "No token: "))
+
         try:
             granted = reply.json()
-            token, lifetime = str(granted["access_token"]), float(granted.get("expires_in", 300))
+            token = str(granted["access_token"])
+            lifetime = float(granted.get("expires_in", 300))
         except (LookupError, TypeError, ValueError):
-            raise RefusedError(
-                Outcome("pending", "No token: the reply could not be read.")
-            ) from None
+            raise unreadable("No token: the reply") from None
         _tokens[self.token_url, self.client_id, scope] = (token, time.time() + lifetime - 60)
         return token
 
@@ -122,10 +125,15 @@ def _may_pass(reply: Reply) -> bool:
 
 def _refusal(reply: Reply, retry: bool, what: str = "") -> Outcome:
     """Canvas gives its reason in the body. Moodle's is in the status line, before our request."""
-    said = "" if reply.body.lstrip()[:1] == b"<" else reply.body.decode(errors="replace")
-    said = _KEY_ADVICE if b"fix_jwks_alg" in reply.body else said
-    reason = re.sub(r"[\s\x00-\x1f\x7f]+", " ", f"{reply.reason.partition('{')[0]} {said}").strip()[
-        :300
-    ]
+    if b"fix_jwks_alg" in reply.body:
+        said = _KEY_ADVICE
+    elif reply.body.lstrip().startswith(b"<"):
+        said = ""
+    else:
+        said = reply.body.decode(errors="replace")
+
+    status_line = reply.reason.partition("{")[0]
+    on_one_line = re.sub(r"[\s\x00-\x1f\x7f]+", " ", f"{status_line} {said}").strip()
+    reason = on_one_line[:_LONGEST_REASON]
     outcome = reply.unsuccessful(retry, what)
     return outcome._replace(detail=f"{outcome.detail} {reason}".strip())

@@ -36,8 +36,10 @@ class Custom(NamedTuple):
     def _given(self, name: str) -> str | None:
         """None if the LMS left it out, or did not know the variable."""
         value = self.custom.get(name) if isinstance(self.custom, dict) else None
+        if value is None:
+            return None
         text = storable(str(value)).strip()
-        return None if value is None or text.startswith("$") else text
+        return None if text.startswith("$") else text
 
     def text(self, name: str) -> str:
         return self._given(name) or ""
@@ -62,14 +64,16 @@ class Custom(NamedTuple):
 
     def groups(self, is_student: bool) -> list[str]:
         """Everybody in Canvas is in a section, but only some of its staff are confined to it."""
-        has_sections = is_student or self.text("section_restricted").lower() == "true"
-        sections = [f"section {each}" for each in self.ids("sections") if has_sections]
-        return sorted({*sections, *(f"group {each}" for each in self.ids("groups"))})
+        found = {f"group {each}" for each in self.ids("groups")}
+        if is_student or self.text("section_restricted").lower() == "true":
+            found |= {f"section {each}" for each in self.ids("sections")}
+        return sorted(found)
 
     @property
     def group_names(self) -> dict[str, str]:
         """The names are not in the ids' order, so they tell only of somebody who has one."""
         with suppress(ValueError, TypeError, RecursionError):
-            [section], [name] = self.ids("sections"), json.loads(self.text("section_names"))
+            [section] = self.ids("sections")
+            [name] = json.loads(self.text("section_names"))
             return {f"section {section}": str(name)}
         return {}
