@@ -26,7 +26,8 @@ class Effect(NamedTuple):
 
     @property
     def trend(self) -> Trend:
-        before, after = self.before.share, self.after.share
+        before = self.before.share
+        after = self.after.share
         if before == after:
             return Trend.SAME
         if before is None or after is None:
@@ -46,9 +47,15 @@ def effects(
     students: Mapping[int, Sequence[AttemptRecord]], counts: Counts, applied: Applied, regrade: int
 ) -> list[Effect]:
     """`students` are by the id of their work."""
-    plain, never_lower = {**applied, regrade: False}, {**applied, regrade: True}
+    plain = {**applied, regrade: False}
+    never_lower = {**applied, regrade: True}
     return [
-        Effect(work, *(score(attempts, counts, each) for each in (applied, plain, never_lower)))
+        Effect(
+            work,
+            before=score(attempts, counts, applied),
+            after=score(attempts, counts, plain),
+            never_lowered=score(attempts, counts, never_lower),
+        )
         for work, attempts in sorted(students.items())
     ]
 

@@ -37,24 +37,31 @@ def own_rules(rules: Rules, grants: Sequence[Grant], given_back: int = 0) -> Rul
     """Of several extensions, the most generous in each respect holds. They do not add up."""
     if not grants and not given_back:
         return rules
+
     own = rules
-    for grant in (each for each in grants if each.source is Grantor.LMS):
-        own = _with_lms_dates(own, grant)
+    for grant in grants:
+        if grant.source is Grantor.LMS:
+            own = _with_lms_dates(own, grant)
+
     given = [each for each in grants if each.source is not Grantor.LMS]
     if opening := _foremost([each for each in given if each.opens]):
         own = replace(own, opens=min(each.opens or NEVER for each in opening))
     if closing := _foremost([each for each in given if each.closes]):
         own = _closing_at(own, max(_close_for(own, each) for each in closing))
+
     extra = extra_time(rules, given)
     if own.closes and not closing:
         # Or the close of an exam would take the extra time away again.
         own = _closing_at(own, min(own.closes, NEVER) + extra)
-    more = given_back + max((each.extra_attempts for each in given), default=0)
-    return replace(
-        own,
-        time_limit=rules.time_limit and rules.time_limit + extra / timedelta(minutes=1),
-        attempts=rules.attempts and rules.attempts + more,
-    )
+
+    # A rule of 0 is no limit, and stays so.
+    time_limit = rules.time_limit
+    if time_limit:
+        time_limit += extra / timedelta(minutes=1)
+    attempts = rules.attempts
+    if attempts:
+        attempts += given_back + max((each.extra_attempts for each in given), default=0)
+    return replace(own, time_limit=time_limit, attempts=attempts)
 
 
 def extra_time(rules: Rules, grants: Sequence[Grant]) -> timedelta:
@@ -94,13 +101,15 @@ def _closing_at(rules: Rules, closes: datetime) -> Rules:
 
 def _with_lms_dates(rules: Rules, grant: Grant) -> Rules:
     """Canvas has a due date, after which work is late, and a date at which it locks."""
-    due, locks = grant.closes, grant.late_until
+    due = grant.closes
+    locks = grant.late_until
     if grant.opens or rules.opens == NEVER:
         rules = replace(rules, opens=grant.opens)
+
+    if due and locks and due < locks:
+        return replace(rules, closes=due, late_until=locks)
     if locks:
-        has_late_period = due is not None and due < locks
-        closes = due if has_late_period else locks
-        return replace(rules, closes=closes, late_until=locks if has_late_period else None)
+        return replace(rules, closes=locks, late_until=None)
     if due and rules.closes:
         return _closing_at(rules, due)
     return replace(rules, closes=due, late_until=NEVER) if due else rules

@@ -77,8 +77,10 @@ def _is_in_step(share: float | None, told: Told) -> bool:
 
 def delivery(score: Score, told: Told, rules: Rules, now: datetime) -> Delivery:
     """Delivered is said only of this score."""
-    share, release = share_to_hold(score, rules, now), held_until(rules, now)
+    share = share_to_hold(score, rules, now)
+    release = held_until(rules, now)
     is_in_step = _is_in_step(share, told)
+
     if release and score.attempts and (is_in_step or told.due == release):
         return Delivery.HELD
     if told.is_locked and not is_in_step:

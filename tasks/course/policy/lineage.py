@@ -45,11 +45,10 @@ class Lineage:
         return edit_of(question, self.quiz_at(seen), self.quiz_at(self.newest), self.limits)
 
     def ruling_for(self, question: str, seen: int, version: int) -> Ruling:
-        old, new = self.quiz_at(seen), self.quiz_at(version)
         return Ruling(
             question,
-            wording_digest(question, old, self.limits),
-            wording_digest(question, new, self.limits),
+            old_wording=wording_digest(question, self.quiz_at(seen), self.limits),
+            new_wording=wording_digest(question, self.quiz_at(version), self.limits),
         )
 
     def _may_mark(self, question: str, seen: int, version: int) -> bool:
@@ -59,5 +58,6 @@ class Lineage:
         return edit is Edit.SAME
 
     def _keys_differ(self, question: str, first: int, second: int) -> bool:
-        one, other = self.quiz_at(first), self.quiz_at(second)
-        return key_digest(question, one) != key_digest(question, other)
+        first_key = key_digest(question, self.quiz_at(first))
+        second_key = key_digest(question, self.quiz_at(second))
+        return first_key != second_key

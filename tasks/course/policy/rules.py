@@ -65,7 +65,9 @@ class Rules:
     @property
     def ends(self) -> datetime | None:
         """When even late work is no longer taken."""
-        return self.closes and (self.late_until or self.closes)
+        if self.closes is None:
+            return None
+        return self.late_until or self.closes
 
     @property
     def is_timed(self) -> bool:
@@ -123,7 +125,8 @@ def is_closed(rules: Rules, now: datetime) -> bool:
 
 def without_dates(rules: Rules) -> Rules:
     """For another term. One that had an opening time stays shut until it is given a new one."""
-    return replace(rules, opens=rules.opens and NEVER, closes=None, late_until=None)
+    opens = NEVER if rules.opens else None
+    return replace(rules, opens=opens, closes=None, late_until=None)
 
 
 def fault_in(rules: Rules) -> str | None:
@@ -149,24 +152,29 @@ def closes_at_once(before: Rules, after: Rules, now: datetime) -> bool:
 
 def consequences(before: Rules, after: Rules, students: int, now: datetime) -> list[str]:
     """What a teacher must agree to before this change. So many `students` have opened the quiz."""
-    said, whom = [], "1 student has" if students == 1 else f"{students:,} students have"
+    said = []
     if closes_at_once(before, after, now):
         also = ", and attempts under way would be submitted" if after.submits_at_close else ""
         said.append(f"That closing time is in the past. The quiz would close at once{also}.")
-    if students and is_closed(before, now) and not is_closed(after, now):
+    if not students:
+        return said
+
+    if is_closed(before, now) and not is_closed(after, now):
         seen = "solutions" if before.shows_solutions is not Reveal.NEVER else "results"
         said.append(
             f"The quiz would be open again, and students may have seen its {seen}. Anyone whose "
             "attempt was submitted for them at the close could go on with it."
         )
-    if students and after.is_timed and before.is_timed and after.time_limit < before.time_limit:
+    if after.is_timed and before.is_timed and after.time_limit < before.time_limit:
         said.append("The shorter time limit would also apply to attempts under way.")
-    if students and before.practice and not after.practice:
+
+    whom = "1 student has" if students == 1 else f"{students:,} students have"
+    if before.practice and not after.practice:
         said.append(
             f"{whom} opened this quiz, and practice shows the answers. Their attempts would count "
             "and go to the gradebook. A new activity would start everyone afresh."
         )
-    elif students and after.practice and not before.practice:
+    elif after.practice and not before.practice:
         also = "" if after.is_graded else ", and their scores would leave the gradebook"
         said.append(f"{whom} opened this quiz. Practice would show them the answers{also}.")
     return said

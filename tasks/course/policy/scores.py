@@ -55,6 +55,11 @@ class AttemptRecord(NamedTuple):
     # If it goes on from an attempt that was reopened, the number of the first of them.
     continues: int | None = None
 
+    @property
+    def sitting(self) -> int:
+        """The same number for an attempt and for all that go on from it."""
+        return self.continues or self.number
+
 
 class QuestionMark(NamedTuple):
     response: ResponseRecord
@@ -121,7 +126,7 @@ class Score(NamedTuple):
     @property
     def sittings(self) -> int:
         """How many attempts there are, if one that was reopened counts once."""
-        return len({each.attempt.continues or each.attempt.number for each in self.attempts})
+        return len({each.attempt.sitting for each in self.attempts})
 
 
 def score(attempts: Sequence[AttemptRecord], counts: Counts, applied: Applied) -> Score:
@@ -134,14 +139,18 @@ def _counted(every_mark: Sequence[AttemptMark], counts: Counts) -> AttemptMark |
     """An attempt that the deadline submitted counts only where it lowers nothing."""
     sittings: dict[int, list[AttemptMark]] = {}
     for mark in every_mark:
-        sittings.setdefault(mark.attempt.continues or mark.attempt.number, []).append(mark)
-    # One that was reopened gives way to what was made of it.
-    marks = [
-        each[0] if len(each) == 1 else _picked(each, _by_hand(each), Counts.LAST) or each[0]
-        for each in sittings.values()
-    ]
+        sittings.setdefault(mark.attempt.sitting, []).append(mark)
+
+    marks = [_of_sitting(each) for each in sittings.values()]
     chosen = [k for k, each in enumerate(sittings.values()) if _by_hand(each)]
     return _picked(marks, chosen, counts)
+
+
+def _of_sitting(marks: Sequence[AttemptMark]) -> AttemptMark:
+    """An attempt that was reopened gives way to what was made of it."""
+    if len(marks) == 1:
+        return marks[0]
+    return _picked(marks, _by_hand(marks), Counts.LAST) or marks[0]
 
 
 def _by_hand(marks: Sequence[AttemptMark]) -> list[int]:
@@ -152,12 +161,16 @@ def _picked(
     marks: Sequence[AttemptMark], chosen: Sequence[int], counts: Counts
 ) -> AttemptMark | None:
     """`chosen` has the positions of those that their student submitted."""
-    if counts is Counts.FIRST:
-        marks = marks[: chosen[0] + 1] if chosen else marks
-    elif counts is Counts.LAST and (marked := [k for k in chosen if marks[k].is_marked]):
-        if marks[marked[-1]].share is None:
-            return marks[marked[-1]]
-        marks = marks[marked[-1] :]
+    if counts is Counts.FIRST and chosen:
+        marks = marks[: chosen[0] + 1]
+    elif counts is Counts.LAST:
+        marked = [k for k in chosen if marks[k].is_marked]
+        if marked:
+            last = marked[-1]
+            if marks[last].share is None:
+                return marks[last]
+            marks = marks[last:]
+
     # Of equals, the later.
     ranked = [mark for mark in reversed(marks) if mark.is_marked]
     return max(ranked, key=lambda mark: -1 if mark.share is None else mark.share, default=None)
@@ -180,7 +193,8 @@ def attempt_mark(attempt: AttemptRecord, applied: Applied) -> AttemptMark:
     protected: AttemptMark | None = None
     has_moved = False
     for regrade, markings in sorted(regrades.items()):
-        never_lower, before = applied[regrade], mark
+        never_lower = applied[regrade]
+        before = mark
         for question, marking in markings:
             questions[question] = _remarked(questions[question], marking, never_lower)
         mark = _added_up(attempt, questions)
@@ -204,13 +218,17 @@ def _remarked(mark: QuestionMark, marking: MarkingRecord, never_lower: bool) -> 
 
 def _added_up(attempt: AttemptRecord, questions: Mapping[str, QuestionMark]) -> AttemptMark:
     counting = {name: mark for name, mark in questions.items() if not mark.newest.is_left_out}
-    earned, out_of, is_whole = 0.0, 0.0, bool(counting)
+    earned = 0.0
+    out_of = 0.0
+    is_whole = bool(counting)
     for mark in counting.values():
         out_of += mark.points
-        if (share := mark.share) is None:
+        share = mark.share
+        if share is None:
             is_whole = False
         else:
             earned += share * mark.points
+
     earned *= 1 - attempt.penalty / 100
     return AttemptMark(attempt, counting, round(earned, 9) if is_whole else None, out_of)
 

@@ -119,8 +119,11 @@ def next_milestone(rules: Rules, clock: Clock, now: datetime) -> Milestone | Non
         label, when = "Closed", rules.ends
     elif rules.closes and rules.late_until and now > rules.closes:
         label, when = "Late work is taken until", rules.late_until
+    elif rules.late_until:
+        label, when = "Due", rules.closes
     else:
-        label, when = "Due" if rules.late_until else "Closes", rules.closes
+        label, when = "Closes", rules.closes
+
     if when is None or when == NEVER:
         return None
     return Milestone(label, when, (when - now).total_seconds(), is_clock)
