@@ -28,7 +28,7 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Any) -> str | None:
-        return value and storable(value)
+        return None if value is None else storable(value)
 
 
 class Moment(TypeDecorator[datetime]):
@@ -55,7 +55,7 @@ class Word(TypeDecorator[StrEnum]):
         self.kind = kind
 
     def process_bind_param(self, value: StrEnum | None, dialect: Any) -> str | None:
-        return value and str(value)
+        return None if value is None else str(value)
 
     def process_result_value(self, value: str | None, dialect: Any) -> StrEnum | None:
         return None if value is None else self.kind(value)

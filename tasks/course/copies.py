@@ -39,7 +39,7 @@ def look_for_original(
     course = activity.course
     for source in {each.course for each in candidates}:
         # They are opening a copy of their whole course, so its other quizzes may follow.
-        is_brought = visitor and teaches(db, visitor.lms_id, source.id)
+        is_brought = visitor is not None and teaches(db, visitor.lms_id, source.id)
         if is_brought and source.lms_id in history.courses:
             course.copies_from = sorted({*course.copies_from, source.id})
     _copy_if_clear(db, activity, visitor, now)
@@ -55,7 +55,9 @@ def _candidates(
     for link in history.links:
         if found := db.scalar(in_history.where(Activity.link_id == link).limit(1)):
             return [found]
-    if key := activity.link_key:
+
+    key = activity.link_key
+    if key:
         kin = list(db.scalars(query.where(or_(Activity.key == key, Activity.link_key == key))))
     elif activity.link_title:
         # A bare link has only its title to go by, which says little within one course.
@@ -63,9 +65,11 @@ def _candidates(
         kin = list(db.scalars(same.where(Course.id != course.id)))
     else:
         return []
+
     # One that was chosen again in the LMS lives on in the activity that it was chosen for.
     kin = [each for each in kin if not each.was_chosen_again] or kin
-    nearest = next((c for c in history.courses if any(a.course.lms_id == c for a in kin)), None)
+    their_courses = {each.course.lms_id for each in kin}
+    nearest = next((each for each in history.courses if each in their_courses), None)
     near = [each for each in kin if each.course.lms_id in (course.lms_id, nearest)]
     # With no history, it was imported or duplicated.
     theirs = [
@@ -108,10 +112,13 @@ def make_copy(
     db: Session, original: Activity, activity: Activity, author: str, now: datetime
 ) -> None:
     """Its dates are kept only within a course, and while they are still to come."""
-    rules, is_here = original.rules, original.course_id == activity.course_id
+    rules = original.rules
+    is_here = original.course_id == activity.course_id
     loses_dates = bool(rules.opens or rules.closes) and (is_closed(rules, now) or not is_here)
     copy_quiz(db, original, activity.id, without_dates(rules) if loses_dates else rules, author)
-    activity.needs_dates, activity.originals = loses_dates or original.needs_dates, []
+
+    activity.needs_dates = loses_dates or original.needs_dates
+    activity.originals = []
     activity.copied_from = "" if is_here else original.course.title or "another course"
     touch(db, now, in_activity(activity.id))
 
@@ -148,11 +155,15 @@ def requests_to(db: Session, course: Course) -> list[Course]:
         Activity.version == 0, Course.id != course.id, Course.archived.is_(None)
     )
     asking = {each.course for each in db.scalars(waiting) if own.intersection(each.originals)}
-    return sorted((c for c in asking if course.id not in c.copies_from), key=lambda c: c.id)
+    unanswered = [each for each in asking if course.id not in each.copies_from]
+    return sorted(unanswered, key=lambda each: each.id)
 
 
 def allow(db: Session, course: Course, asker: int, now: datetime) -> None:
-    for asking in (each for each in requests_to(db, course) if each.id == asker):
-        asking.copies_from = [*asking.copies_from, course.id]
-        for activity in db.scalars(select(Activity).filter_by(course_id=asker, version=0)).all():
-            _copy_if_clear(db, activity, None, now)
+    asking = next((each for each in requests_to(db, course) if each.id == asker), None)
+    if asking is None:
+        return
+
+    asking.copies_from = [*asking.copies_from, course.id]
+    for activity in db.scalars(select(Activity).filter_by(course_id=asker, version=0)).all():
+        _copy_if_clear(db, activity, None, now)

@@ -37,8 +37,12 @@ class Deciding:
         now: datetime,
         audience: Audience = EVERYONE,
     ) -> None:
-        self.db, self.author, self.now, self.audience = db, author, now, audience
+        self.db = db
+        self.author = author
+        self.now = now
+        self.audience = audience
         self.activity = locked(db, activity)
+
         query = select(Response, Attempt).join(Attempt).where(Attempt.activity_id == activity)
         self.response, self.attempt = db.execute(query.where(Response.id == response)).one()
         check_may_see(db, audience, self.attempt.work_id)
@@ -50,11 +54,13 @@ class Deciding:
             raise CourseError(f"The mark must be a number from 0 to {self.mark.points:g}.", 400)
         if len(comment) > LONGEST_COMMENT:
             raise CourseError(f"The comment is over {LONGEST_COMMENT:,} characters.", 400)
-        covered = self._equal() if for_all else {self.response.id: self.attempt.work_id}
+
+        covered = self._covered(for_all)
         works = sorted(set(covered.values()))
         decision = Decision(activity_id=self.activity.id, comment=comment, scope="")
         decision.share = points / self.mark.points
         decision.written_for = works[0] if len(works) == 1 else None
+
         if not for_all:
             self._remove(Decision.response_id == self.response.id)
             self.db.add(decision.copy_for(self.response.id))
@@ -83,8 +89,9 @@ class Deciding:
         if standing.is_shared and self.audience.within:
             words = "That mark is for the whole class, so only a teacher can take it back."
             raise CourseError(f"{words} You can override it for this student.", 403)
+
         for_all = standing.is_shared or bool(standing.scope)
-        covered = self._equal() if for_all else {self.response.id: self.attempt.work_id}
+        covered = self._covered(for_all)
         if standing.scope:
             self._remove(Decision.response_id.in_(covered), Decision.scope == standing.scope)
         self._remove(Decision.id == decision)
@@ -93,8 +100,11 @@ class Deciding:
     def _remove(self, *which: ColumnElement[bool]) -> None:
         self.db.execute(delete(Decision).filter_by(activity_id=self.activity.id).where(*which))
 
-    def _equal(self) -> dict[int, int]:
-        """The work of each equal response that they may decide, by the response's id."""
+    def _covered(self, for_all: bool) -> dict[int, int]:
+        """The work of this response, or of each equal one that they may decide, by response."""
+        if not for_all:
+            return {self.response.id: self.attempt.work_id}
+
         query = select(Response.id, Work.id, Member.groups).join_from(Response, Attempt)
         query = query.join(Work).join(Member).where(Response.likeness == self.response.likeness)
         query = query.where(Attempt.activity_id == self.activity.id, Attempt.submitted.is_not(None))
@@ -104,12 +114,17 @@ class Deciding:
     def _announce(self, action: str, comment: str, works: list[int], for_all: bool) -> None:
         for batch in records.in_batches(works):
             touch(self.db, self.now, Score.work_id.in_(batch), is_live=len(works) == 1)
+
         whom = f"attempt {self.attempt.number}"
         if for_all:
             whom = "and for any equal response" if len(works) == 1 else f"{len(works):,} students"
-            whom += " in their own groups" if self.audience.within else ""
-        paper = self.attempt.paper and Paper.model_validate(self.attempt.paper)
-        title = paper.titles[self.response.question] if paper else f"question {self.response.name}"
+            if self.audience.within:
+                whom += " in their own groups"
+
+        title = f"question {self.response.name}"
+        if self.attempt.paper:
+            title = Paper.model_validate(self.attempt.paper).titles[self.response.question]
+
         text = f"{action} for {title or 'the question'}, {whom}. {comment}".strip()
         alone = works[0] if len(works) == 1 else None
         note(self.db, self.activity.id, self.author, text, alone, self.response.likeness)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from tasks.course.activities import locked, note
 from tasks.course.attempts import own_work
 from tasks.course.database import CourseError
-from tasks.course.gradebook import in_activity, touch
+from tasks.course.gradebook import touch
 from tasks.course.own_rules import extensions_at, rules_for
 from tasks.course.people import group_names, members_of
 from tasks.course.policy.extensions import Grant, Grantor, own_rules
@@ -28,7 +28,9 @@ class Granting:
     """One teacher, at one activity."""
 
     def __init__(self, db: Session, activity: int, author: str, now: datetime) -> None:
-        self.db, self.author, self.now = db, author, now
+        self.db = db
+        self.author = author
+        self.now = now
         self.activity = locked(db, activity)
 
     def give(self, holder: Holder, grant: Grant, is_standing: bool) -> None:
@@ -36,16 +38,33 @@ class Granting:
         if grant == Grant():
             raise CourseError("Fill in at least one thing to give.", 400)
         self._check_is_here(holder)
-        place = {"course_id": self.activity.course_id, **holder._asdict()}
-        place["activity_id"] = None if is_standing else self.activity.id
-        self.db.execute(delete(Extension).filter_by(is_from_lms=False, **place))
+
+        course = self.activity.course_id
+        activity = None if is_standing else self.activity.id
+        earlier = delete(Extension).filter_by(course_id=course, activity_id=activity)
+        earlier = earlier.filter_by(member_id=holder.member_id, group_id=holder.group_id)
+        self.db.execute(earlier.filter_by(is_from_lms=False))
+
         rules = self.activity.rules
         if holder.member_id:
             rules = rules_for(self.db, self.activity, holder.member_id)
         grant = _checked(grant, rules, self._usual_close(holder))
-        given = {name: getattr(grant, name) for name in Grant._fields[1:]}
-        self.db.add(extension := Extension(**place, **given))
-        self._announce(extension, f"Gave an extension{{}}: {grant_in_words(grant)}.")
+
+        extension = Extension(
+            course_id=course,
+            activity_id=activity,
+            member_id=holder.member_id,
+            group_id=holder.group_id,
+            opens=grant.opens,
+            closes=grant.closes,
+            late_until=grant.late_until,
+            closes_early=grant.closes_early,
+            extra_minutes=grant.extra_minutes,
+            extra_percent=grant.extra_percent,
+            extra_attempts=grant.extra_attempts,
+        )
+        self.db.add(extension)
+        self._announce(extension, f"Gave an extension{{}}: {_grant_in_words(grant)}.")
 
     def withdraw(self, identifier: int) -> None:
         query = select(Extension).filter_by(id=identifier, course_id=self.activity.course_id)
@@ -71,8 +90,10 @@ class Granting:
 
     def _announce(self, extension: Extension, words: str) -> None:
         """`words` has a place for whom and where it was for."""
-        db, course = self.db, self.activity.course_id
-        work, whom = None, ""
+        db = self.db
+        course = self.activity.course_id
+        work = None
+        whom = ""
         if extension.member_id:
             work = own_work(db, self.activity.id, extension.member_id).id
         else:
@@ -80,11 +101,13 @@ class Granting:
             whom = f" for {name}"
         where = "" if extension.activity_id else " in every quiz"
         note(db, self.activity.id, self.author, words.format(whom + where), work)
+
         moved = select(Work.id).join(Activity).where(Activity.course_id == course)
         if extension.member_id:
             moved = moved.where(Work.member_id == extension.member_id)
-        here = (in_activity(self.activity.id),) if extension.activity_id else ()
-        touch(db, self.now, Score.work_id.in_(moved), *here)
+        if extension.activity_id:
+            moved = moved.where(Work.activity_id == extension.activity_id)
+        touch(db, self.now, Score.work_id.in_(moved))
 
 
 def _checked(grant: Grant, own: Rules, usual_close: datetime) -> Grant:
@@ -92,35 +115,49 @@ def _checked(grant: Grant, own: Rules, usual_close: datetime) -> Grant:
     if grant.closes:
         grant = grant._replace(closes_early=grant.closes < usual_close)
     after = own_rules(own, [grant])
-    if after.opens and after.closes and after.closes <= after.opens != NEVER:
+    if after.opens and after.opens != NEVER and after.closes and after.closes <= after.opens:
         raise CourseError("With that, the quiz would close for them before it opens.", 400)
     return grant
 
 
-def grant_in_words(grant: Grant) -> str:
-    said = [
-        grant.opens and f"opens {in_words(grant.opens)}",
-        grant.closes and f"closes {in_words(grant.closes)}",
-        grant.extra_minutes and f"{grant.extra_minutes:g} more minutes",
-        grant.extra_percent and f"{grant.extra_percent:g}% more time",
-        grant.extra_attempts and f"{grant.extra_attempts} more attempts",
-    ]
-    return ", ".join(str(each) for each in said if each)
+def _grant_in_words(grant: Grant) -> str:
+    said = []
+    if grant.opens:
+        said.append(f"opens {in_words(grant.opens)}")
+    if grant.closes:
+        said.append(f"closes {in_words(grant.closes)}")
+    if grant.extra_minutes:
+        said.append(f"{grant.extra_minutes:g} more minutes")
+    if grant.extra_percent:
+        said.append(f"{grant.extra_percent:g}% more time")
+    if grant.extra_attempts:
+        said.append(f"{grant.extra_attempts} more attempts")
+    return ", ".join(said)
 
 
 def keep_lms_dates(
     db: Session, activity: Activity, member: Member, dates: Grant, now: datetime
 ) -> None:
     """A teacher's are kept too, being the latest that any student has."""
-    place = {"activity_id": activity.id, "member_id": member.id, "is_from_lms": True}
-    known = db.scalar(select(Extension).filter_by(**place))
-    none = Grant(Grantor.LMS)
-    if dates == (known.grant if known else none):
+    query = select(Extension).filter_by(activity_id=activity.id, member_id=member.id)
+    known = db.scalar(query.filter_by(is_from_lms=True))
+    no_dates = Grant(Grantor.LMS)
+    if dates == (known.grant if known else no_dates):
         return
+
     if known:
         db.delete(known)
-    if dates != none:
-        given = {"opens": dates.opens, "closes": dates.closes, "late_until": dates.late_until}
-        db.add(Extension(course_id=activity.course_id, **place, **given))
+    if dates != no_dates:
+        extension = Extension(
+            course_id=activity.course_id,
+            activity_id=activity.id,
+            member_id=member.id,
+            is_from_lms=True,
+            opens=dates.opens,
+            closes=dates.closes,
+            late_until=dates.late_until,
+        )
+        db.add(extension)
+
     own = select(Work.id).filter_by(activity_id=activity.id, member_id=member.id)
     touch(db, now, Score.work_id.in_(own))

@@ -155,6 +155,7 @@ def _check_may_be_sent(db: Session, activity: int, now: datetime) -> None:
     rules = found.rules
     if rules.is_graded and not held_until(rules, now):
         return
+
     is_there = or_(Score.share.is_not(None), Score.must_send, Score.is_doubted)
     if db.scalar(select(Score.work_id).where(in_activity(activity), is_there).limit(1)) is None:
         until = "you release them" if rules.results is Results.WITHHELD else "the close"
@@ -247,14 +248,19 @@ def _as_they_should_be(
 def _taken(row: Score, posting: Posting, now: datetime) -> Posting | None:
     if row.revision != posting.revision or (row.lease and row.lease > now):
         return None
+
     row.revision += 1
     # It is no reason to erase a grade.
     row.overwrites = row.overwrites and posting.share is not None
     new_attempt = posting.new_attempt if posting.new_attempt > row.announced else 0
     if not new_attempt and not needs_sending(posting.share, posting.comment, row.told):
-        row.due, row.is_live, row.failure = posting.release, False, ""
+        row.due = posting.release
+        row.is_live = False
+        row.failure = ""
         return None
-    row.must_send, row.lease = True, now + _LEASE
+
+    row.must_send = True
+    row.lease = now + _LEASE
     return posting._replace(
         revision=row.revision,
         tries=row.tries + 1,
@@ -271,25 +277,30 @@ def checked(database: Database, posting: Posting, grade: Grade | None) -> Postin
         row = db.get_one(Score, posting.work, with_for_update=True)
         if row.offered is not None and holds(grade, row.offered):
             # The last post seemed to fail, but it arrived.
-            row.share, row.announced = row.offered, max(row.announced, row.offered_attempt)
+            row.share = row.offered
+            row.announced = max(row.announced, row.offered_attempt)
             posting = posting._replace(
                 is_old_comment=posting.is_old_comment or posting.share == row.offered,
                 new_attempt=posting.new_attempt if posting.new_attempt > row.announced else 0,
             )
+
         if grade is None or holds(grade, row.share) or holds(grade, posting.share):
             row.differs = False
         elif not posting.overwrites:
-            row.differs, row.found = True, grade.share
-            row.is_doubted, row.is_locked, row.failure = False, False, ""
+            row.differs = True
+            row.found = grade.share
             _finish(row, posting)
             return None
-        row.offered, row.offered_attempt = posting.share, posting.new_attempt
+
+        row.offered = posting.share
+        row.offered_attempt = posting.new_attempt
         return posting
 
 
 def delivered(database: Database, postings: Sequence[Posting]) -> set[int]:
     """Gives the activities whose gradebook had something else, which it may have kept."""
-    sent, doubtful = {posting.work: posting for posting in postings}, set()
+    sent = {posting.work: posting for posting in postings}
+    doubtful = set()
     with database.writing() as db:
         for row in db.scalars(_LOCKED_SCORES, {"works": list(sent)}):
             posting = sent[row.work_id]
@@ -297,9 +308,12 @@ def delivered(database: Database, postings: Sequence[Posting]) -> set[int]:
             if posting.share is not None:
                 row.comment = posting.comment
             row.announced = max(row.announced, posting.new_attempt)
-            row.must_send, row.is_doubted, row.is_locked, row.failure = False, False, False, ""
-            row.offered, row.overwrites = None, row.overwrites and not posting.overwrites
+            row.must_send = False
+            row.offered = None
+            if posting.overwrites:
+                row.overwrites = False
             _finish(row, posting)
+
             if row.differs:
                 doubtful.add(posting.activity)
     return doubtful
@@ -313,10 +327,19 @@ def put_back(database: Database, postings: Sequence[Posting]) -> None:
 
 
 def _finish(row: Score, posting: Posting) -> None:
-    """A change since the posting was taken leaves the score due."""
+    """What the gradebook holds is now known."""
+    row.is_doubted = False
+    row.is_locked = False
+    row.failure = ""
+
+    # A change since the posting was taken leaves the score due.
     if row.revision == posting.revision:
-        row.due, row.is_live, row.tries, row.first_try = posting.release, False, 0, None
-    row.revision, row.lease = row.revision + 1, None
+        row.due = posting.release
+        row.is_live = False
+        row.tries = 0
+        row.first_try = None
+    row.revision += 1
+    row.lease = None
 
 
 def failed(
@@ -324,11 +347,15 @@ def failed(
 ) -> None:
     with database.writing() as db:
         row = db.get_one(Score, posting.work, with_for_update=True)
-        row.failure, row.is_locked = why, is_locked
+        row.failure = why
+        row.is_locked = is_locked
+
         if row.revision == posting.revision:
             row.due = again or posting.release
-            row.tries, row.first_try = (posting.tries, posting.first_try) if again else (0, None)
-        row.revision, row.lease = row.revision + 1, None
+            row.tries = posting.tries if again else 0
+            row.first_try = posting.first_try if again else None
+        row.revision += 1
+        row.lease = None
 
 
 def set_aside(database: Database, work: int, why: str) -> None:
@@ -342,9 +369,13 @@ def _comment(db: Session, counted: AttemptMark, known: records.Marks) -> str:
     marks = known.by_question(counted.questions)
     said = {question: as_plain_text(mark.words) for question, mark in marks.items() if mark.words}
     titles = _titles(db, counted.attempt.id) if said and len(marks) > 1 else {}
-    lines = (f"{titles[each]}: {words}" if titles else words for each, words in said.items())
-    late = [f"Late: {counted.attempt.penalty:g}% was taken off."] if counted.attempt.penalty else []
-    return "\n".join([*late, *lines])[:_LONGEST_COMMENT]
+
+    lines = []
+    if counted.attempt.penalty:
+        lines.append(f"Late: {counted.attempt.penalty:g}% was taken off.")
+    for question, words in said.items():
+        lines.append(f"{titles[question]}: {words}" if titles else words)
+    return "\n".join(lines)[:_LONGEST_COMMENT]
 
 
 def _titles(db: Session, attempt_id: int) -> dict[str, str]:

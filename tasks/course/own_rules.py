@@ -61,9 +61,13 @@ def _own(
 ) -> list[Own]:
     given = {"course": activity.course_id, "activity": activity.id}
     rows = db.connection().execute(students, given | which).all()
-    members = {"members": [member for member, *_ in rows]}
-    extensions = db.scalars(_FOR_SOME, given | members) if which else extensions_at(db, activity)
-    rules, grants = activity.rules, _Grants(extensions)
+    if which:
+        members = [member for member, *_ in rows]
+        grants = _Grants(db.scalars(_FOR_SOME, given | {"members": members}))
+    else:
+        grants = _Grants(extensions_at(db, activity))
+
+    rules = activity.rules
     return [
         Own(member, work, own_rules(rules, grants.of(member, groups), given_back or 0))
         for member, groups, work, given_back in rows
@@ -92,6 +96,7 @@ def rules_by_work(db: Session, activity: Activity, works: Collection[int]) -> di
 
 def last_deadline(db: Session, activity: Activity) -> datetime:
     """After this, nobody can still submit."""
-    closes = last_close(activity.rules, list({each.grant for each in extensions_at(db, activity)}))
+    grants = {each.grant for each in extensions_at(db, activity)}
+    closes = last_close(activity.rules, list(grants))
     reopened = select(func.max(Attempt.until)).filter_by(activity_id=activity.id, state=State.OPEN)
     return max(closes, db.scalar(reopened) or closes)

@@ -54,15 +54,19 @@ def compare(
 ) -> None:
     """`grades` is by the LMS's id of each person. A score that was being sent is left alone."""
     for user, row in before:
+        if row.lease:
+            continue
+
         grade = grades.get(user)
         is_ours = holds(grade, row.share) or (row.offered is not None and holds(grade, row.offered))
-        found = None if is_ours or grade is None else grade.share
-        is_news = (not is_ours, found) != (row.differs, row.found) or (is_ours and row.is_doubted)
-        if row.lease or not is_news:
+        differs = not is_ours
+        found = grade.share if differs and grade else None
+        is_doubted = row.is_doubted and differs
+        if (differs, found, is_doubted) == (row.differs, row.found, row.is_doubted):
             continue
+
         unchanged = (Score.work_id == row.work_id, Score.revision == row.revision)
-        is_doubted = row.is_doubted and not is_ours
-        change = update(Score).values(differs=not is_ours, found=found, is_doubted=is_doubted)
+        change = update(Score).values(differs=differs, found=found, is_doubted=is_doubted)
         db.execute(change.where(*unchanged))
         if row.differs and row.must_send and found is None:
             # The grade that held this score back has gone.
@@ -71,7 +75,8 @@ def compare(
 
 def finish(activity: Activity, asked: datetime, failure: str) -> None:
     """`activity` is locked."""
-    activity.grades_read, activity.grades_failure = asked, failure
+    activity.grades_read = asked
+    activity.grades_failure = failure
     if activity.grades_due and activity.grades_due > asked + _LEASE / 2:
         # Otherwise it has been asked for again meanwhile.
         activity.grades_due = None

@@ -160,13 +160,15 @@ class Marks:
         known: dict[str, Mark] = {}
         for ids in in_batches({mark.marking.id for mark in marks}):
             for identifier, *fields in db.connection().execute(_DETAILS, {"ids": ids}):
-                if (key := repr(fields)) not in known:
+                key = repr(fields)
+                if key not in known:
                     data = dict(zip(markings.Marking._fields, fields, strict=True))
                     known[key] = Mark.of_marking(markings.Marking.from_data(data))
                 self._marks[identifier] = known[key]
 
     def of(self, mark: QuestionMark) -> Mark:
-        found, decision = self._marks[mark.marking.id], mark.response.decision
+        found = self._marks[mark.marking.id]
+        decision = mark.response.decision
         return found.with_decision(decision.share, decision.comment) if decision else found
 
     def by_question(self, marks: Mapping[str, QuestionMark]) -> dict[str, Mark]:

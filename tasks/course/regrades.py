@@ -47,9 +47,15 @@ def start(db: Session, activity_id: int, rulings: Iterable[Ruling] = ()) -> None
     activity = locked(db, activity_id)
     published(db, activity)
     drop_unapplied(db, activity_id)
+
     marked = select(func.count(Attempt.id)).filter_by(activity_id=activity_id, state=State.MARKED)
-    regrade = Regrade(activity_id=activity_id, version=activity.version, total=db.scalar(marked))
-    regrade.status, regrade.rulings = RegradeState.RUNNING, [list(each) for each in rulings]
+    regrade = Regrade(
+        activity_id=activity_id,
+        version=activity.version,
+        status=RegradeState.RUNNING,
+        rulings=[list(each) for each in rulings],
+        total=db.scalar(marked),
+    )
     db.add(regrade)
 
 
@@ -72,17 +78,19 @@ def apply(
     author: str,
     now: datetime,
 ) -> None:
-    regrade_id, previewed, never_lower = choice
     with database.reading() as db:
-        _ready(db, activity, regrade_id)
-    if maths(current_fingerprint, database, activity, regrade_id) != previewed:
+        _ready(db, activity, choice.regrade)
+    if maths(current_fingerprint, database, activity, choice.regrade) != choice.previewed:
         raise PreviewChangedError
+
     with database.writing() as db:
         locked(db, activity)
-        regrade = _ready(db, activity, regrade_id)
-        regrade.status, regrade.never_lower = RegradeState.APPLIED, never_lower
+        regrade = _ready(db, activity, choice.regrade)
+        regrade.status = RegradeState.APPLIED
+        regrade.never_lower = choice.never_lower
         touch(db, now, in_activity(activity))
-        how = ", never lowering a mark" if never_lower else ""
+
+        how = ", never lowering a mark" if choice.never_lower else ""
         note(db, activity, author, f"Regraded by version {regrade.version}{how}.")
 
 
@@ -111,9 +119,8 @@ def give_up(database: Database, regrade_id: int) -> None:
         regrade = db.get(Regrade, regrade_id, with_for_update={"key_share": True})
         if regrade and regrade.status is RegradeState.RUNNING:
             regrade.status = RegradeState.DROPPED
-            note(
-                db, regrade.activity_id, GRADER, "A regrade could not be finished. No mark changed."
-            )
+            words = "A regrade could not be finished. No mark changed."
+            note(db, regrade.activity_id, GRADER, words)
 
 
 def clear_dropped(database: Database) -> bool:

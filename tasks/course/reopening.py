@@ -17,21 +17,40 @@ from tasks.course.policy.saving import SPENT, State
 from tasks.course.policy.timing import Clock
 from tasks.course.tables import Attempt, Marking, Response, Score, Work
 
-_CARRIED_OVER = ("activity_id", "work_id", "version", "seed", "numbers", "paper", "has_typing")
 _CHANGED = "That attempt has changed since this page was shown. Reload it."
 
 
 def go_on_from(db: Session, earlier: Attempt, clock: Clock, now: datetime) -> Attempt:
     """A new attempt with the same paper and typing. `earlier` stands until that is submitted."""
     latest = latest_attempt(db, earlier.work_id) or earlier
-    attempt = Attempt(**{name: getattr(earlier, name) for name in _CARRIED_OVER})
-    attempt.number, attempt.continues = latest.number + 1, earlier.continues or earlier.number
-    attempt.state, attempt.began, attempt.handed_in = State.OPEN, now, earlier.handed_in
-    attempt.started, attempt.until = clock
-    attempt.revision = 1
-    kept = ("question", "name", "points", "asked", "follows", "typed")
+    attempt = Attempt(
+        activity_id=earlier.activity_id,
+        work_id=earlier.work_id,
+        number=latest.number + 1,
+        continues=earlier.continues or earlier.number,
+        state=State.OPEN,
+        version=earlier.version,
+        seed=earlier.seed,
+        numbers=earlier.numbers,
+        paper=earlier.paper,
+        began=now,
+        started=clock.started,
+        until=clock.until,
+        handed_in=earlier.handed_in,
+        revision=1,
+        has_typing=earlier.has_typing,
+    )
     for response in earlier.responses:
-        attempt.responses.append(Response(**{name: getattr(response, name) for name in kept}))
+        copy = Response(
+            question=response.question,
+            name=response.name,
+            points=response.points,
+            asked=response.asked,
+            follows=response.follows,
+            typed=response.typed,
+        )
+        attempt.responses.append(copy)
+
     db.add(attempt)
     _count_given_back(db, earlier.work)
     return attempt
@@ -47,7 +66,9 @@ class AttemptChange:
     """One teacher, about one attempt."""
 
     def __init__(self, db: Session, activity: int, key: str, author: str, now: datetime) -> None:
-        self.db, self.author, self.now = db, author, now
+        self.db = db
+        self.author = author
+        self.now = now
         found = db.scalars(select(Attempt.id).filter_by(activity_id=activity, key=key)).one()
         self.attempt = locked_attempt(db, found)
 
@@ -58,10 +79,12 @@ class AttemptChange:
             raise CourseError("Only a student's latest attempt can be reopened. Reload the page.")
         if until and until <= self.now:
             raise CourseError("That time has already passed.", 400)
+
         rules = rules_for(self.db, attempt.activity, attempt.work.member_id)
         is_refused = refusal_to_answer(rules, self.now, attempt.number)
         if until is None and (attempt.state is State.OPEN or rules.is_timed or is_refused):
             raise CourseError("Say until when it is open.", 400)
+
         if attempt.state is State.OPEN:
             attempt.until = until
         else:

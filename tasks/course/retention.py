@@ -24,6 +24,7 @@ def expired(database: Database, before: datetime) -> list[int]:
     courses = defaultdict(list)
     for member in members:
         courses[member.course_id].append(member)
+
     found = []
     for everyone in courses.values():
         students = [each for each in everyone if each.role is Role.STUDENT]

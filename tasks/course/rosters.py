@@ -65,6 +65,7 @@ def apply(db: Session, course: Course, roster: Roster, asked: datetime) -> None:
     for lms_id in roster.keys() - members.keys():
         members[lms_id] = Member(course_id=course.id, lms_id=lms_id, name="", email="")
         db.add(members[lms_id])
+
     had_work = [each for each in members.values() if each.id in with_work and each.is_in_class]
     for member in members.values():
         if member.last_launch and member.last_launch > asked:
@@ -77,6 +78,7 @@ def apply(db: Session, course: Course, roster: Roster, asked: datetime) -> None:
             member.enrolment = Enrolment.LEFT
             if member.last_launch is None and member.id not in with_work:
                 db.delete(member)
+
     if sum(each.has_left for each in had_work) > max(1, len(had_work) / 2):
         course.seems_reset = True
     finish(db, course, asked, "")
@@ -86,9 +88,12 @@ def enrol(db: Session, member: Member, person: Person, enrolment: Enrolment, now
     if member.has_left or person.groups not in (None, member.groups):
         # The LMS may have refused their scores meanwhile, and a group may have an extension.
         touch(db, now, Score.work_id.in_(select(Work.id).filter_by(member_id=member.id)))
-    member.name, member.email = person.name or member.name, person.email or member.email
+
+    member.name = person.name or member.name
+    member.email = person.email or member.email
     member.told_role = person.role or member.told_role
-    member.enrolment, member.is_test = enrolment, person.is_test or bool(member.is_test)
+    member.enrolment = enrolment
+    member.is_test = person.is_test or bool(member.is_test)
     if person.groups is not None:
         member.groups = person.groups
 

@@ -36,7 +36,8 @@ def next_wanted(database: Database, after: int) -> MistakeSearch | None:
 
 def keep(database: Database, search: MistakeSearch, version: int, result: bytes) -> None:
     """Nothing is kept if a student was erased meanwhile, which removes the row."""
-    values = {"searched": search.wanted, "version": version, "result": result.decode()}
-    own = update(MistakeSearch).filter_by(id=search.id, question=search.question)
+    change = update(MistakeSearch).filter_by(
+        id=search.id, activity_id=search.activity_id, question=search.question
+    )
     with database.writing() as db:
-        db.execute(own.filter_by(activity_id=search.activity_id).values(values))
+        db.execute(change.values(searched=search.wanted, version=version, result=result.decode()))
