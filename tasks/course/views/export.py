@@ -35,14 +35,20 @@ def as_csv(
 ) -> bytes:
     with database.reading() as db:
         activity = db.get_one(Activity, activity_id)
-        newest, entries = published(db, activity).number, covered(roll(db, activity, now), audience)
+        newest = published(db, activity).number
+        entries = covered(roll(db, activity, now), audience)
         ids = (mark.attempt.id for entry in entries for mark in entry.score.attempts)
         attempts = {attempt.id: attempt for attempt in with_responses(db, ids)}
-    versions, text = Versions(database, activity_id), io.StringIO()
-    quiz, writer = versions.quiz(newest), csv.writer(text)
+
+    versions = Versions(database, activity_id)
+    quiz = versions.quiz(newest)
     variables = [name for name, variable in quiz.variables.items() if variable.varies]
     header = [*_COLUMNS, *(f"Variable {name}" for name in variables)]
-    header += [f"{kind} {name}" for name in quiz.points for kind in ("Response", "Points")]
+    for name in quiz.points:
+        header += [f"Response {name}", f"Points {name}"]
+
+    text = io.StringIO()
+    writer = csv.writer(text)
     writer.writerow(header)
     for entry in entries:
         for mark in entry.score.attempts:
@@ -53,13 +59,21 @@ def as_csv(
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _summary(entry: Entry, attempt: Attempt, mark: AttemptMark) -> list[Any]:
-    member, counts = entry.member, mark is entry.score.counted
-    when = attempt.submitted and attempt.submitted.isoformat(timespec="seconds")
+def _summary(entry: Entry, attempt: Attempt, mark: AttemptMark) -> list[object]:
+    """A field for each of `_COLUMNS`."""
+    counts = mark is entry.score.counted
+    when = attempt.submitted.isoformat(timespec="seconds") if attempt.submitted else None
     delivery = f"{_DELIVERIES.get(entry.delivery, 'pending')} {entry.told.failure}".strip()
     return [
-        *(member.lms_id, member.name, member.email, attempt.number, when),
-        *("yes" if counts else "no", mark.points, float(mark.out_of), delivery if counts else ""),
+        entry.member.lms_id,
+        entry.member.name,
+        entry.member.email,
+        attempt.number,
+        when,
+        "yes" if counts else "no",
+        mark.points,
+        float(mark.out_of),
+        delivery if counts else "",
     ]
 
 
@@ -67,14 +81,17 @@ def _numbers(versions: Versions, newest: int, attempt: Attempt) -> dict[str, Any
     numbers: dict[str, Any] = {}
     for problem in versions.quiz(newest).problems:
         numbers |= draw_of(problem, attempt.numbers.get(problem.id, {}))
-    # A question may have moved to another problem since.
-    for response in attempt.responses if attempt.version != newest else ():
-        numbers |= versions.draw(response.question, newest, attempt.version, attempt.numbers)
+
+    if attempt.version != newest:
+        # A question may have moved to another problem since.
+        for response in attempt.responses:
+            numbers |= versions.draw(response.question, newest, attempt.version, attempt.numbers)
     return numbers
 
 
-def _responses(quiz: Quiz, attempt: Attempt, mark: AttemptMark) -> list[Any]:
-    typed, fields = stored_typing(attempt), []
+def _responses(quiz: Quiz, attempt: Attempt, mark: AttemptMark) -> list[object]:
+    typed = stored_typing(attempt)
+    fields: list[object] = []
     for question in quiz.questions:
         own = mark.questions.get(question.id)
         earned = None if own is None or own.share is None else round(own.share * own.points, 6)
@@ -82,7 +99,7 @@ def _responses(quiz: Quiz, attempt: Attempt, mark: AttemptMark) -> list[Any]:
     return fields
 
 
-def _field(value: Any) -> str:
+def _field(value: object) -> str:
     if value is None:
         return ""
     return inert(value) if isinstance(value, str) else jsonio.dumps(value).decode()

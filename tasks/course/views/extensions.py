@@ -46,41 +46,47 @@ def extensions_view(database: Database, activity_id: int, now: datetime) -> Exte
         everyones = extensions_at(db, activity)
         given = [each for each in everyones if not each.is_from_lms]
         names = group_names(db, activity.course_id, (each.group_id for each in given))
+
         shown = []
         for each in given:
             grants = [other.grant for other in given if other.group_id == each.group_id]
             row = ShownExtension(
-                each.id,
-                each.group_id,
-                names[each.group_id],
-                each.grant,
-                each.activity_id is None,
-                own_rules(activity.rules, grants),
+                id=each.id,
+                holder=each.group_id,
+                name=names[each.group_id],
+                grant=each.grant,
+                is_standing=each.activity_id is None,
+                rules=own_rules(activity.rules, grants),
             )
             if each.member_id:
                 row = _for_student(db, activity, members[each.member_id], row, now)
             shown.append(row)
+
         present = [each for each in members.values() if not each.has_left]
+        students = [each for each in present if each.is_in_class]
         return ExtensionsView(
-            sorted(shown, key=lambda each: folded(each.name)),
-            sorted((each for each in present if each.is_in_class), key=lambda m: folded(m.label)),
-            groups_in(db, activity.course_id, present),
-            len(given) < len(everyones),
-            last_deadline(db, activity),
+            extensions=sorted(shown, key=lambda each: folded(each.name)),
+            students=sorted(students, key=lambda each: folded(each.label)),
+            groups=groups_in(db, activity.course_id, present),
+            has_lms_dates=len(given) < len(everyones),
+            last_deadline=last_deadline(db, activity),
         )
 
 
 def _for_student(
     db: Session, activity: Activity, member: Member, row: ShownExtension, now: datetime
 ) -> ShownExtension:
-    rules, work = rules_for(db, activity, member.id), find_work(db, activity.id, member.id)
+    rules = rules_for(db, activity, member.id)
+    work = find_work(db, activity.id, member.id)
     last = latest_attempt(db, work.id) if work else None
     refused = next_step(rules, last.as_latest if last else None, now).refusal
-    given_back = work.given_back if work else 0
+
+    if work and rules.attempts:
+        rules = replace(rules, attempts=rules.attempts - work.given_back)
     return row._replace(
         holder=f"member {member.id}",
         name=member.label,
-        rules=replace(rules, attempts=rules.attempts and rules.attempts - given_back),
+        rules=rules,
         work=work.id if work else None,
         refusal=refused,
     )

@@ -31,13 +31,13 @@ class Happening(NamedTuple):
     author: str
     text: str
     # Whom it concerns: the first few, and whether there are more.
-    students: Sequence[NamedWork] = ()
-    has_more: bool = False
+    students: Sequence[NamedWork]
+    has_more: bool
     # That a decision was for.
-    response: Markup = Markup()
+    response: Markup
     # That it published, and how that differs from the one before.
-    version: int = 0
-    changes: Sequence[str] = ()
+    version: int
+    changes: Sequence[str]
 
 
 class History(NamedTuple):
@@ -48,35 +48,44 @@ class History(NamedTuple):
 
 def history(database: Database, activity: int, before: int | None) -> History:
     query = select(Event).filter_by(activity_id=activity).order_by(Event.id.desc())
-    query = query.where(Event.id < before) if before else query
+    if before:
+        query = query.where(Event.id < before)
     with database.reading() as db:
         events = db.scalars(query.limit(_ON_A_PAGE + 1)).all()
         numbers = db.scalars(select(Version.number).filter_by(activity_id=activity)).all()
-    versions, published = Versions(database, activity), {publication(n): n for n in numbers}
-    happenings = []
-    for event in events[:_ON_A_PAGE]:
-        with database.reading() as db:
-            students, attempt = _concerned(db, event)
-        happening = Happening(
-            event.created,
-            event.author,
-            event.text,
-            students[:_MOST_NAMED],
-            len(students) > _MOST_NAMED,
-        )
-        happening = happening._replace(version=(number := published.get(event.text, 0)))
-        with suppress(FileError):
-            if number > 1:
-                changes = differences(versions.quiz(number - 1), versions.quiz(number))
-                happening = happening._replace(
-                    changes=changes or ["Nothing that students meet changed"]
-                )
-            if attempt:
-                happening = happening._replace(
-                    response=_response(versions, attempt, event.likeness)
-                )
-        happenings.append(happening)
-    return History(happenings, events[_ON_A_PAGE - 1].id if events[_ON_A_PAGE:] else None)
+
+    versions = Versions(database, activity)
+    published = {publication(number): number for number in numbers}
+    shown = events[:_ON_A_PAGE]
+    happenings = [_happening(versions, each, published.get(each.text, 0)) for each in shown]
+    older = shown[-1].id if len(events) > len(shown) else None
+    return History(happenings, older)
+
+
+def _happening(versions: Versions, event: Event, version: int) -> Happening:
+    """`version` is the one that the event published, or 0."""
+    with versions.database.reading() as db:
+        students, attempt = _concerned(db, event)
+
+    changes: Sequence[str] = ()
+    response = Markup()
+    with suppress(FileError):
+        if version > 1:
+            found = differences(versions.quiz(version - 1), versions.quiz(version))
+            changes = found or ["Nothing that students meet changed"]
+        if attempt:
+            response = _response(versions, attempt, event.likeness)
+
+    return Happening(
+        created=event.created,
+        author=event.author,
+        text=event.text,
+        students=students[:_MOST_NAMED],
+        has_more=len(students) > _MOST_NAMED,
+        response=response,
+        version=version,
+        changes=changes,
+    )
 
 
 def _concerned(db: Session, event: Event) -> tuple[list[NamedWork], Attempt | None]:

@@ -103,15 +103,15 @@ def _has(entry: Entry, words: Sequence[str]) -> bool:
 def _row(entry: Entry) -> Row:
     mark = entry.score.counted
     return Row(
-        entry.work,
-        entry.member.label,
-        standing_of(entry.member),
-        entry.has_opened,
-        entry.score.sittings,
-        mark is not None,
-        mark.points if mark else None,
-        mark.out_of if mark else 0,
-        entry.score.share,
-        entry.delivery,
-        entry.told,
+        work=entry.work,
+        name=entry.member.label,
+        standing=standing_of(entry.member),
+        has_opened=entry.has_opened,
+        attempts=entry.score.sittings,
+        is_marked=mark is not None,
+        points=mark.points if mark else None,
+        out_of=mark.out_of if mark else 0,
+        share=entry.score.share,
+        delivery=entry.delivery,
+        told=entry.told,
     )

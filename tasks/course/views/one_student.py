@@ -47,35 +47,37 @@ def teacher_view(
     with database.reading() as db:
         work = db.scalars(select(Work).filter_by(id=work_id, activity_id=activity)).one()
         check_may_see(db, audience, work_id)
-        member, told = work.member, db.get_one(ScoreRow, work_id).told
+        member = work.member
+        told = db.get_one(ScoreRow, work_id).told
         place = db.get_one(Activity, activity, options=[joinedload(Activity.course)])
+
     record = record_of(database, activity, member.id)
     attempts = [
         (listed, _with_answers(record, attempt, listed.mark))
         for attempt, listed in zip(record.spent, record.listed(shows_marks=True), strict=True)
     ]
+
     responses = [each for mark in record.score.attempts for each in mark.attempt.responses]
     shared = {each.likeness for each in responses if each.decision and each.decision.is_shared}
     with database.reading() as db:
-        sharing = students_with(db, activity, shared)
-    state = as_shown(delivery(record.score, told, record.rules, now), member, place)
-    kept = record.not_submitted(for_teacher=True, now=now)
-    standing = [each for each in record.attempts if each.state in (State.OPEN, *SPENT)]
+        sharing = _students_with(db, activity, shared)
+
+    can_be_reopened = [each for each in record.attempts if each.state in (State.OPEN, *SPENT)]
     return TeacherView(
-        work_id,
-        member.label,
-        member.email,
-        standing_of(member),
-        member.id,
-        record.score,
-        state,
-        told,
-        attempts[::-1],
-        kept,
-        sharing,
-        standing[-1].key if standing else "",
-        bool(record.open and record.open.continues),
-        record.open.until if record.open else None,
+        work=work_id,
+        name=member.label,
+        email=member.email,
+        standing=standing_of(member),
+        member=member.id,
+        score=record.score,
+        delivery=as_shown(delivery(record.score, told, record.rules, now), member, place),
+        told=told,
+        attempts=attempts[::-1],
+        not_submitted=record.not_submitted(for_teacher=True, now=now),
+        sharing=sharing,
+        latest=can_be_reopened[-1].key if can_be_reopened else "",
+        is_reopened=bool(record.open and record.open.continues),
+        reopened_until=record.open.until if record.open else None,
     )
 
 
@@ -84,7 +86,7 @@ def _with_answers(record: Record, attempt: Attempt, mark: AttemptMark | None) ->
     return replace(record.submitted(attempt, mark), solutions=Solutions(answers=answers)).shown()
 
 
-def students_with(db: Session, activity: int, likenesses: Collection[str]) -> dict[str, int]:
+def _students_with(db: Session, activity: int, likenesses: Collection[str]) -> dict[str, int]:
     query = select(Response.likeness, func.count(Attempt.work_id.distinct())).join(Attempt)
     query = query.where(Attempt.activity_id == activity, Response.likeness.in_(likenesses))
     return {

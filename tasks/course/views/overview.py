@@ -69,7 +69,8 @@ def overview(
     """`asks` says that searches for mistakes will be asked for, where they are out of date."""
     with database.reading() as db:
         activity = db.get_one(Activity, activity_id)
-        version, everyone = published(db, activity), roll(db, activity, now)
+        version = published(db, activity)
+        everyone = roll(db, activity, now)
         members = (entry.member for entry in everyone)
         groups = groups_in(db, activity.course_id, members, audience.within)
         copy_requests = len(requests_to(db, activity.course))
@@ -77,18 +78,23 @@ def overview(
         entries = in_figures(everyone, audience)
         counted = [entry.score.counted for entry in entries if entry.score.counted]
         lms = activity.course.registration
-        standing, faults = Standing.of(db, activity), _faults(db, version)
+        standing = Standing.of(db, activity)
+        faults = _faults(db, version)
+
     versions = Versions(database, activity_id)
     lineage = versions.lineage(activity.version, standing.rulings)
     every_mark = [mark for each in covered(everyone, audience) for mark in each.score.attempts]
+
     shares = [mark.share for mark in counted if mark.share is not None]
     totals = {mark.out_of for mark in counted if mark.share is not None} or {version.points}
     out_of = totals.pop() if len(totals) == 1 else None
     scale = out_of or 100
+
     # Mistakes are looked for in the whole class, so a part of it is not shown them.
     searching = Searching.ASK if asks else Searching.READ
     if audience != EVERYONE:
         searching = Searching.NONE
+
     return Overview(
         title=version.title,
         students=len(entries),

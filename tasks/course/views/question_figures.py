@@ -81,31 +81,37 @@ def figures(
     searching: Searching,
 ) -> list[QuestionFigures]:
     """For the questions that anyone has a mark for. `seen` has each attempt's version."""
-    quiz, groups = versions.quiz(lineage.newest), _grouped(lineage, counted, seen)
+    quiz = versions.quiz(lineage.newest)
+    groups = _grouped(lineage, counted, seen)
     with versions.database.reading() as db:
         marks = records.Marks(db, (each.record for alike in groups.values() for each in alike))
         searches = {} if searching is Searching.NONE else searches_of(db, versions.activity)
+
     found = []
-    # One that is worth nothing is only an input to another.
-    for question in (each for each in quiz.questions if each.points):
+    for question in quiz.questions:
+        if not question.points:
+            continue  # It is only an input to another.
+
         marked = _marked(groups.get(question.id, ()), marks, is_practice)
         stored = searches.get(question.id)
-        is_usable = stored and stored.result and stored.version == lineage.newest
-        search = Search.of(stored.result.encode()) if stored and is_usable else Search()
-        each = _figures(versions, lineage, question, marked, search.found)
-        now = _digest(lineage.newest, marked)
-        unsearched = "" if stored and stored.searched == now else now
-        is_searching = bool(unsearched and searching is Searching.ASK) or bool(
-            stored and stored.wanted != stored.searched
+        search = Search()
+        if stored and stored.result and stored.version == lineage.newest:
+            search = Search.of(stored.result.encode())
+
+        shown = _figures(versions, lineage, question, marked, search.found)
+        if not shown.tally.marked:
+            continue
+
+        current = _digest(lineage.newest, marked)
+        unsearched = "" if stored and stored.searched == current else current
+        will_be_asked_for = bool(unsearched) and searching is Searching.ASK
+        was_asked_for = stored is not None and stored.wanted != stored.searched
+        shown = shown._replace(
+            unsearched=unsearched,
+            is_searching=will_be_asked_for or was_asked_for,
+            is_cut_short=search.is_cut_short,
         )
-        if each.tally.marked:
-            found.append(
-                each._replace(
-                    unsearched=unsearched,
-                    is_searching=is_searching,
-                    is_cut_short=search.is_cut_short,
-                )
-            )
+        found.append(shown)
     return found
 
 
@@ -114,11 +120,11 @@ def _marked(
 ) -> list[tuple[_Alike, Mark]]:
     marked = [(each, marks.of(each.record)) for each in groups]
     # A student who practises one problem has not got the others wrong.
-    return [pair for pair in marked if not (is_practice and _is_blank(pair[1]))]
+    return [(each, mark) for each, mark in marked if not (is_practice and _is_blank(mark))]
 
 
 def _wrong(marked: Sequence[tuple[_Alike, Mark]]) -> list[_Alike]:
-    decided = (pair for pair in marked if pair[1].cells and pair[1].share is not None)
+    decided = ((each, mark) for each, mark in marked if mark.cells and mark.share is not None)
     return [each for each, mark in decided if not mark.is_correct and not _is_blank(mark)]
 
 
@@ -136,28 +142,31 @@ def search_payload(
     question_id: str,
 ) -> bytes:
     """Empty if there is nothing to look into."""
-    quiz, groups = (
-        versions.quiz(lineage.newest),
-        _grouped(lineage, counted, seen).get(question_id, []),
-    )
-    if (question := with_id(quiz, question_id)) is None:
+    quiz = versions.quiz(lineage.newest)
+    question = with_id(quiz, question_id)
+    if question is None:
         return b""
+
+    groups = _grouped(lineage, counted, seen).get(question_id, [])
     with versions.database.reading() as db:
-        marked = _marked(groups, records.Marks(db, (each.record for each in groups)), True)
+        marks = records.Marks(db, (each.record for each in groups))
+        marked = _marked(groups, marks, is_practice=True)
         wrong = _wrong(marked)
         attempts = {each.id: each for each in with_responses(db, {each.attempt for each in wrong})}
-    wrongs, short = [], quiz.problem_of(question).short
+
+    problem = quiz.problem_of(question)
+    wrongs = []
     for each in wrong:
         attempt = attempts[each.attempt]
         given = (question_id, lineage.newest, attempt.version, attempt.numbers)
-        numbers = {short(name): value for name, value in versions.draw(*given).items()}
+        numbers = {problem.short(name): value for name, value in versions.draw(*given).items()}
         if request := versions.request(*given, stored_typing(attempt)):
             wrongs.append(Wrong(with_numbers(request, numbers), each.times))
-    return (
-        as_payload(wrongs, sum(each.times for each, _ in marked), quiz.varies(question))
-        if wrongs
-        else b""
-    )
+    if not wrongs:
+        return b""
+
+    responses = sum(each.times for each, _ in marked)
+    return as_payload(wrongs, responses, quiz.varies(question))
 
 
 def _grouped(
@@ -168,15 +177,22 @@ def _grouped(
     for attempt in counted:
         version = seen[attempt.attempt.id]
         for question, mark in attempt.questions.items():
-            marking, response, known = mark.marking, mark.response, alike[question, version]
-            key = (response.likeness, marking.version, marking.share, response.decision)
-            known.setdefault(key, _Alike(attempt.attempt.id, mark)).times += 1
+            marking = mark.marking
+            key = (mark.response.likeness, marking.version, marking.share, mark.response.decision)
+            known = alike[question, version]
+            if key not in known:
+                known[key] = _Alike(attempt.attempt.id, mark)
+            known[key].times += 1
+
     groups: dict[str, list[_Alike]] = defaultdict(list)
     for (question, version), known in alike.items():
         # A response to what the question once asked says nothing of what it asks now.
         if lineage.obstacle(question, version) is None:
             groups[question] += known.values()
-    return {name: sorted(each, key=lambda a: -a.times) for name, each in groups.items()}
+
+    for group in groups.values():
+        group.sort(key=lambda each: -each.times)
+    return dict(groups)
 
 
 def _is_blank(mark: Mark) -> bool:
@@ -212,26 +228,41 @@ def _figures(
         if each.attempt not in attempts:
             tally.add(b"", mark, each.times, room=False)
             continue
-        version, seen = each.record.marking.version, attempts[each.attempt].version
-        tally.add(source := request(each, version), mark, each.times)
+
+        version = each.record.marking.version
+        seen = attempts[each.attempt].version
+        source = request(each, version)
+        tally.add(source, mark, each.times)
         if lineage.is_outdated(question.id, seen, version):
             tally.newer[source] = request(each, lineage.marker(question.id, seen))
+
     findings = Findings([], [], [], 0)
     with suppress(GraderError):
         findings = tally.findings(versions.limits, found)
     # The page needs only the counts, and these would be slow to send.
     tally.wrong_marks.clear()
+
     text = ""
     if shown:
         problem, asked = Paper.model_validate(shown).find(question.id)
         text = problem.html + asked.html
-        if texts := {o.key: Markup(with_figures(o.html, quiz.figures)) for o in asked.options}:
+        if asked.options:
+            texts = {
+                each.key: Markup(with_figures(each.html, quiz.figures)) for each in asked.options
+            }
             findings = _with_choices_in_words(findings, texts)
     if question.answer is None:
         findings = findings._replace(heat=[])
-    title, topic = quiz.title_of(question), quiz.problem_of(question).title
-    text = Markup(with_figures(text, quiz.figures))
-    return QuestionFigures(question.id, title, topic, question.points, text, tally, findings)
+
+    return QuestionFigures(
+        id=question.id,
+        title=quiz.title_of(question),
+        topic=quiz.problem_of(question).title,
+        points=question.points,
+        text=Markup(with_figures(text, quiz.figures)),
+        tally=tally,
+        findings=findings,
+    )
 
 
 def _with_choices_in_words(findings: Findings, texts: Mapping[str, Markup]) -> Findings:

@@ -76,7 +76,8 @@ class Setting:
     """What the records of one activity's students share."""
 
     def __init__(self, database: Database, activity: Activity, title: str) -> None:
-        self.activity, self.title = activity, title
+        self.activity = activity
+        self.title = title
         self.versions = Versions(database, activity.id)
 
     @cached_property
@@ -147,22 +148,23 @@ class Record:
     def listed(self, shows_marks: bool) -> list[Listed]:
         return [
             Listed(
-                attempt.key,
-                attempt.number,
-                attempt.continues,
-                attempt.submitted,
-                attempt.is_automatic,
-                attempt.clock != NO_CLOCK,
-                attempt.version,
-                numbers_in_words(attempt),
-                mark if shows_marks else None,
-                shows_marks and mark is self.score.counted,
+                key=attempt.key,
+                number=attempt.number,
+                continues=attempt.continues,
+                submitted=attempt.submitted,
+                is_automatic=attempt.is_automatic,
+                has_clock=attempt.clock != NO_CLOCK,
+                version=attempt.version,
+                numbers=_numbers_in_words(attempt),
+                mark=mark if shows_marks else None,
+                counts=shows_marks and mark is self.score.counted,
             )
             for attempt, mark in zip(self.spent, self.score.attempts, strict=True)
         ]
 
     def showing(self, attempt: Attempt, typed: Typed) -> Showing:
-        paper, quiz = self.versions.paper(attempt), self.versions.quiz(attempt.version)
+        paper = self.versions.paper(attempt)
+        quiz = self.versions.quiz(attempt.version)
         return Showing(paper, quiz, attempt.numbers, typed, has_clues=shows_clues(self.rules))
 
     def submitted(self, attempt: Attempt, mark: AttemptMark | None) -> Showing:
@@ -189,7 +191,8 @@ class Record:
 
     def not_submitted(self, for_teacher: bool, now: datetime) -> list[NotSubmitted]:
         """Attempts that have no mark, the latest first, and then typing that was refused."""
-        found, step = [], self.step(now)
+        step = self.step(now)
+        found = []
         for attempt in reversed(self.attempts):
             if attempt.state in (State.VOID, State.LAPSED):
                 reason: Refusal | None = ENDED[attempt.state]
@@ -201,16 +204,19 @@ class Record:
                 reason = None if step.refusal is Refusal.NOT_STARTED else step.refusal
                 if not for_teacher and not (reason and attempt.has_typing):
                     continue
+
             paper = self._as_typed(attempt, stored_typing(attempt))
-            whole = NotSubmitted(attempt.number, reason, None, paper, attempt.key)
-            found.append(whole._replace(has_typing=attempt.has_typing))
+            found.append(
+                NotSubmitted(attempt.number, reason, None, paper, attempt.key, attempt.has_typing)
+            )
+
         for unsent, attempt in self.unsent:
             paper = self._as_typed(attempt, unsent.typed)
             found.append(NotSubmitted(attempt.number, unsent.reason, unsent.received, paper))
         return found
 
 
-def numbers_in_words(attempt: Attempt) -> dict[str, Any]:
+def _numbers_in_words(attempt: Attempt) -> dict[str, Any]:
     """For a teacher. A problem's id is given only where there are several."""
     several = len(attempt.numbers) > 1
     return {

@@ -1,7 +1,7 @@
 """The *Regrade* page: what is left to regrade, and what a regrade would change."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from tasks.course.database import Database
 from tasks.course.orders import failed_markings, outdated
 from tasks.course.policy.effects import Effect, Trend, fingerprint
 from tasks.course.policy.lineage import Lineage, Ruling
-from tasks.course.policy.scores import AttemptMark, AttemptRecord, Score
+from tasks.course.policy.scores import AttemptMark, AttemptRecord, QuestionMark, Score
 from tasks.course.tables import Activity, Attempt, Member, Regrade, RegradeState, Work
 from tasks.course.versions import Versions
 from tasks.course.views.roll import folded
@@ -53,9 +53,11 @@ class Standing(NamedTuple):
         )
 
     def backlog(self, lineage: Lineage, attempts: Iterable[AttemptRecord]) -> Backlog:
-        count, asked = 0, Counter[tuple[str, int]]()
+        count = 0
+        asked: Counter[tuple[str, int]] = Counter()
         for attempt in attempts:
-            if (seen := self.seen[attempt.id]) < lineage.newest or self.failed:
+            seen = self.seen[attempt.id]
+            if seen < lineage.newest or self.failed:
                 count += bool(outdated(lineage, attempt, seen, self.failed))
                 asked.update((response.question, seen) for response in attempt.responses)
         obstacles = Counter({pair: asked[pair] for pair in asked if lineage.obstacle(*pair)})
@@ -107,21 +109,28 @@ def progress(db: Session, activity: int) -> RegradeView:
 
 def regrade_view(database: Database, activity_id: int) -> RegradeView:
     with database.reading() as db:
-        activity, view = db.get_one(Activity, activity_id), progress(db, activity_id)
-        standing, found = Standing.of(db, activity), []
+        activity = db.get_one(Activity, activity_id)
+        view = progress(db, activity_id)
+        standing = Standing.of(db, activity)
+
+        found = []
         if view.regrade and view.regrade.status is RegradeState.READY:
             found = regrades.effects_of(db, activity, view.regrade.id)
-        scores = [effect.before for effect in found] or records.scores(db, activity).values()
+        scores = [effect.before for effect in found]
+        if not scores:
+            scores = list(records.scores(db, activity).values())
+
         changed = [effect for effect in found if effect.changes_anything]
-        pairs = [pair for effect in changed if (pair := _same_attempt(effect))]
-        marks = records.Marks(db, (q for pair in pairs for m in pair for q in m.questions.values()))
+        marks = records.Marks(db, _compared_marks(changed))
         query = select(Work.id, Member).join(Member).where(Work.activity_id == activity_id)
         names = {work: member.label for work, member in db.execute(query)}
 
     versions = Versions(database, activity_id)
     lineage = versions.lineage(activity.version, standing.rulings)
-    backlog = standing.backlog(lineage, (m.attempt for score in scores for m in score.attempts))
+    attempts = (mark.attempt for score in scores for mark in score.attempts)
+    backlog = standing.backlog(lineage, attempts)
     ruled = {Ruling(*each) for each in view.regrade.rulings} if view.regrade else set()
+
     quiz = versions.quiz(activity.version)
     question_names = {question.id: question.name for question in quiz.questions}
     titles = {question.name: quiz.title_of(question) for question in quiz.questions}
@@ -159,17 +168,29 @@ def _same_attempt(effect: Effect) -> tuple[AttemptMark, AttemptMark] | None:
     return None
 
 
+def _compared_marks(effects: Iterable[Effect]) -> Iterator[QuestionMark]:
+    """Those whose cells `_why` looks at."""
+    for effect in effects:
+        for attempt in _same_attempt(effect) or ():
+            yield from attempt.questions.values()
+
+
 def _why(
     effect: Effect, marks: records.Marks, names: Mapping[str, str], titles: Mapping[str, str]
 ) -> str:
     """`names` is by question id, and `titles` by name."""
-    if effect.trend is Trend.REVIEW or (pair := _same_attempt(effect)) is None:
+    pair = _same_attempt(effect)
+    if effect.trend is Trend.REVIEW or pair is None:
         return "A response enters or leaves review"
-    before, after = (
-        {names.get(question, question): marks.of(mark) for question, mark in each.questions.items()}
-        for each in pair
-    )
-    points = {names.get(question, question): m.points for question, m in pair[1].questions.items()}
+
+    def by_name(attempt: AttemptMark) -> dict[str, QuestionMark]:
+        return {names.get(question, question): mark for question, mark in attempt.questions.items()}
+
+    old, new = map(by_name, pair)
+    before = marks.by_question(old)
+    after = marks.by_question(new)
+    points = {name: mark.points for name, mark in new.items()}
+
     said = [f"Question {name} is left out" for name in before if name not in after]
     if change := compare(before, after, points, titles):
         said += [f"{place} now right" for place in change.now_right]
@@ -181,7 +202,8 @@ def _obstacles(lineage: Lineage, backlog: Backlog, ruled: set[Ruling]) -> list[O
     found: dict[tuple[Ruling, Edit], Obstacle] = {}
     new = lineage.quiz_at(lineage.newest)
     for (identity, seen), count in backlog.obstacles.items():
-        old, edit = lineage.quiz_at(seen), lineage.obstacle(identity, seen) or Edit.CHANGED
+        old = lineage.quiz_at(seen)
+        edit = lineage.obstacle(identity, seen) or Edit.CHANGED
         ruling = lineage.ruling_for(identity, seen, lineage.newest)
         if known := found.get((ruling, edit)):
             found[ruling, edit] = known._replace(attempts=known.attempts + count)
@@ -189,18 +211,26 @@ def _obstacles(lineage: Lineage, backlog: Backlog, ruled: set[Ruling]) -> list[O
             # The place of one that was removed is another's by now.
             is_removed = edit is Edit.REMOVED
             title = f"Question {question.name}" if is_removed else new.title_of(question)
-            texts = (_in_context(quiz, identity, lineage.limits) for quiz in (old, new))
             found[ruling, edit] = Obstacle(
-                title, edit, count, next(texts), next(texts), ruling, ruling in ruled
+                title=title,
+                edit=edit,
+                attempts=count,
+                old_text=_in_context(old, identity, lineage.limits),
+                new_text=_in_context(new, identity, lineage.limits),
+                ruling=ruling,
+                is_ruled=ruling in ruled,
             )
     return list(found.values())
 
 
 def _in_context(quiz: Quiz, identity: str, limits: Limits) -> Markup:
     """A question's text, after those that it may rest on, with some student's numbers."""
-    if (question := with_id(quiz, identity)) is None:
+    question = with_id(quiz, identity)
+    if question is None:
         return Markup()
-    problem, wording = quiz.problem_of(question), wording_of(quiz, question, limits)
+
+    problem = quiz.problem_of(question)
+    wording = wording_of(quiz, question, limits)
     *above, own = wording.texts
     text = "\n\n".join([*above, *wording.earlier_texts, own])
     with suppress(FileError):

@@ -131,11 +131,13 @@ def _equal_responses(
 def _shown(
     versions: Versions, attempt: Attempt, record: QuestionMark, mark: Mark
 ) -> tuple[ShownPaper, ShownQuestion]:
-    identity, dealt = record.response.question, versions.paper(attempt)
+    identity = record.response.question
+    dealt = versions.paper(attempt)
     marks = {identity: ShownMark.of(mark, record.points, record)}
     answer = Solutions(answers={identity: _answer(versions, attempt, dealt, record)})
-    quiz, typed = versions.quiz(attempt.version), stored_typing(attempt)
-    paper = Showing(dealt, quiz, attempt.numbers, typed, marks, answer).shown()
+    quiz = versions.quiz(attempt.version)
+    paper = Showing(dealt, quiz, attempt.numbers, stored_typing(attempt), marks, answer).shown()
+
     for problem in paper.problems:
         for position, question in enumerate(problem.questions):
             if question.id == identity:
@@ -146,8 +148,8 @@ def _shown(
 
 def _answer(versions: Versions, attempt: Attempt, paper: Paper, mark: QuestionMark) -> str:
     """By the version that could not decide."""
-    identity, version = mark.response.question, mark.newest.version
-    request = versions.request(identity, version, attempt.version, attempt.numbers, {})
+    identity = mark.response.question
+    request = versions.request(identity, mark.newest.version, attempt.version, attempt.numbers, {})
     _, question = paper.find(identity)
     with suppress(GraderError):
         if request and request["answer"] is not None:

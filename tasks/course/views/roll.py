@@ -80,7 +80,9 @@ def as_shown(state: Delivery, member: Member, activity: Activity) -> Delivery:
 
 
 def covered(entries: Sequence[Entry], audience: Audience) -> list[Entry]:
-    return [e for e in entries if audience.covers(e.member.groups, e.member.is_in_class)]
+    return [
+        each for each in entries if audience.covers(each.member.groups, each.member.is_in_class)
+    ]
 
 
 def in_figures(entries: Sequence[Entry], audience: Audience) -> list[Entry]:

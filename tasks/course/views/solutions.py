@@ -43,10 +43,10 @@ def _by_version(
     found = defaultdict(list)
     for question in problem.questions:
         version = lineage.marker(question.id, seen)
-        if question.id in marked_by and lineage.is_outdated(
-            question.id, seen, marked_by[question.id]
-        ):
-            version = marked_by[question.id]
+        marker = marked_by.get(question.id)
+        if marker is not None and lineage.is_outdated(question.id, seen, marker):
+            version = marker
+
         is_removed = with_id(lineage.quiz_at(version), question.id) is None
         found[seen if is_removed else version].append(question.id)
     return found
@@ -57,9 +57,13 @@ def _from_version(
 ) -> Solutions:
     """For the problem that has this question, with that version's own figures."""
     quiz = versions.quiz(version)
-    problem = next(p for p in quiz.problems if any(each.id == question for each in p.questions))
+    problem = quiz.problem_of(next(each for each in quiz.questions if each.id == question))
     draw = versions.draw(question, version, attempt.version, attempt.numbers)
     found = solutions_to(quiz, [(problem, draw)], paper, versions.limits)
+
+    def illustrated(texts: Mapping[str, str]) -> dict[str, str]:
+        return {key: with_figures(html, quiz.figures) for key, html in texts.items()}
+
     return Solutions(
-        *({key: with_figures(html, quiz.figures) for key, html in each.items()} for each in found)
+        illustrated(found.problems), illustrated(found.questions), illustrated(found.answers)
     )

@@ -26,7 +26,8 @@ class TrialView(NamedTuple):
 
 
 def requests(trial: Trial) -> list[bytes]:
-    quiz, deal = parsed(trial.source), dealt(trial.source, trial.seed, None)
+    quiz = parsed(trial.source)
+    deal = dealt(trial.source, trial.seed, None)
     typed = typed_on(deal.paper, trial.fields)
     responses = {question.name: typed[question.id] for question in deal.paper.questions}
     return [
@@ -38,10 +39,16 @@ def requests(trial: Trial) -> list[bytes]:
 
 def trial_view(trial: Trial, replies: Sequence[bytes]) -> TrialView:
     """`replies` are to its requests, if it has been marked."""
-    quiz, deal = parsed(trial.source), dealt(trial.source, trial.seed, None)
+    quiz = parsed(trial.source)
+    deal = dealt(trial.source, trial.seed, None)
+
     points = {question.id: question.points for question in deal.paper.questions}
-    marks = {q: Mark.of(jsonio.loads_own(r)) for q, r in zip(points, replies, strict=False)}
+    marks = {
+        question: Mark.of(jsonio.loads_own(reply))
+        for question, reply in zip(points, replies, strict=False)
+    }
     shown_marks = {question: ShownMark.of(marks[question], points[question]) for question in marks}
+
     solved = dealt_problems(quiz, deal.numbers) if marks else []
     solutions = solutions_to(quiz, solved, deal.paper, load_settings().limits)
     typed = typed_on(deal.paper, trial.fields)
@@ -60,6 +67,5 @@ def trial_view(trial: Trial, replies: Sequence[bytes]) -> TrialView:
 
 def readings(trial: Trial) -> dict[str, dict[str, object]]:
     deal = dealt(trial.source, trial.seed, None)
-    return Readings(parsed(trial.source), deal.numbers, advises=True).for_form(
-        deal.paper, trial.fields
-    )
+    reader = Readings(parsed(trial.source), deal.numbers, advises=True)
+    return reader.for_form(deal.paper, trial.fields)

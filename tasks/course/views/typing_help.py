@@ -64,17 +64,22 @@ def help_for(cells: Sequence[AnswerCell], text: str) -> TypingHelp:
 
 
 def _tips(cell: AnswerCell) -> Iterator[Tip]:
-    params, wants = cell.scheme.params, cell.reader.vocabulary.context.wants
-    if params.physical_quantity and not params.is_latex:
+    params = cell.scheme.params
+    if params.is_latex:
+        yield from _LATEX
+    elif params.physical_quantity:
         example = "9.8*m/s**2" if params.strict_syntax else "9.8 m/s^2"
         yield Tip("Give the unit after the number", example)
         yield Tip("Powers of ten", "1.5e3*N" if params.strict_syntax else "1.5e3 N")
     else:
-        yield from _LATEX if params.is_latex else _STRICT if params.strict_syntax else _RELAXED
+        yield from _STRICT if params.strict_syntax else _RELAXED
+
+    wants = cell.reader.vocabulary.context.wants
     if params.any_shape:
         yield Tip("A list has commas, and a vector brackets", "(1, 0), (0, 1)")
-    elif (tip := _FOR_A_KIND.get(wants)) and not params.is_latex:
-        yield tip
+    elif wants in _FOR_A_KIND and not params.is_latex:
+        yield _FOR_A_KIND[wants]
+
     if params.complex_numbers and not params.is_latex:
         yield Tip("A complex number", "2 + 3*I")
     for symbol in params.symbols[:_MOST_SYMBOLS]:
@@ -101,6 +106,5 @@ def _symbols(cell: AnswerCell, text: str) -> list[Key]:
     # A phone has the Latin ones, so they give way.
     single.sort(key=str.isascii)
     names = dict.fromkeys([*(symbol.code for symbol in cell.scheme.params.symbols), *single])
-    return [Key(name, name) for name in names if cell.reader.read(name, False).branches][
-        :_MOST_SYMBOLS
-    ]
+    readable = [name for name in names if cell.reader.read(name, False).branches]
+    return [Key(name, name) for name in readable[:_MOST_SYMBOLS]]

@@ -109,12 +109,13 @@ def _columns(db: Session, course: int, now: datetime, audience: Audience) -> lis
     for activity in running_in(db, course):
         entries = covered(roll(db, activity, now), audience)
         marks = (mark for entry in entries for mark in entry.score.attempts)
+        in_class = (entry for entry in entries if entry.member.is_in_class)
         column = Column(
             activity,
             title_of(db, activity),
             {entry.member.id: _cell(entry) for entry in entries if entry.has_opened},
             waiting=sum(mark.needs_review for mark in marks),
-            troubles=sum(e.delivery in _TROUBLES for e in entries if e.member.is_in_class),
+            troubles=sum(entry.delivery in _TROUBLES for entry in in_class),
         )
         columns.append(column)
     return columns
@@ -122,7 +123,12 @@ def _columns(db: Session, course: int, now: datetime, audience: Audience) -> lis
 
 def _cell(entry: Entry) -> Cell:
     score = entry.score
-    words = "In review" if score.counted else "Marking…" if score.attempts else "Not submitted"
+    if score.counted:
+        words = "In review"
+    elif score.attempts:
+        words = "Marking…"
+    else:
+        words = "Not submitted"
     return Cell(entry.work, score.share, words)
 
 
@@ -140,8 +146,10 @@ def _rows(members: Sequence[Member], columns: Sequence[Column], audience: Audien
 def as_csv(database: Database, course: int, now: datetime, audience: Audience) -> bytes:
     """Each score is a percentage."""
     with database.reading() as db:
-        members, columns = members_of(db, course), _columns(db, course, now, audience)
+        members = members_of(db, course)
+        columns = _columns(db, course, now, audience)
         names = group_names(db, course, {group for each in members for group in each.groups})
+
     text = io.StringIO()
     writer = csv.writer(text)
     titles = (inert(f"{column.title} (%)") for column in columns)
