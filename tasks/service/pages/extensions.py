@@ -26,8 +26,15 @@ def extensions_page(visit: Teacher, holder: str = "", saved: str = "") -> Respon
     now = right_now()
     view = visit.maths(extensions_view, visit.database, visit.activity.id, now)
     own = (each.grant for each in view.extensions if each.holder == holder and not each.is_standing)
-    values = {"holder": holder, "grant": next(own, Grant()), "saved": saved, "now": now}
-    return page("extensions", 200, activity=visit.activity, view=view, **values)
+    return page(
+        "extensions",
+        activity=visit.activity,
+        view=view,
+        holder=holder,
+        grant=next(own, Grant()),
+        saved=saved,
+        now=now,
+    )
 
 
 @router.post("/extensions")
@@ -44,7 +51,8 @@ def change_extensions(visit: Teacher) -> Response:
 
 
 def _holder(visit: Visit) -> Holder:
-    kind, _, number = (holder := visit.form.get("holder", "")).partition(" ")
+    holder = visit.form.get("holder", "")
+    kind, _, number = holder.partition(" ")
     if kind != "member":
         return Holder(group_id=holder)
     if not (number.isascii() and number.isdigit() and len(number) < 10):

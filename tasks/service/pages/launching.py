@@ -40,16 +40,24 @@ def no_activity() -> Response:
 @router.get("/lti/register")
 def register(request: Request, given: Parameters) -> Response:
     site = site_of(request)
-    names = ("invite", "openid_configuration", "registration_token")
-    registration.accept(site.database, site.public_url, *(given.get(name, "") for name in names))
+    registration.accept(
+        site.database,
+        site.public_url,
+        token=given.get("invite", ""),
+        address=given.get("openid_configuration", ""),
+        bearer=given.get("registration_token", ""),
+    )
+
     words = "The grader is registered. In Moodle, activate it under Manage tools."
     return outside_page("message", heading="Done", words=words, script="registered.js")
 
 
 @router.api_route("/lti/login", methods=["GET", "POST"])
 def login(request: Request, given: Parameters) -> Response:
-    site, nonce = site_of(request), secrets.token_hex(16)
+    site = site_of(request)
     lms = launches.registration_for(site.database, given.get("iss", ""), given.get("client_id", ""))
+
+    nonce = secrets.token_hex(16)
     query = {
         "scope": "openid",
         "response_type": "id_token",
@@ -59,7 +67,11 @@ def login(request: Request, given: Parameters) -> Response:
         "redirect_uri": f"{site.public_url}/lti/launch",
         "state": site.signer.dumps([lms.issuer, lms.client_id, nonce], salt="login"),
         "nonce": nonce,
-    } | {name: given[name] for name in ("login_hint", "lti_message_hint") if name in given}
+    }
+    for hint in ("login_hint", "lti_message_hint"):
+        if hint in given:
+            query[hint] = given[hint]
+
     response = RedirectResponse(with_query(lms.auth_url, query), 303)
     path = urlsplit(f"{site.public_url}/lti/").path
     site.sessions.set_cookie(response, f"login-{nonce}", "1", path, LOGIN_SECONDS)
@@ -72,13 +84,14 @@ def launch(request: Request, given: Parameters) -> Response:
     if "id_token" not in given:
         reason = given.get("error_description") or given.get("error") or "no token"
         raise CourseError(f"The LMS did not sign you in ({reason[:200]}). {AGAIN}", 400)
+
+    state = given.get("state", "")
     try:
-        issuer, client, nonce = site.signer.loads(
-            given.get("state", ""), LOGIN_SECONDS, salt="login"
-        )
+        issuer, client, nonce = site.signer.loads(state, LOGIN_SECONDS, salt="login")
     except BadData:
         raise CourseError(f"This login has expired. {AGAIN}", 401) from None
     lms = launches.registration_for(site.database, issuer, client)
+
     # Nobody may be led into another's session. Where cookies are blocked, the browser's word
     # that the LMS's own page sent this form shows as much.
     is_from_lms = request.headers.get("origin") in (origin(lms.url), origin(lms.auth_url))
@@ -86,11 +99,15 @@ def launch(request: Request, given: Parameters) -> Response:
     if not has_cookies and not is_from_lms:
         advice = "If that fails, open it in a new window."
         raise CourseError(f"This login began in another browser. {AGAIN} {advice}", 401)
+
     claims = launches.verified(site.database, lms, given["id_token"], nonce)
     member, activity, role = arrive(site.database, lms, claims, right_now())
     identity = Identity(member.key, activity.key, role is not Role.STUDENT)
-    response = go_to(home := site.sessions.home(identity))
-    if not has_cookies:
+
+    home = site.sessions.home(identity)
+    if has_cookies:
+        response = go_to(home)
+    else:
         response = outside_page("own_tab", home=home, token=site.sessions.token(identity, HANDOVER))
     return site.sessions.begin(response, identity)
 

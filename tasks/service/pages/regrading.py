@@ -24,13 +24,15 @@ def add_case(visit: Teacher) -> Response:
     """A common wrong answer becomes a case, and a regrade shows what that would change."""
     with visit.database.reading() as db:
         activity = db.get_one(Activity, visit.activity.id)
-        source, draft = published(db, activity).source, activity.draft
+        source = published(db, activity).source
+        draft = activity.draft
     if visit.whole("version") != activity.version:
         raise CourseError("The quiz has changed since this page was shown. Open Class again.")
+
     content, draft = visit.maths(preparing.with_case, source, draft, _new_case(visit))
     with visit.database.writing() as db:
-        revision, author = activity.draft_revision, visit.member.label
-        publishing.publish_edit(db, activity.id, revision, content, draft, author)
+        author = visit.member.label
+        publishing.publish_edit(db, activity.id, activity.draft_revision, content, draft, author)
         regrades.start(db, activity.id)
     visit.site.loops.wake()
     return go_to("regrade")
@@ -72,7 +74,10 @@ def regrade_page(
 @router.post("/regrade")
 @in_turn(Lane.TEACHING)
 def regrade(visit: Teacher) -> Response:
-    activity, author, action = visit.activity.id, visit.member.label, visit.form.get("action")
+    activity = visit.activity.id
+    author = visit.member.label
+    action = visit.form.get("action")
+
     if action == "apply":
         choice = regrades.Choice(
             visit.whole("regrade"), visit.form.get("previewed", ""), "never_lower" in visit.form
@@ -93,5 +98,9 @@ def regrade(visit: Teacher) -> Response:
 
 def _rulings(visit: Visit) -> list[Ruling]:
     """Each ticked box holds its two wordings and then its question, with spaces between."""
-    ticked = (text.split(" ", 2) for name, text in visit.form.items() if name.startswith("ruling."))
-    return [Ruling(parts[2], parts[0], parts[1]) for parts in ticked if len(parts) == 3]
+    rulings = []
+    for name, text in visit.form.items():
+        if name.startswith("ruling.") and text.count(" ") >= 2:
+            old_wording, new_wording, question = text.split(" ", 2)
+            rulings.append(Ruling(question, old_wording, new_wording))
+    return rulings

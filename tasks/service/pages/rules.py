@@ -22,10 +22,23 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 def _page(
     visit: Visit, rules: Rules, stored: Rules, said: str = "", warnings: Sequence[str] = ()
 ) -> Response:
-    values = {"rules": rules, "based_on": digest(repr(stored)), "labels": LABELS, "said": said}
     with visit.database.reading() as db:
-        values["has_lms_dates"] = any(e.is_from_lms for e in extensions_at(db, visit.activity))
-    return page("rules", 200, activity=visit.activity, warnings=warnings, **values)
+        has_lms_dates = any(each.is_from_lms for each in extensions_at(db, visit.activity))
+    return page(
+        "rules",
+        activity=visit.activity,
+        rules=rules,
+        based_on=_fingerprint(stored),
+        labels=LABELS,
+        said=said,
+        warnings=warnings,
+        has_lms_dates=has_lms_dates,
+    )
+
+
+def _fingerprint(rules: Rules) -> str:
+    """By which a form says which rules it was showing."""
+    return digest(repr(rules))
 
 
 @router.get("/rules")
@@ -37,17 +50,20 @@ def rules_page(visit: Teacher, saved: bool = False) -> Response:
 @router.post("/rules")
 @in_turn(Lane.RECORD)
 def change_rules(visit: Teacher) -> Response:
-    rules, now = _rules_in(visit), right_now()
+    rules = _rules_in(visit)
+    now = right_now()
     with visit.database.writing() as db:
         stored = locked(db, visit.activity.id).rules
-        if rules != stored and visit.form.get("based_on") != digest(repr(stored)):
+        if rules != stored and visit.form.get("based_on") != _fingerprint(stored):
             return _page(visit, stored, stored, "changed")
+
         # `set_rules` checks only a change, and only after the teacher has been asked to confirm it.
         if fault := fault_in(rules):
             raise CourseError(fault, 400)
         warnings = publishing.consequences_of(db, visit.activity.id, stored, rules, now)
         if warnings and visit.form.get("action") != "confirm":
             return _page(visit, rules, stored, warnings=warnings)
+
         publishing.set_rules(db, visit.activity.id, rules, visit.member.label, now)
         # To save them with no dates is an answer too.
         locked(db, visit.activity.id).needs_dates = False
@@ -58,7 +74,8 @@ def change_rules(visit: Teacher) -> Response:
 def _rules_in(visit: Visit) -> Rules:
     form = visit.form
     try:
-        counts, results = Counts(form.get("counts", "")), Results(form.get("results", ""))
+        counts = Counts(form.get("counts", ""))
+        results = Results(form.get("results", ""))
         reveal = Reveal(form.get("shows_solutions", Rules.shows_solutions))
         feedback = Feedback(form.get("shows_feedback", Rules.shows_feedback))
     except ValueError:

@@ -52,11 +52,21 @@ async def class_page(
         asks = not is_polling and audience == EVERYONE
         arguments = (visit.database, visit.activity.id, right_now(), listing, asks, audience)
         view = visit.maths(overview.overview, *arguments)
-        if asks and (digests := {q.id: q.unsearched for q in view.questions if q.unsearched}):
+
+        digests = {each.id: each.unsearched for each in view.questions if each.unsearched}
+        if asks and digests:
             searches.ask_for(visit.database, visit.activity.id, digests)
             visit.site.loops.wake()
-        values = {"listing": listing, "audience": audience, "low": LOW_SHARE, "is_fresh": is_fresh}
-        return staff_page(visit, "class", view=view, **values)
+
+        return staff_page(
+            visit,
+            "class",
+            view=view,
+            listing=listing,
+            audience=audience,
+            low=LOW_SHARE,
+            is_fresh=is_fresh,
+        )
 
     return await take_turn(visit, Lane.TEACHING, whole_page)
 
@@ -94,7 +104,8 @@ def review_page(visit: Staff, decided: int = 0, group: str = "") -> Response:
 
 
 def points_in(text: str) -> float:
-    if isinstance(points := as_number(text.strip()), str):
+    points = as_number(text.strip())
+    if isinstance(points, str):
         raise CourseError("The points must be a number.", 400)
     return float(points)
 
@@ -102,9 +113,12 @@ def points_in(text: str) -> float:
 @router.post("/decide")
 @in_turn(Lane.RECORD)
 def decide(visit: Staff) -> Response:
-    form, for_all = visit.form, visit.form.get("for") == "all"
+    form = visit.form
+    for_all = form.get("for") == "all"
+    response = visit.whole("response")
+    author = visit.member.label
+
     with visit.database.writing() as db:
-        response, author = visit.whole("response"), visit.member.label
         deciding = Deciding(db, visit.activity.id, response, author, right_now(), visit.audience)
         if form.get("action") == "take-back":
             deciding.take_back(visit.whole("decision"))
@@ -112,6 +126,7 @@ def decide(visit: Staff) -> Response:
             points = points_in(form.get("quick") or form.get("points", ""))
             deciding.decide(points, form.get("comment", ""), for_all)
     visit.site.loops.wake()
+
     work = deciding.attempt.work_id
     if not for_all:
         return go_to(f"student-{work}#response-{response}")
@@ -122,7 +137,8 @@ def decide(visit: Staff) -> Response:
 @router.post("/attempt")
 @in_turn(Lane.RECORD)
 def change_attempt(visit: Teacher) -> Response:
-    action, key = visit.form.get("action"), visit.form.get("attempt", "")
+    action = visit.form.get("action")
+    key = visit.form.get("attempt", "")
     with visit.database.writing() as db:
         change = AttemptChange(db, visit.activity.id, key, visit.member.label, right_now())
         if action == "void":
@@ -139,8 +155,9 @@ def change_attempt(visit: Teacher) -> Response:
 @in_turn(Lane.RECORD)
 def send_again(visit: Teacher) -> Response:
     one = visit.whole("work") if "work" in visit.form else None
+    author = visit.member.label
     with visit.database.writing() as db:
-        author, now = visit.member.label, right_now()
+        now = right_now()
         if "overwrite" in visit.form:
             gradebook.overwrite(db, visit.activity.id, one, author, now)
         elif one is not None:

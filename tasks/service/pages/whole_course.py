@@ -50,7 +50,8 @@ def course_file(visit: Staff, group: str = "") -> Response:
 
 def _enter(visit: Visit, member: Member, activity: Activity, path: str) -> Response:
     """Each activity has a session of its own."""
-    identity, sessions = Identity(member.key, activity.key, is_staff=True), visit.site.sessions
+    sessions = visit.site.sessions
+    identity = Identity(member.key, activity.key, is_staff=True)
     return sessions.begin(go_to(sessions.home(identity) + path), identity)
 
 
@@ -91,7 +92,8 @@ def term_page(visit: Teacher) -> Response:
 @router.post("/term")
 @in_turn(Lane.TEACHING)
 def change_term(visit: Teacher) -> Response:
-    action, now = visit.form.get("action"), right_now()
+    action = visit.form.get("action")
+    now = right_now()
     with visit.database.writing_alone() as db:
         course = db.get_one(Course, visit.activity.course_id)
         if action == "start":
@@ -101,10 +103,12 @@ def change_term(visit: Teacher) -> Response:
         else:
             course.seems_reset = False
             return go_to("./")
-        here = {"course_id": course.id}
-        member = db.scalars(select(Member).filter_by(**here, lms_id=visit.member.lms_id)).one()
+
+        themselves = select(Member).filter_by(course_id=course.id, lms_id=visit.member.lms_id)
+        member = db.scalars(themselves).one()
         same_link = Activity.link_id.is_not_distinct_from(visit.activity.link_id)
-        activity = db.scalar(select(Activity).filter_by(**here).order_by(same_link.desc()).limit(1))
+        activities = select(Activity).filter_by(course_id=course.id).order_by(same_link.desc())
+        activity = db.scalar(activities.limit(1))
         if activity is None:
             raise CourseError("Add a quiz to the course first.")
     visit.site.loops.wake()
