@@ -206,7 +206,8 @@ def take(database: Database, works: Sequence[int], now: datetime) -> list[Postin
     with database.writing() as db:
         found = db.scalars(_LOCKED_SCORES, {"works": list(wanted)})
         taken = {row.work_id: _taken(row, wanted[row.work_id], now) for row in found}
-    return [posting for work in works if (posting := taken.get(work))]
+    in_order = (taken.get(work) for work in works)
+    return [posting for posting in in_order if posting]
 
 
 def _as_they_should_be(

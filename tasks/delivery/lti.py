@@ -29,7 +29,14 @@ class _Target:
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        return cls(**job.json(f"target:{CHANNEL}"))
+        stored = job.json(f"target:{CHANNEL}")
+        return cls(
+            platform=stored["platform"],
+            line_item=stored["line_item"],
+            user_id=stored["user_id"],
+            score_maximum=stored["score_maximum"],
+            time=stored["time"],
+        )
 
 
 def refusal(asked: Json, settings: Settings) -> str | None:
