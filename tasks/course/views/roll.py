@@ -37,18 +37,18 @@ class Enrolled(NamedTuple):
 
 def enrolled_in(db: Session, activity: Activity) -> list[Enrolled]:
     """The class, and anybody else who has opened the activity, in order of name."""
-    query = select(Work.member_id, Work.id).filter_by(activity_id=activity.id)
-    works = dict(db.execute(query).all())
-    opened = set(db.scalars(select(Attempt.work_id).filter_by(activity_id=activity.id)))
+    has_attempt = select(Attempt.id).where(Attempt.work_id == Work.id).exists()
+    query = select(Work.member_id, Work.id, has_attempt).where(Work.activity_id == activity.id)
+    works = {member: (work, has_opened) for member, work, has_opened in db.execute(query)}
     has_roster = bool(activity.course.roster_url)
 
     found = []
     for member in members_of(db, activity.course_id):
-        work = works.get(member.id)
+        work, has_opened = works.get(member.id, (None, False))
         # With no roster, somebody who has never been here may have left the course.
         is_expected = member.is_in_class and (has_roster or work is not None)
-        if is_expected or work in opened:
-            found.append(Enrolled(member, work, work in opened))
+        if is_expected or has_opened:
+            found.append(Enrolled(member, work, has_opened))
     return sorted(found, key=lambda each: folded(each.member.label))
 
 
