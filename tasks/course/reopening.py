@@ -7,7 +7,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from tasks.course.activities import note
-from tasks.course.attempts import latest_attempt, locked_attempt
+from tasks.course.attempts import in_one_sitting, latest_attempt, locked_attempt
 from tasks.course.database import CourseError
 from tasks.course.gradebook import touch
 from tasks.course.own_rules import rules_for
@@ -117,9 +117,7 @@ class AttemptChange:
     def _sitting(self) -> Sequence[Attempt]:
         if self.attempt.submitted is None:
             return [self.attempt]
-        first = self.attempt.continues or self.attempt.number
-        query = select(Attempt).filter_by(work_id=self.attempt.work_id)
-        query = query.where(or_(Attempt.number == first, Attempt.continues == first))
+        query = select(Attempt).where(in_one_sitting(self.attempt))
         return self.db.scalars(query.where(Attempt.state != State.REPLACED)).all()
 
     def _has_a_later_one(self) -> bool:

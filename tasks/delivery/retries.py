@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tasks.lti.services import attempted as attempted
 from tasks.outbound import Outcome, origin
 from tasks.settings import Settings
 

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from tasks.course.attempts import find_work, latest_attempt
 from tasks.course.database import Database
-from tasks.course.own_rules import extensions_at, last_deadline, rules_for
+from tasks.course.own_rules import extensions_at, last_deadline
 from tasks.course.people import Group, group_names, groups_in, members_of
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.extensions import Grant, own_rules
 from tasks.course.policy.rules import Rules
-from tasks.course.policy.steps import next_step
+from tasks.course.standing import standing_of
 from tasks.course.tables import Activity, Member
 from tasks.course.views.roll import folded
 
@@ -76,11 +75,7 @@ def extensions_view(database: Database, activity_id: int, now: datetime) -> Exte
 def _for_student(
     db: Session, activity: Activity, member: Member, row: ShownExtension, now: datetime
 ) -> ShownExtension:
-    rules = rules_for(db, activity, member.id)
-    work = find_work(db, activity.id, member.id)
-    last = latest_attempt(db, work.id) if work else None
-    refused = next_step(rules, last.as_latest if last else None, now).refusal
-
+    rules, work, _, step = standing_of(db, activity, member.id, now)
     if work and rules.attempts:
         rules = replace(rules, attempts=rules.attempts - work.given_back)
     return row._replace(
@@ -88,5 +83,5 @@ def _for_student(
         name=member.label,
         rules=rules,
         work=work.id if work else None,
-        refusal=refused,
+        refusal=step.refusal,
     )

@@ -12,9 +12,9 @@ from tasks.course.preparing import Prepared
 from tasks.course.publishing import DraftConflictError
 from tasks.course.tables import Activity
 from tasks.delivery.columns import column_for
-from tasks.delivery.retries import attempted
 from tasks.lti.arrivals import deep_link_reply
 from tasks.lti.keys import signing_keys
+from tasks.lti.services import attempted
 from tasks.service.pages.editor import TOO_SLOW, fresh_activity
 from tasks.service.pages.rendering import PageRoute, go_to, page
 from tasks.service.pages.site import Teacher, Visit, in_turn

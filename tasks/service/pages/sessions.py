@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 from itsdangerous import BadData, URLSafeTimedSerializer
 
+from tasks.course.policy.access import SESSION_SECONDS
 from tasks.outbound import origin
 
-SESSION_SECONDS = 12 * 3600
 # How long each kind of token lasts, by its salt.
 COOKIE, HANDOVER, TRIAL_LINK = "cookie", "handover", "trial link"
 _LIFETIMES = {COOKIE: SESSION_SECONDS, HANDOVER: 3600, TRIAL_LINK: None}
