@@ -39,8 +39,9 @@ def merge(result: Result, outcomes: Sequence[Outcome]) -> Result:
             hint = outcome.code
         elif isinstance(outcome, GraderError):
             warnings.append(CaseWarning(index, outcome.message))
-            # Our own failure must not cost a student the case's mark.
-            mark_in_doubt |= outcome.code == "internal_error" and not matches
+            # Our own failure must not cost a student the case's mark. It may be a follow-through.
+            is_settled = any(match.follows_through or match.mark == 1 for _, match in matches)
+            mark_in_doubt |= outcome.code == "internal_error" and not is_settled
         elif isinstance(outcome, CaseResult):
             if outcome.warning:
                 warnings.append(CaseWarning(index, outcome.warning))

@@ -3,6 +3,9 @@
 import pytest
 
 import grader
+from grader.errors import internal_error
+from grader.marking.cases import merge
+from grader.marking.comparisons import CaseResult
 
 UNDECIDED = "sin(x+exp(-10**9))"
 
@@ -120,6 +123,13 @@ def test_an_undecided_follow_through_needs_review_as_it_would_outrank_a_match(ma
     assert review(case(UNDECIDED))
     assert not review(case(UNDECIDED, follows_through=True))
     assert not review(case(UNDECIDED, mark=1))
+
+
+@pytest.mark.parametrize(("first_mark", "needs_review"), [(None, True), (0.5, True), (1, False)])
+def test_a_case_that_fails_by_our_fault_may_have_outranked_a_match(first_mark, needs_review):
+    wrong = grader.marking.evaluation.mark({"response": "x", "answer": "y"}, grader.Limits())
+    merged = merge(wrong, [CaseResult(True, mark=first_mark), internal_error()])
+    assert (merged.matched_case, merged.needs_review) == (0, needs_review)
 
 
 def test_a_match_with_full_marks_clears_review(mark):
