@@ -165,7 +165,7 @@ def opening(campus: Campus, count: int, is_just_published: bool) -> None:
         sessions = list(pool.map(lambda k: campus.enter(f"o{k}", link=link), range(count)))
     if is_just_published:
         # Nothing that was dealt ahead is then of use.
-        teacher.publish(five_problems().replace("Calculus", "Test"), shown="")
+        teacher.publish(five_problems().replace("Calculus", "Test"))
     else:
         time.sleep(_NOTICE)
     pages, readings = [], []

@@ -7,6 +7,7 @@ from grader.syntax.tree import Node
 
 MINUS: Node = ("minus",)
 _NUMBER: Node = ("number",)
+_RESPELT = ("call", "fn", "pow")
 _TURNED = str.maketrans("<>", "><")
 
 
@@ -65,13 +66,15 @@ def canonical(node: Node, any_numbers: bool = False) -> Node:
 
 def spelt_alike(node: Node) -> Node:
     """The tree with one spelling for each call or power that it repeats, as e^(2x) and exp(x*2)."""
+    if sum(part[0] in _RESPELT for part in tree.walk(node)) < 2:
+        return node
     first: dict[Node, Node] = {}
 
     def respelt(part: Node) -> Node:
         if part[0] in tree.LEAVES or is_number(part):
             return part
         part = (*part[:2], *map(respelt, part[2:]))
-        return first.setdefault(canonical(part), part) if part[0] in ("call", "fn", "pow") else part
+        return first.setdefault(canonical(part), part) if part[0] in _RESPELT else part
 
     return respelt(node)
 

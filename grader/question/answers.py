@@ -171,7 +171,7 @@ def as_array(answer: Reading, scheme: Scheme, context: Context) -> Texts | None:
     if node[0] == "set" and node[2:] and answer.parsed and not answer.parsed.tokens:
         # It was worked out, so its text is not its cells.
         members = [list(each[2:]) if each[0] == "point" else each for each in node[2:]]
-        if scheme.params.full_language or are_formulas([answer.text], scheme.language.vocabulary):
+        if scheme.params.full_language or are_formulas((answer.text,), scheme.language.vocabulary):
             return Texts(tuple(map(as_text, cells_of(members))), shape_of(members))
     if node[0] != "interval" and not (node[0] == "set" and tree.has(node, "point")):
         return None

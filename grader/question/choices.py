@@ -77,7 +77,7 @@ class Choices(NamedTuple):
 
         with suppress(AlgebraError, UnreadableValueError):
             # As a response, so that it can call nothing of the teacher's language.
-            if not are_formulas([typed], self.reader.vocabulary):
+            if not are_formulas((typed,), self.reader.vocabulary):
                 value = NO_VARIABLES.value_of(typed, self.reader)
                 return _matching(value, self.options, self.reader)
         return frozenset()
@@ -126,7 +126,7 @@ def _equal(left: Value, right: Value, prover: Prover) -> bool:
 
 def _is_words(written: str, reader: Reader) -> bool:
     """As `yes` and `a saddle point` are, and `2x` and `theta` are not."""
-    if are_formulas([written], reader.vocabulary) and _MATHEMATICS.search(written):
+    if are_formulas((written,), reader.vocabulary) and _MATHEMATICS.search(written):
         return False
     if written.strip() in ("true", "false") or written.lstrip().startswith(('"', "“")):
         return False

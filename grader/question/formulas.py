@@ -1,7 +1,6 @@
 """Which of a teacher's texts are formulas of the language, and which read as a response would."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -48,7 +47,9 @@ def without_words(text: str) -> str:
     return QUOTED.sub(" ", text)
 
 
-def are_formulas(cells: Iterable[Cell], vocabulary: Vocabulary) -> bool:
+# Each step of reading one answer asks this in turn.
+@lru_cache(maxsize=16)
+def are_formulas(cells: tuple[Cell, ...], vocabulary: Vocabulary) -> bool:
     text = "\n".join(filter(None, cells))
     if ('"' in text or "“" in text) and QUOTED.search(text):
         return True
@@ -76,7 +77,7 @@ def understand(text: Cell, reader: Reader, names: Names) -> Plain | Formula:
 
     has_own_function = _mentions(text, vocabulary, names.definitions)
     plainly = _plainly(text, reader, names)
-    is_formula = are_formulas([text], vocabulary) or has_own_function
+    is_formula = are_formulas((text,), vocabulary) or has_own_function
     if not is_formula and not isinstance(plainly, Remark):
         return plainly
 

@@ -140,12 +140,12 @@ class Reader:
         return reading
 
     def _read(self, text: Cell, is_latex: bool) -> Reading:
-        if found := self._as_template(text, is_latex):
+        if found := self._as_template(text, is_latex, is_new=(text, is_latex) not in self._parsed):
             template, numbers = found
             if template.weights and (family := self._family(template, numbers)):
                 return FamilyReading(text, family, numbers, self)
             return self.resolve(template.filled(numbers), text)
-        parsed = self._parse(text, is_latex)
+        parsed = self._parsed.get((text, is_latex)) or self._parse(text, is_latex)
         if isinstance(parsed, Remark):
             return Reading(text, remark=parsed)
         return self.resolve(parsed, text)
@@ -182,7 +182,9 @@ class Reader:
         except UnreadableError as error:
             return error.remark()
 
-    def _as_template(self, text: Cell, is_latex: bool) -> tuple[Template, list[str]] | None:
+    def _as_template(
+        self, text: Cell, is_latex: bool, is_new: bool = True
+    ) -> tuple[Template, list[str]] | None:
         """With its numbers. A template costs more than a parse, so it waits for a second cell."""
         if not text or is_latex or len(text) > self._longest_template:
             return None
@@ -196,7 +198,7 @@ class Reader:
             return known, pieces[1::2]
         if known is None:
             self.lasting.keep(self._templates, around, True, sum(map(len, around)))
-        elif known:
+        elif known and is_new:
             made = templates.template_of(around, self.vocabulary, self.limits)
             self.lasting.keep(self._templates, around, made or False, 10 * sum(map(len, around)))
             return (made, pieces[1::2]) if made else None

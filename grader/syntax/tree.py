@@ -133,7 +133,14 @@ def has_decimal(node: Node) -> bool:
 
 
 def has(node: Node, kind: str) -> bool:
-    return any(part[0] == kind for part in walk(node))
+    # It is asked of most trees, and this takes a third of the time of `walk`.
+    pending = [node]
+    for part in pending:
+        if part[0] == kind:
+            return True
+        if part[0] not in LEAVES:
+            pending += part[2:]
+    return False
 
 
 def symbols(node: Node) -> set[str]:

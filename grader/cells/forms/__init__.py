@@ -112,6 +112,9 @@ def rule(result: CellResult, response: Reading, answer: AnswerCell) -> CellResul
         return result
 
     given = _value(response)
+    if params.form == ("exact",) and is_exact(given):
+        return result  # Most imported questions ask only this, which needs none of the rest.
+
     expected = _value(answer.reading)
     name = params.form_variable or min(tree.symbols(expected), default="")
     variable = answer.reader.vocabulary.token(name)[1]
