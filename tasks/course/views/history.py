@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 from sqlalchemy import select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, selectinload
 
 from grader.classroom.regrade.differences import differences
 from grader.errors import FileError
@@ -99,7 +99,7 @@ def _concerned(db: Session, event: Event) -> tuple[list[NamedWork], Attempt | No
     students = [
         NamedWork(work, member.label) for work, member in db.execute(named.limit(_MOST_NAMED + 1))
     ]
-    first = alike.options(joinedload(Attempt.responses)).limit(1)
+    first = alike.options(selectinload(Attempt.responses)).limit(1)
     return students, db.scalars(first).unique().first()
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.exc import NoResultFound
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import selectinload
 
 from grader.classroom.quizzes.dealing import Solutions
 from grader.classroom.quizzes.quiz import Problem
@@ -61,7 +61,8 @@ class NotSubmitted(NamedTuple):
 _ATTEMPTS = (
     select(Attempt)
     .where(Attempt.work_id.in_(bindparam("works")))
-    .options(joinedload(Attempt.responses))
+    # A join would repeat the paper for each of its questions.
+    .options(selectinload(Attempt.responses))
     .order_by(Attempt.id)
 )
 _UNSENT = (
@@ -100,7 +101,7 @@ def records_of(database: Database, activity_id: int, members: Iterable[int]) -> 
         students = for_members(db, activity, members)
         own_rules = {each.work: each.rules for each in students if each.work}
         works = list(own_rules)
-        attempts = db.scalars(_ATTEMPTS, {"works": works}).unique().all()
+        attempts = db.scalars(_ATTEMPTS, {"works": works}).all()
         unsent = db.execute(_UNSENT, {"works": works}).all()
 
         scores = {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.exc import NoResultFound
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import selectinload
 
 from grader.classroom.quizzes.quiz import Problem
 from grader.language.values import shape_of
@@ -230,7 +230,7 @@ def readings_together(
 
 def slips(database: Database, attempt_id: int, fields: Mapping[str, str]) -> list[Slip]:
     with database.reading() as db:
-        attempt = db.get_one(Attempt, attempt_id, options=[joinedload(Attempt.responses)])
+        attempt = db.get_one(Attempt, attempt_id, options=[selectinload(Attempt.responses)])
     versions = Versions(database, attempt.activity_id)
     paper, quiz = versions.paper(attempt), versions.quiz(attempt.version)
     typed = typed_on(paper, fields)
