@@ -112,6 +112,7 @@ class Layout(NamedTuple):
             "input": kind,
             "options": self._options(question, answer, draw) if kind.is_chosen else (),
             "labels": tuple(self._inline(label, draw) for label in question.labels),
+            "wants": tuple(cell.reader.vocabulary.context.wants.name for cell in answer.cells),
             "clues": tuple(self._html(clue, draw) for clue in question.clues),
         }
         return self._bare(question, self._html(question.text, draw)).model_copy(update=update)

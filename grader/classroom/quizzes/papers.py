@@ -55,6 +55,8 @@ class PaperQuestion(_Frozen):
     input: Input = Input.CELLS
     options: tuple[Option, ...] = ()
     labels: tuple[str, ...] = ()
+    # Each cell's kind, as the name of a `Wanted`, for the tips on typing it.
+    wants: tuple[str, ...] = ("VALUE",)
     clues: tuple[str, ...] = ()
 
     @property

@@ -1,6 +1,7 @@
 """A paper as a page shows it: with what was typed, how that is read, and its marks."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, repeat
@@ -22,6 +23,7 @@ from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.edits import with_id
 from grader.classroom.text.figures import with_figures
 from grader.classroom.text.html import feedback_as_html
+from grader.errors import GraderError
 from grader.language.values import cells_of
 from grader.messages import place
 from grader.syntax.shapes import Path, paths
@@ -213,8 +215,6 @@ class Showing:
         title, heading = self._names(problem, question, placed)
         mark = self.marks.get(question.id)
         verdicts, verdict = self._verdicts(problem, question)
-        is_typed = self.is_editable and question.input in (Input.CELLS, Input.LIST)
-        cells = self._readings.answer_cells(question.id) if is_typed else ()
         return ShownQuestion(
             id=question.id,
             title=title,
@@ -225,7 +225,7 @@ class Showing:
             blocks=self._blocks(question, title, verdicts),
             options=self._options(question),
             is_placed=question in placed,
-            help=help_for(cells, problem.html + question.html),
+            help=self._help(problem, question),
             mark=mark and mark._replace(feedback=self._markup(mark.feedback)),
             verdict=verdict,
             is_left_out=self.has_every_mark and mark is None,
@@ -233,6 +233,13 @@ class Showing:
             answer=self._markup(self.solutions.answers.get(question.id, "")),
             solution=self._markup(self.solutions.questions.get(question.id, "")),
         )
+
+    def _help(self, problem: PaperProblem, question: PaperQuestion) -> TypingHelp:
+        is_typed = self.is_editable and question.input in (Input.CELLS, Input.LIST)
+        if is_typed and (written := with_id(self.quiz, question.id)):
+            with suppress(GraderError):
+                return help_for(written, question.wants, problem.html + question.html)
+        return TypingHelp()
 
     def _names(
         self, problem: PaperProblem, question: PaperQuestion, placed: list[PaperQuestion]

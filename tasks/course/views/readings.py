@@ -61,7 +61,7 @@ class Readings:
         self._cells: dict[str, Sequence[AnswerCell]] = {}
 
     def of(self, question: str, position: int, text: str) -> Reading:
-        if not text.strip() or not (cells := self.answer_cells(question)):
+        if not text.strip() or not (cells := self._answer_cells(question)):
             return Reading()
         if len(text) > min(_LONGEST_READING, self._left):
             return Reading(Markup('<span class="muted">Too long to show here.</span>'))
@@ -91,7 +91,7 @@ class Readings:
             self._letters[problem.id] = letters_of(self.quiz, problem, draw, load_settings().limits)
         return self._letters[problem.id]
 
-    def answer_cells(self, identity: str) -> Sequence[AnswerCell]:
+    def _answer_cells(self, identity: str) -> Sequence[AnswerCell]:
         if identity not in self._cells and (question := with_id(self.quiz, identity)):
             problem = self.quiz.problem_of(question)
             draw = draw_of(problem, self.numbers.get(problem.id, {}))

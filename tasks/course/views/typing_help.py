@@ -3,10 +3,15 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
-from grader.question.answers import AnswerCell
+from grader.classroom.quizzes.quiz import QuizQuestion
+from grader.marking.evaluation import compiler_for
+from grader.question.scheme import Scheme
 from grader.syntax.vocabulary import Wanted
+from tasks.settings import load_settings
 
 _LETTER = re.compile(r"<mi[^>]*>([^<]+)</mi>")
 _MOST_SYMBOLS = 8
@@ -53,17 +58,34 @@ _FOR_A_KIND = {
 }
 
 
-def help_for(cells: Sequence[AnswerCell], text: str) -> TypingHelp:
-    """`text` is the HTML that the student sees. Nothing here comes from the answer's value."""
-    maths = [cell for cell in cells if not cell.is_words]
+class _Cell(NamedTuple):
+    scheme: Scheme
+    wants: Wanted
+
+
+def help_for(question: QuizQuestion, wants: tuple[str, ...], text: str) -> TypingHelp:
+    """`wants` is as a paper has it, and `text` is the HTML that the student sees.
+
+    Nothing here comes from the answer's value, which need not be worked out.
+    """
+    letters = frozenset(map(html.unescape, _LETTER.findall(text)))
+    return _help(question, wants, letters)
+
+
+# It is nearly always the same for a whole class.
+@lru_cache(maxsize=1024)
+def _help(question: QuizQuestion, wants: tuple[str, ...], letters: frozenset[str]) -> TypingHelp:
+    scheme = compiler_for(load_settings().limits).scheme(question.params)
+    cells = map(_Cell, scheme.cells or repeat(scheme), (Wanted[name] for name in wants))
+    maths = [cell for cell in cells if cell.wants not in (Wanted.TEXT, Wanted.TRUTH)]
     if not maths:
         return TypingHelp()
     tips = dict.fromkeys(tip for cell in maths for tip in _tips(cell))
-    keys = [*_signs(maths[0]), *_symbols(maths[0], text)]
+    keys = [*_signs(maths[0]), *_symbols(maths[0], letters)]
     return TypingHelp(list(tips), keys, maths[0].scheme.params.is_latex)
 
 
-def _tips(cell: AnswerCell) -> Iterator[Tip]:
+def _tips(cell: _Cell) -> Iterator[Tip]:
     params = cell.scheme.params
     if params.is_latex:
         yield from _LATEX
@@ -74,7 +96,7 @@ def _tips(cell: AnswerCell) -> Iterator[Tip]:
     else:
         yield from _STRICT if params.strict_syntax else _RELAXED
 
-    wants = cell.reader.vocabulary.context.wants
+    wants = cell.wants
     if params.any_shape:
         yield Tip("A list has commas, and a vector brackets", "(1, 0), (0, 1)")
     elif wants in _FOR_A_KIND and not params.is_latex:
@@ -86,7 +108,7 @@ def _tips(cell: AnswerCell) -> Iterator[Tip]:
         yield Tip("A symbol that you may need", symbol.code)
 
 
-def _signs(cell: AnswerCell) -> list[Key]:
+def _signs(cell: _Cell) -> list[Key]:
     params = cell.scheme.params
     brackets = [Key("(", "("), Key(")", ")")]
     if params.is_latex:
@@ -94,17 +116,17 @@ def _signs(cell: AnswerCell) -> list[Key]:
         return [*latex, *brackets]
     power = "**" if params.strict_syntax else "^"
     keys = [Key("^", power), Key("/", "/"), Key("×", "*"), *brackets, Key("√", "sqrt(", ")")]
-    if cell.reader.vocabulary.context.wants in (Wanted.SET, Wanted.POINTS):
+    if cell.wants in (Wanted.SET, Wanted.POINTS):
         keys.append(Key("{ }", "{", "}"))
     return keys
 
 
-def _symbols(cell: AnswerCell, text: str) -> list[Key]:
+def _symbols(cell: _Cell, letters: frozenset[str]) -> list[Key]:
     """Those that the teacher declared, and those of the text's letters that can be typed."""
-    letters = (html.unescape(found) for found in _LETTER.findall(text))
+    reader = cell.scheme.language.response_reader(frozenset(), cell.wants)
     single = sorted({letter for letter in letters if len(letter) == 1 and letter.isalpha()})
     # A phone has the Latin ones, so they give way.
     single.sort(key=str.isascii)
     names = dict.fromkeys([*(symbol.code for symbol in cell.scheme.params.symbols), *single])
-    readable = [name for name in names if cell.reader.read(name, False).branches]
+    readable = [name for name in names if reader.read(name, False).branches]
     return [Key(name, name) for name in readable[:_MOST_SYMBOLS]]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from grader.classroom.quizzes.dealing import deal
+from grader.limits import DEFAULT_LIMITS
 from tasks.course.policy.gradebook import Delivery
 from tasks.course.tables import Member
 from tasks.course.views.listing import Listing, Order, listed
@@ -14,6 +16,18 @@ from tests.grader.classroom.helpers import question_file
 def readings_for(answer, **params):
     quiz = question_file(answer, **params)
     return Readings(quiz, {}, advises=True), quiz.questions[0].id
+
+
+def help_with(quiz, text):
+    [dealt] = deal(quiz, "seed", DEFAULT_LIMITS).paper.questions
+    return help_for(quiz.questions[0], dealt.wants, text)
+
+
+def test_each_cell_adds_the_tips_for_its_kind_and_its_parameters():
+    own = [{}, {}, {"physical_quantity": True}]
+    quiz = question_file(["{1, 2}", "y = x", "3*m"], cell_params=own)
+    meanings = {tip.meaning for tip in help_with(quiz, "").tips}
+    assert meanings >= {"A set", "An equation has both its sides", "Give the unit after the number"}
 
 
 @pytest.mark.parametrize("is_strict", [True, False])
@@ -32,14 +46,14 @@ def readings_for(answer, **params):
 )
 def test_every_typing_tip_can_be_read(answer, params, is_strict):
     readings, question = readings_for(answer, strict_syntax=is_strict, **params)
-    tips = help_for(readings.answer_cells(question), "").tips
+    tips = help_with(readings.quiz, "").tips
     assert tips
     assert [tip for tip in tips if not readings.of(question, 0, tip.example).math] == []
 
 
 def test_the_keys_come_from_the_text_and_never_from_the_answer():
-    readings, question = readings_for("theta + q", strict_syntax=False)
-    keys = help_for(readings.answer_cells(question), "<mi>x</mi><mi>θ</mi><mi>sin</mi>").keys
+    quiz = question_file("theta + q", strict_syntax=False)
+    keys = help_with(quiz, "<mi>x</mi><mi>θ</mi><mi>sin</mi>").keys
     assert "".join(key.label for key in keys) == "^/×()√θx"
 
 
