@@ -12,12 +12,9 @@ from sqlalchemy import Select, and_, bindparam, delete, func, or_, select, tuple
 from sqlalchemy.orm import Session, aliased
 
 from grader.classroom.quizzes.dealing import Deal
-from tasks.course.activities import with_source
 from tasks.course.deals import Dealing, seed_for
-from tasks.course.maths import Share, for_each
 from tasks.course.policy.people import Enrolment
 from tasks.course.tables import Activity, Course, Member, ReadyDeal, Version, Work
-from tasks.course.versions import dealt
 
 # A smaller class is dealt within a second or so when it comes.
 LARGE_CLASS = 40
@@ -35,7 +32,8 @@ _READY = select(ReadyDeal.seed, ReadyDeal.deal).where(
 
 
 class ToDeal(NamedTuple):
-    version: Version
+    activity: int
+    version: int
     # By the member's id.
     seeds: dict[int, str]
 
@@ -68,7 +66,7 @@ def next_to_deal(db: Session, now: datetime, most: int) -> ToDeal | None:
         .add_columns(Member.id, Member.key)
         .join(Member, Member.course_id == Activity.course_id)
         .where(Member.enrolment != Enrolment.LEFT, ~has_work.exists(), ~is_ready.exists())
-        .order_by(Activity.opens.nulls_last(), Activity.id.desc(), Member.id)
+        .order_by(Activity.opens.nulls_last(), Activity.id.desc(), Member.key)
     )
     rows = db.execute(query.limit(most)).all()
     if not rows:
@@ -79,23 +77,16 @@ def next_to_deal(db: Session, now: datetime, most: int) -> ToDeal | None:
         for activity_id, _, member, key in rows
         if activity_id == activity.id
     }
-    return ToDeal(with_source(db, activity), seeds)
+    return ToDeal(activity.id, activity.version, seeds)
 
 
-def deal_each(source: str, seeds: Sequence[str]) -> list[Share[Deal]]:
-    """Work for a helper process."""
-    return for_each(lambda seed: dealt(source, seed, None), seeds)
-
-
-def keep(db: Session, wanted: ToDeal, deals: Sequence[Deal | None]) -> None:
+def keep(db: Session, wanted: ToDeal, dealings: Sequence[Dealing | None]) -> None:
     """None stands for one that failed, which is left until its student comes."""
-    version = wanted.version
-    forget(db, version.activity_id, list(wanted.seeds))
-    for (member, seed), deal in zip(wanted.seeds.items(), deals, strict=True):
-        ready = ReadyDeal(
-            activity_id=version.activity_id, member_id=member, version=version.number, seed=seed
-        )
-        ready.deal = _AS_JSON.dump_json(deal).decode() if deal else None
+    activity, version, seeds = wanted
+    forget(db, activity, list(seeds))
+    for (member, seed), dealing in zip(seeds.items(), dealings, strict=True):
+        ready = ReadyDeal(activity_id=activity, member_id=member, version=version, seed=seed)
+        ready.deal = _AS_JSON.dump_json(dealing.deal).decode() if dealing else None
         db.add(ready)
 
 

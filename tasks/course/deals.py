@@ -1,7 +1,8 @@
 """Dealing a version to a student, and storing what they were dealt."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import insert, select
@@ -12,12 +13,17 @@ from grader.classroom.quizzes.papers import Numbers
 from grader.errors import FileError
 from tasks.course.activities import GRADER, note
 from tasks.course.database import CourseError, Database
-from tasks.course.maths import Maths, OverrunError
+from tasks.course.maths import Maths, OverrunError, Share, for_each
 from tasks.course.policy.saving import State
 from tasks.course.tables import Attempt, Event, Response, Version
-from tasks.course.versions import dealt
+from tasks.course.versions import Versions, dealt
 
 _TOO_SLOW = "Drawing its numbers took too long."
+
+
+class Undealt(NamedTuple):
+    version: int
+    seed: str
 
 
 class Dealing(NamedTuple):
@@ -55,6 +61,19 @@ def deal_version(
         text = f"Version {version.number} could not be dealt to a student. {deal}"
         _note_once(db, version.activity_id, text)
     raise CourseError("This quiz has a fault, and your teacher has been told. Try later.")
+
+
+def deal_together(
+    database: Database, activity: int, wanted: Sequence[Undealt]
+) -> list[Share[Dealing]]:
+    """With new numbers. This is work for a helper process."""
+    versions = Versions(database, activity)
+    source_of = cache(versions.source)
+
+    def deal_one(each: Undealt) -> Dealing:
+        return Dealing(each.seed, each.version, dealt(source_of(each.version), each.seed, None))
+
+    return for_each(deal_one, wanted)
 
 
 def store_papers(db: Session, dealings: Mapping[Attempt, Dealing]) -> None:

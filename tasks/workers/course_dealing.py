@@ -3,14 +3,14 @@
 import time
 from datetime import datetime
 
-from grader.classroom.quizzes.dealing import Deal
 from tasks.course import dealing_ahead
 from tasks.course.database import Database
+from tasks.course.deals import Dealing, Undealt, deal_together
 from tasks.course.maths import Maths, OverrunError
 from tasks.queue.dispatch import Dispatcher
 from tasks.store.jobs import new_id
 
-_AT_ONCE = 20
+_AT_ONCE = 10
 # If the service that is dealing dies, another takes over after this.
 _DUTY_SECONDS = 10
 # With many courses, finding that there is nothing to do has a cost. This is its share of the time.
@@ -38,13 +38,15 @@ class Dealer:
         duty = f"dealing:{self.database.identity}"
         if not self.dispatcher.jobs.hold(duty, self._name, _DUTY_SECONDS):
             return False
-        deals = self._deal(wanted.version.source, list(wanted.seeds.values()))
+        dealings = self._deal(wanted)
         with self.database.writing() as db:
-            dealing_ahead.keep(db, wanted, deals)
+            dealing_ahead.keep(db, wanted, dealings)
         return True
 
-    def _deal(self, source: str, seeds: list[str]) -> list[Deal | None]:
+    def _deal(self, wanted: dealing_ahead.ToDeal) -> list[Dealing | None]:
+        undealt = [Undealt(wanted.version, seed) for seed in wanted.seeds.values()]
         try:
-            return [share.result for share in self.maths(dealing_ahead.deal_each, source, seeds)]
+            shares = self.maths(deal_together, self.database, wanted.activity, undealt)
         except OverrunError:
-            return [None] * len(seeds)
+            return [None] * len(undealt)
+        return [share.result for share in shares]

@@ -5,15 +5,17 @@ a wait is theirs alone.
 """
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Generic, NamedTuple
+from weakref import WeakValueDictionary
 
 from sqlalchemy import bindparam, select
 
-from tasks.course import attempts, first_attempts
+from tasks.course import attempts, deals, first_attempts
 from tasks.course.attempts import Receipt, Typing
 from tasks.course.columns import right_now
 from tasks.course.database import OUTAGES, Database
@@ -70,8 +72,10 @@ class Crowds:
         self.admission = Together(self._admissions, _ROWS_AT_ONCE)
         self.first_attempt = Together(self._first_attempts, _ROWS_AT_ONCE)
         self.receipt = Together(self._receipts, _ROWS_AT_ONCE)
-        self.view = SharedMaths(database, helpers, work.views)
-        self.readings = SharedMaths(database, helpers, work.readings_together)
+        shared = GroupHelpers(helpers)
+        self.dealing = SharedMaths(database, shared, deals.deal_together)
+        self.view = SharedMaths(database, shared, work.views)
+        self.readings = SharedMaths(database, shared, work.readings_together)
 
     def _visitors(self, key: str, members: Sequence[str]) -> list[tuple[Member, Activity] | None]:
         """By their keys. None for a session that has ended."""
@@ -130,19 +134,35 @@ def _unless_it_fails(message: str) -> Iterator[None]:
         log.exception(message)
 
 
+class GroupHelpers:
+    """Lets each activity's groups take turns on a few helpers.
+
+    Another would spend its first seconds on imports, and then work out the same answers again.
+    """
+
+    def __init__(self, helpers: Helpers) -> None:
+        self.maths = helpers.within(_GROUP_SECONDS)
+        # The service and the workers need cores too.
+        self.at_once = min(max(1, load_settings().processes // 2), _MOST_HELPERS)
+        self._turns: WeakValueDictionary[int, threading.Semaphore] = WeakValueDictionary()
+
+    def turn(self, activity: int) -> threading.Semaphore:
+        return self._turns.setdefault(activity, threading.Semaphore(self.at_once))
+
+
 class SharedMaths(Generic[Asked, Given]):
     """One helper's work for several students. One whose share was slow is kept apart a while."""
 
     def __init__(
         self,
         database: Database,
-        helpers: Helpers,
+        helpers: GroupHelpers,
         work: Callable[[Database, int, Sequence[Asked]], Sequence[Share[Given]]],
     ) -> None:
-        self._database, self._maths, self._work = database, helpers.within(_GROUP_SECONDS), work
-        # The service and the workers need cores too.
-        at_once = min(max(1, load_settings().processes // 2), _MOST_HELPERS)
-        self._together = Together(self._serve, _PAGES_AT_ONCE, at_once)
+        self._database = database
+        self._helpers = helpers
+        self._work = work
+        self._together = Together(self._serve, _PAGES_AT_ONCE, helpers.at_once)
         self._apart_until: dict[int, float] = {}
 
     async def ask(self, activity: int, member: int, asked: Asked) -> Given | None:
@@ -155,6 +175,7 @@ class SharedMaths(Generic[Asked, Given]):
 
     def _serve(self, activity: int, asked: Sequence[Asked]) -> Sequence[Share[Given]]:
         try:
-            return self._maths(self._work, self._database, activity, asked)
+            with self._helpers.turn(activity):
+                return self._helpers.maths(self._work, self._database, activity, asked)
         except OverrunError:
             return [Share(None, is_slow=True)] * len(asked)

@@ -13,7 +13,7 @@ from grader.classroom.quizzes.schema import MOST_QUESTIONS
 from grader.syntax import jsonio
 from tasks.course.columns import right_now
 from tasks.course.database import CourseError
-from tasks.course.deals import deal_version
+from tasks.course.deals import Undealt, deal_version
 from tasks.course.first_attempts import Arrival, Beginning
 from tasks.course.policy.access import Refusal
 from tasks.course.policy.people import Role
@@ -97,8 +97,13 @@ async def _open(visit: Visit, starts: int | None = None) -> int | Refusal:
 
     version, seed, starts_clock, dealing = admission
     if dealing is None:
-        deal = partial(deal_version, visit.database, visit.maths, version, seed)
-        dealing = await take_turn(visit, Lane.PAPER, deal)
+        undealt = Undealt(version.number, seed)
+        dealing = await with_the_crowd(
+            visit,
+            Lane.PAPER,
+            shared=partial(crowds.dealing.ask, activity, visit.member.id, undealt),
+            alone=partial(deal_version, visit.database, visit.maths, version, seed),
+        )
     beginning = Beginning(visit.member.id, starts_clock, dealing)
     shared = partial(crowds.first_attempt.ask, activity, beginning)
     return await with_the_crowd(visit, Lane.PAPER, shared, alone)
