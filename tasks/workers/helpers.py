@@ -11,7 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -40,7 +40,7 @@ _EXPECTED = (CourseError, FileError, GraderError, SQLAlchemyError)
 
 
 class _Helper:
-    def __init__(self, niceness: int) -> None:
+    def __init__(self, niceness: int, preparations: Sequence[Callable[[], None]] = ()) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
@@ -51,6 +51,7 @@ class _Helper:
                 process_group=0,  # Out of reach of Ctrl-C. It ends when its socket closes.
             )
         self.connection = Connection(ours.detach())
+        self.connection.send(preparations)
 
     def ask(self, seconds: float, work: Callable[[], Any]) -> tuple[Any, Exception | None]:
         """Raises EOFError or OSError if it died or is stuck."""
@@ -73,8 +74,9 @@ class Helpers:
         self._turns = threading.Semaphore(most)
         self._idle: list[_Helper] = []
 
-    def warm_up(self) -> None:
-        self._idle.append(_Helper(self._niceness))
+    def warm_up(self, *preparations: Callable[[], None]) -> None:
+        """Starts one. It does these before its first work."""
+        self._idle.append(_Helper(self._niceness, preparations))
 
     def stop(self) -> None:
         while self._idle:
@@ -137,11 +139,13 @@ def main(descriptor: str, niceness: str) -> None:
     logs.configure(load_settings().log_format)
     for module in ("tasks.course.views.work", "tasks.course.orders"):
         import_module(module)
-    limit_memory(_MEGABYTES)
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
     connection = Connection(int(descriptor))
     with deep_recursion, suppress(EOFError, ConnectionError):
+        for prepare in connection.recv():
+            prepare()
+        limit_memory(_MEGABYTES)
+        gc.freeze()
+        gc.set_threshold(50_000, 10, 10)
         while True:
             connection.send_bytes(_answer(connection.recv_bytes()))
 

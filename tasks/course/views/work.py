@@ -12,7 +12,6 @@ from sqlalchemy.orm import selectinload
 from grader.classroom.quizzes.quiz import Problem
 from grader.language.values import shape_of
 from tasks.course.attempts import Typed, stored_typing, typed_on
-from tasks.course.columns import right_now
 from tasks.course.database import Database
 from tasks.course.maths import Share, for_each
 from tasks.course.opening import is_current
@@ -61,6 +60,8 @@ class Wanted(NamedTuple):
     # The number of the submitted attempt to show. None for the one that they are answering.
     submitted: int | None = None
     practised: Practised = NOT_PRACTISED
+    # Whether it is to list the slips that held up their submission.
+    is_warned: bool = False
 
 
 class ToRead(NamedTuple):
@@ -132,9 +133,12 @@ def view_of(database: Database, activity: int, wanted: Wanted, now: datetime) ->
     return _view(record_of(database, activity, wanted.member), wanted, now)
 
 
-def views(database: Database, activity: int, wanted: Sequence[Wanted]) -> list[Share[StudentView]]:
-    found, now = records_of(database, activity, (each.member for each in wanted)), right_now()
-    return for_each(lambda each: _view(found[each.member], each, now), wanted)
+def viewer(
+    database: Database, activity: int, wanted: Sequence[Wanted], now: datetime
+) -> Callable[[Wanted], StudentView]:
+    """As `view_of` for each of these, with a few queries for all."""
+    records = records_of(database, activity, (each.member for each in wanted))
+    return lambda each: _view(records[each.member], each, now)
 
 
 def _view(record: Record, wanted: Wanted, now: datetime) -> StudentView:

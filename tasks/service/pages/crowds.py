@@ -25,6 +25,7 @@ from tasks.course.policy.access import Refusal
 from tasks.course.policy.saving import State
 from tasks.course.tables import Activity, Attempt, Course, Member, Registration, Work
 from tasks.course.views import work
+from tasks.service.pages import student_html
 from tasks.service.pages.together import Asked, Given, Together
 from tasks.settings import load_settings
 from tasks.workers.helpers import Helpers
@@ -74,7 +75,7 @@ class Crowds:
         self.receipt = Together(self._receipts, _ROWS_AT_ONCE)
         shared = GroupHelpers(helpers)
         self.dealing = SharedMaths(database, shared, deals.deal_together)
-        self.view = SharedMaths(database, shared, work.views)
+        self.page = SharedMaths(database, shared, student_html.pages)
         self.readings = SharedMaths(database, shared, work.readings_together)
 
     def _visitors(self, key: str, members: Sequence[str]) -> list[tuple[Member, Activity] | None]:

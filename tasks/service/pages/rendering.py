@@ -1,7 +1,6 @@
 """How a page is written, and how a refusal becomes one."""
 
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 from typing import Any
 
 import redis
@@ -9,19 +8,16 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 from sqlalchemy.exc import DBAPIError, NoResultFound
 
-from grader.classroom.reports import report
 from grader.errors import FileError, GraderError
 from grader.limits import deep_recursion
 from tasks.course.columns import storable
 from tasks.course.database import OUTAGES, CourseError
 from tasks.course.policy.access import Refusal
-from tasks.course.policy.rules import NEVER, in_words
 from tasks.errors import CannotRunError, FullError
-from tasks.service.pages.assets import EDITION
+from tasks.service.pages.static_files import EDITION
+from tasks.service.pages.templating import render
 from tasks.service.wire import RefusalError
 
 _HEADERS = {
@@ -34,29 +30,6 @@ _HEADERS = {
 }
 
 
-def _moment(value: object) -> str:
-    """A time, which the page's script puts into the viewer's zone, or any other rule's value."""
-    if not isinstance(value, datetime) or value == NEVER:
-        return in_words(value)
-    element = Markup('<time datetime="{0:%Y-%m-%dT%H:%M:%SZ}">{1}</time>')
-    return element.format(value.astimezone(UTC), in_words(value))
-
-
-def _counted(count: float, noun: str) -> str:
-    number = f"{count:,.2f}".rstrip("0").rstrip(".")
-    return f"{number} {noun}" + ("" if number == "1" else "s")
-
-
-_PAGES = Environment(
-    loader=ChoiceLoader([PackageLoader("tasks.service.pages"), report.LOADER]),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_PAGES.filters |= report.FILTERS | {"moment": _moment, "counted": _counted}
-_PAGES.globals |= {"static": f"../static/{EDITION}", "never": NEVER, "is_assistant": False}
 # Its script says so with this header. Without it, the browser itself sent the request.
 _FROM_SCRIPT = "x-requested-with"
 # The same form could be taken if it were sent again.
@@ -65,7 +38,7 @@ _CONFLICTS = (Refusal.QUIZ_CHANGED, Refusal.ALREADY_SUBMITTED, Refusal.NEWER_TYP
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    return HTMLResponse(storable(_PAGES.get_template(f"{template}.html").render(values)), status)
+    return HTMLResponse(render(template, **values), status)
 
 
 def is_from_script(request: Request) -> bool:

@@ -22,6 +22,7 @@ from tasks.course.tables import Activity, Member
 from tasks.lti.keys import session_secret
 from tasks.lti.launches import AGAIN
 from tasks.service.backend import backend_of
+from tasks.service.pages import student_html
 from tasks.service.pages.crowds import Crowds
 from tasks.service.pages.forms import Form, Sent, read_form
 from tasks.service.pages.limits import READING, SAVING, SUBMITTING, RateLimits
@@ -59,7 +60,7 @@ class Site:
         self.crowds = Crowds(self.database, self.for_students)
 
     def start(self) -> None:
-        self.for_students.warm_up()
+        self.for_students.warm_up(student_html.get_ready)
         self.limits.start()
         self.loops.start()
 

@@ -1,12 +1,11 @@
 """The student's pages. An attempt has one address, before it is submitted and after."""
 
 import re
-import secrets
-from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
 
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.schema import MOST_QUESTIONS
@@ -20,8 +19,9 @@ from tasks.course.policy.people import Role
 from tasks.course.policy.saving import ENDED, SPENT, State
 from tasks.course.policy.timing import held_until, next_milestone
 from tasks.course.standing import standing_of
-from tasks.course.views import practice, work
+from tasks.course.views import practice
 from tasks.course.views.papers import ShownMark
+from tasks.course.views.work import Practised, Wanted
 from tasks.queue.feeder import Feeder
 from tasks.service.pages.crowds import Progress
 from tasks.service.pages.rendering import PageRoute, go_to, page
@@ -34,6 +34,7 @@ from tasks.service.pages.site import (
     take_turn,
     with_the_crowd,
 )
+from tasks.service.pages.student_html import Written, page_alone
 from tasks.service.pages.turns import Lane
 from tasks.service.wire import reply
 from tasks.store.queues import LIVE
@@ -72,7 +73,7 @@ async def begin(visit: Learner) -> Response:
     for attempt in await _made(visit):
         if attempt.id == opened:
             return go_to(f"attempt-{attempt.number}")
-    return _quiz_page(await _view(visit))
+    return _as_response(await _write(visit, Wanted(visit.member.id)))
 
 
 @router.post("/begin")
@@ -116,20 +117,27 @@ async def attempt_page(request: Request, visit: Learner, number: int) -> Respons
     if progress.state in SPENT:
         return await _result_page(visit, progress)
     if progress.state in ENDED:
-        return _quiz_page(await _view(visit))
-    checked, solved = _positions(request, "checked"), _positions(request, "solved")
+        return _as_response(await _write(visit, Wanted(visit.member.id)))
+
+    checked = _positions(request, "checked")
     marks = {}
     if checked and visit.activity.practice:
         marks = await take_turn(visit, Lane.CHECKING, lambda: _checked(visit, checked))
-    practised = work.Practised(marks, solved)
-    view = await _view(visit, practised=practised)
-    if view.paper is None or view.is_outdated:
-        # This deals it again, or submits it if its time is up.
-        await take_turn(visit, Lane.PAPER, visit.open_attempt)
-        if (progress := await _progress(visit, number)).state in SPENT:
-            return await _result_page(visit, progress)
-        view = await _view(visit, practised=practised)
-    return _quiz_page(view, solved, "warned" in request.query_params)
+    wanted = Wanted(
+        visit.member.id,
+        practised=Practised(marks, _positions(request, "solved")),
+        is_warned="warned" in request.query_params,
+    )
+    written = await _write(visit, wanted)
+    if written.is_current:
+        return _as_response(written)
+
+    # This deals it again, or submits it if its time is up.
+    await take_turn(visit, Lane.PAPER, visit.open_attempt)
+    progress = await _progress(visit, number)
+    if progress.state in SPENT:
+        return await _result_page(visit, progress)
+    return _as_response(await _write(visit, wanted))
 
 
 def _positions(request: Request, name: str) -> list[int]:
@@ -145,15 +153,10 @@ async def _progress(visit: Visit, number: int) -> Progress:
     raise CourseError("You have no such attempt.", 404)
 
 
-async def _view(
-    visit: Visit, submitted: int | None = None, practised: work.Practised = work.NOT_PRACTISED
-) -> work.StudentView:
-    activity, wanted = visit.activity.id, work.Wanted(visit.member.id, submitted, practised)
-
-    def alone() -> work.StudentView:
-        return visit.maths(work.view_of, visit.database, activity, wanted, right_now())
-
-    shared = partial(visit.site.crowds.view.ask, activity, visit.member.id, wanted)
+async def _write(visit: Visit, wanted: Wanted) -> Written:
+    activity = visit.activity.id
+    shared = partial(visit.site.crowds.page.ask, activity, visit.member.id, wanted)
+    alone = partial(visit.maths, page_alone, visit.database, activity, wanted)
     return await with_the_crowd(visit, Lane.PAPER, shared, alone)
 
 
@@ -167,16 +170,8 @@ def _checked(visit: Visit, problems: list[int]) -> dict[str, ShownMark]:
     return marks
 
 
-def _quiz_page(
-    view: work.StudentView, solved: Sequence[int] = (), is_warned: bool = False
-) -> Response:
-    if view.paper is None:
-        can_go_on = view.step.refusal in (None, Refusal.NOT_STARTED)
-        if view.attempts and not can_go_on:
-            return go_to(f"attempt-{view.attempts[-1].number}")
-        return page("between", view=view)
-    slips = view.slips if is_warned else ()
-    return page("quiz", view=view, page_name=secrets.token_hex(8), slips=slips, solved=solved)
+def _as_response(written: Written) -> Response:
+    return go_to(written.redirect) if written.redirect else HTMLResponse(written.html)
 
 
 async def _result_page(visit: Visit, progress: Progress) -> Response:
@@ -186,7 +181,7 @@ async def _result_page(visit: Visit, progress: Progress) -> Response:
     if is_awaited and not await visit.site.loops.wait_for_marks(progress.id, _GLANCE_SECONDS):
         # This page is soon replaced, so it is not worth typesetting.
         return page("marking", number=progress.number, submitted=progress.submitted)
-    return page("attempt", view=await _view(visit, submitted=progress.number))
+    return _as_response(await _write(visit, Wanted(visit.member.id, submitted=progress.number)))
 
 
 @router.get("/marked")
