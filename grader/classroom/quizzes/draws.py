@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count, product
 from math import prod
 from typing import Any, NamedTuple
 
 from grader.classroom.quizzes.names import Mentions
-from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, Variable, full_name
+from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Problem, Quiz, Variable, full_name
 from grader.compare.verdict import TooLargeError
 from grader.errors import FileError, GraderError
 from grader.language.values import AlgebraError, Definition, SingularError, as_data, cells_of
@@ -28,6 +29,20 @@ _MOST_STEPS = 2_000_000
 class Drawn(NamedTuple):
     values: Draw
     tries: int
+
+
+@dataclass(frozen=True)
+class FrozenDraw:
+    """One problem's part of a draw, as the key of a cache."""
+
+    # It tells 1 from 1.0 and from true.
+    spelling: str
+    values: Draw = field(compare=False)
+
+    @classmethod
+    def of(cls, problem: Problem, draw: Draw) -> "FrozenDraw":
+        own = {name: draw[name] for name in (RIGHT_ANSWER, *problem.variables) if name in draw}
+        return cls(repr(own), own)
 
 
 def draw(quiz: Quiz, seed: int | str, limits: Limits, fixed: Draw | None = None) -> Draw:

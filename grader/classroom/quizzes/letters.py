@@ -2,18 +2,31 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from grader.classroom.quizzes.answers import answer_to
+from grader.classroom.quizzes.draws import FrozenDraw
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz
 from grader.classroom.quizzes.text import as_markdown
 from grader.errors import FileError, GraderError
+from grader.language.showing import PLOT
 from grader.limits import Limits
 from grader.syntax.characters import GREEK_LETTERS, GREEK_NAMES
 from grader.syntax.vocabulary import first_letter
 
+# Of a plot, whose whole drawing it holds.
+_ADDRESS = re.compile(rf"\]\({PLOT}[^)]*\)")
+
 
 def letters_of(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> frozenset[str]:
     """Those in its text. None at all if an answer has others, which a warning would give away."""
+    return _letters_of(quiz, problem, FrozenDraw.of(problem, draw), limits)
+
+
+# Every reading asks, as the student types.
+@lru_cache(maxsize=8192)
+def _letters_of(quiz: Quiz, problem: Problem, frozen: FrozenDraw, limits: Limits) -> frozenset[str]:
+    draw = frozen.values
     texts = [quiz.text, problem.text, *(question.text for question in problem.questions)]
     with suppress(FileError, GraderError):
         shown = " ".join(as_markdown(text, problem, draw, limits) for text in texts)
@@ -31,6 +44,7 @@ def letters_of(quiz: Quiz, problem: Problem, draw: Draw, limits: Limits) -> froz
 
 
 def _in_text(markdown: str) -> set[str]:
+    markdown = _ADDRESS.sub("]", markdown)
     pieces = re.split(r"\$+", markdown)
     maths = re.sub(r"\\[A-Za-z]+", " ", " ".join(pieces[1::2]))
     # Outside the dollar signs, a word of one or two letters may be mathematics too.

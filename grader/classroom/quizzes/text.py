@@ -1,11 +1,10 @@
 """A question's text, with one student's values in it."""
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 
-from grader.classroom.quizzes.draws import needed_by, values_for
-from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Problem
+from grader.classroom.quizzes.draws import FrozenDraw, needed_by, values_for
+from grader.classroom.quizzes.quiz import Draw, Problem
 from grader.compare.verdict import TooLargeError
 from grader.errors import FileError, GraderError
 from grader.language.neighbours import SHOWN
@@ -71,19 +70,10 @@ def with_values(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
 
 def as_markdown(text: str, problem: Problem, draw: Draw, limits: Limits) -> str:
     """With each `{@...@}` as LaTeX. Raises FileError."""
-    own = {name: draw[name] for name in (RIGHT_ANSWER, *problem.variables) if name in draw}
-    return _as_markdown(text, problem, _Drawn(repr(own), own), limits)
-
-
-@dataclass(frozen=True)
-class _Drawn:
-    """A draw that can be a key. Its spelling tells 1 from 1.0 and from true."""
-
-    spelling: str
-    values: Draw = field(compare=False)
+    return _as_markdown(text, problem, FrozenDraw.of(problem, draw), limits)
 
 
 # Most problems have fewer draws than a large class has students.
 @lru_cache(maxsize=2048)
-def _as_markdown(text: str, problem: Problem, drawn: _Drawn, limits: Limits) -> str:
-    return with_latex_values(text, lambda each: value_of(problem, each, drawn.values, limits))
+def _as_markdown(text: str, problem: Problem, draw: FrozenDraw, limits: Limits) -> str:
+    return with_latex_values(text, lambda each: value_of(problem, each, draw.values, limits))

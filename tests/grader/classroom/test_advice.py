@@ -4,6 +4,7 @@ import grader
 from grader.cells import advice
 from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.bundles import load_quiz
+from grader.classroom.quizzes.files import read_quiz
 from grader.classroom.quizzes.letters import letters_of
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import DEFAULT_LIMITS as LIMITS
@@ -94,3 +95,13 @@ def test_a_shape_error_mentions_decimal_commas_only_where_they_explain_it():
 @pytest.mark.parametrize(("response", "answer"), [("x=2 or x=3", "{2, -3}"), ("0<x<2", "(0, 2]")])
 def test_a_wrong_set_is_not_blamed_on_the_students_unknown(response, answer):
     assert "feedback" not in grader.evaluate(response, answer)
+
+
+def test_a_plots_drawing_adds_no_letters():
+    source = """[[problems]]
+name = "area"
+text = 'Give $y$. {@plot(x^2, x, 0, 1, "Its curve in x")@}'
+questions = [{ name = "A", answer = "x**2" }]
+"""
+    quiz = read_quiz(source, LIMITS, "Quiz")
+    assert letters_of(quiz, quiz.problems[0], {}, LIMITS) == set("einxy")
