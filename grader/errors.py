@@ -2,7 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
+from typing import NotRequired, TypedDict
+
+
+class ErrorJson(TypedDict):
+    message: str
+    code: str
+    path: NotRequired[list[int]]
 
 
 class GraderError(Exception):
@@ -17,9 +23,9 @@ class GraderError(Exception):
     def __str__(self) -> str:
         return self.message
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> ErrorJson:
         """The `error` object of a reply."""
-        error: dict[str, Any] = {"message": self.message, "code": self.code}
+        error: ErrorJson = {"message": self.message, "code": self.code}
         if self.path is not None:
             error["path"] = self.path
         return error

@@ -26,7 +26,8 @@ def evaluate(
     limits: Limits = DEFAULT_LIMITS,
 ) -> dict[str, Any]:
     """Mark a response, feedback cases included. Raises GraderError if it cannot be marked."""
-    return mark({"response": response, "answer": answer, "params": params}, limits).as_json()
+    result = mark({"response": response, "answer": answer, "params": params}, limits)
+    return dict(result.as_json())
 
 
 def evaluation_function(

@@ -1,11 +1,11 @@
 """A submission's result, and the JSON that it leaves as."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Required, TypedDict
+from typing import NamedTuple
 
 from grader import messages
 from grader.cells.results import CellResult
-from grader.syntax.jsonio import Json
+from grader.marking.json_types import CellJson, ResultJson
 from grader.syntax.shapes import Path, Shape, fill, paths
 
 
@@ -32,19 +32,6 @@ class CaseWarning(NamedTuple):
     message: str
 
 
-class _CellJson(TypedDict, total=False):
-    """One cell of a reply's `detailed_feedback`."""
-
-    is_correct: Required[bool]
-    level: str
-    undecided: bool
-    code: str
-    response_latex: str
-    response_simplified: str
-    counterexample: dict[str, str]
-    feedback: str
-
-
 class Result(NamedTuple):
     array: MarkedArray
     is_correct: bool
@@ -56,7 +43,7 @@ class Result(NamedTuple):
     hint: str | None = None
     warnings: Sequence[CaseWarning] = ()
 
-    def as_json(self) -> Json:
+    def as_json(self) -> ResultJson:
         cells = list(map(_cell_json, self.array.cells))
         remarks = []
         if any("code" in cell for cell in cells):
@@ -65,7 +52,7 @@ class Result(NamedTuple):
                     cell["feedback"] = words
                     remarks.append(words)
 
-        result: Json = {
+        result: ResultJson = {
             "is_correct": self.is_correct,
             "detailed_feedback": fill(self.array.shape, iter(cells)),
         }
@@ -82,13 +69,13 @@ class Result(NamedTuple):
         if self.matched_case is not None:
             result["matched_case"] = self.matched_case
         if self.warnings:
-            result["warnings"] = [warning._asdict() for warning in self.warnings]
+            result["warnings"] = [{"case": case, "message": words} for case, words in self.warnings]
         return result
 
 
-def _cell_json(cell: CellResult) -> _CellJson:
+def _cell_json(cell: CellResult) -> CellJson:
     level, undecided, remark, explanation, _ = cell
-    written: _CellJson = {"is_correct": True, "level": level} if level else {"is_correct": False}
+    written: CellJson = {"is_correct": True, "level": level} if level else {"is_correct": False}
     if undecided:
         written["undecided"] = True
     if remark:

@@ -8,7 +8,7 @@ from grader.classroom.quizzes.answers import readings
 from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.draws import draw_problem
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.quiz import Quiz
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
@@ -29,15 +29,15 @@ def _check_file(path: Path, strict: bool, limits: Limits) -> int:
         _show_readings(quiz, limits)
         findings = check(quiz, limits)
     except FileError as error:
-        _show(Finding("error", str(error)))
+        _show(Finding(Severity.ERROR, str(error)))
         return 1
     except OSError as error:
-        _show(Finding("error", error.strerror or str(error)))
+        _show(Finding(Severity.ERROR, error.strerror or str(error)))
         return 2
 
     for finding in findings:
         _show(finding, names_question=not quiz.is_single)
-    failing = ("error", "warning") if strict else ("error",)
+    failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
     if any(finding.severity in failing for finding in findings):
         return 1
 

@@ -18,6 +18,7 @@ from grader.classroom.exports.rows import Columns, Row, Source
 from grader.classroom.exports.submissions import read_submissions
 from grader.classroom.quizzes.bundles import load_quiz
 from grader.classroom.quizzes.check import check
+from grader.classroom.quizzes.findings import Severity
 from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.regrade.gradebook import GradebookFile
 from grader.classroom.regrade.results import EarlierResults, is_results_file, row_reply
@@ -222,7 +223,7 @@ class _Run:
             where = "" if quiz.is_single else f"Question {finding.question}: "
             if finding.is_fatal:
                 raise FileError(f"{path}: {where}{finding.message}")
-            if finding.severity == "error":
+            if finding.severity is Severity.ERROR:
                 self.notes.append(f"{path}: {where}{finding.message}")
         return quiz
 

@@ -11,7 +11,7 @@ from grader.classroom.quizzes.answers import compiled, covers
 from grader.classroom.quizzes.check import MOST_DRAWS, check
 from grader.classroom.quizzes.documents import Document
 from grader.classroom.quizzes.draws import draw
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.identities import Doubt, give_ids, known_in
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz
 from grader.classroom.regrade.edits import with_id
@@ -37,7 +37,7 @@ class Prepared(NamedTuple):
 
     @property
     def has_errors(self) -> bool:
-        return any(finding.severity == "error" for finding in self.findings)
+        return any(finding.severity is Severity.ERROR for finding in self.findings)
 
 
 def findings_in(source: str, most_draws: int = MOST_DRAWS) -> list[Finding]:
@@ -46,13 +46,15 @@ def findings_in(source: str, most_draws: int = MOST_DRAWS) -> list[Finding]:
         if any(RIGHT_ANSWER in question.uses for question in quiz.questions):
             raise FileError("`right_answer` comes from an export, and there is none here.")
     except FileError as error:
-        return [Finding("error", str(error), is_fatal=True)]
+        return [Finding(Severity.ERROR, str(error), is_fatal=True)]
     findings = check(quiz, load_settings().limits, most_draws)
     try:
         dealt(source, "", None)
     except FileError as error:
-        errors = [each._replace(is_fatal=True) for each in findings if each.severity == "error"]
-        return errors or [Finding("error", str(error), is_fatal=True)]
+        errors = [
+            each._replace(is_fatal=True) for each in findings if each.severity is Severity.ERROR
+        ]
+        return errors or [Finding(Severity.ERROR, str(error), is_fatal=True)]
     return findings
 
 
@@ -136,7 +138,7 @@ def with_case(published: str, draft: str | None, new: NewCase) -> tuple[Content,
     except FileError as error:
         raise CourseError(f"The case was not added. {error}") from None
     for finding in findings_in(source, _DRAWS_FOR_A_CASE):
-        if finding.severity == "error":
+        if finding.severity is Severity.ERROR:
             where = f"Question {finding.question}: " if finding.question else ""
             raise CourseError(f"The case was not added. {where}{finding.message}")
     with suppress(FileError, CourseError):

@@ -14,7 +14,7 @@ from grader.classroom.quizzes.papers import Numbers, Paper
 from grader.classroom.quizzes.quiz import Draw, Quiz
 from grader.classroom.regrade.edits import with_id
 from grader.language.values import shape_of
-from grader.syntax.jsonio import Json
+from grader.marking.json_types import RequestJson
 from tasks.course.database import Database
 from tasks.course.policy.lineage import Lineage, Ruling
 from tasks.course.tables import Attempt, Version
@@ -65,7 +65,7 @@ class Versions:
 
     def request(
         self, question: str, version: int, seen: int, numbers: Numbers, typed: Mapping[str, Any]
-    ) -> Json | None:
+    ) -> RequestJson | None:
         """None if the version lacks the question. `typed` is by question id."""
         quiz = self.quiz(version)
         if (found := with_id(quiz, question)) is None:

@@ -11,10 +11,11 @@ from grader.classroom.exports.layouts.class_page import ClassSheet
 from grader.classroom.exports.reading import QuestionReader, rounding_of
 from grader.classroom.exports.rows import Columns, Part, Row, Source
 from grader.classroom.exports.sheets import Cells, Damaged
-from grader.classroom.quizzes.answers import answer_to, compiled
+from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Quiz, QuizQuestion
 from grader.errors import FileError, GraderError
 from grader.limits import Limits
+from grader.marking.evaluation import compiler_for
 from grader.marking.plans import refuse_deliveries
 from grader.syntax import jsonio
 from grader.syntax.shapes import paths
@@ -193,11 +194,9 @@ def _with_own_answer(
     answer: Any = layout.get(cells, "answer")
     if answer.startswith("[") and '"' in answer:
         answer = jsonio.loads(answer.encode())
-    request = {
-        "answer": answer,
-        "params": jsonio.loads((layout.get(cells, "params") or "{}").encode()),
-    }
-    shape = compiled(request, limits).answer().shape
+    params = jsonio.loads((layout.get(cells, "params") or "{}").encode())
+    request = {"answer": answer, "params": params}
+    shape = compiler_for(limits).question(answer, params).answer().shape
 
     boxes: list[str] = []
     for place in places:

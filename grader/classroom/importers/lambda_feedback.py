@@ -23,6 +23,7 @@ from grader.classroom.quizzes.testing import mark_of
 from grader.errors import GraderError
 from grader.limits import Limits
 from grader.marking.evaluation import compiler_for
+from grader.marking.json_types import RequestJson
 from grader.question.params import KNOWN
 from grader.syntax.jsonio import Json
 
@@ -209,7 +210,7 @@ class _Reader:
 
     def is_right(self, response: Any, key: _Key) -> bool | None:
         """None if it would go to review."""
-        request = {"response": response, "answer": key.answer, "params": _DEFAULTS | key.params}
+        request = RequestJson(response=response, answer=key.answer, params=_DEFAULTS | key.params)
         mark = mark_of(request, self.limits)
         return None if mark.share is None else mark.is_correct
 

@@ -15,9 +15,9 @@ from grader.classroom.mistakes.students import Wrong, given_variables, is_antici
 from grader.classroom.quizzes.quiz import Draw
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import Limits
+from grader.marking.json_types import RequestJson
 from grader.question.compiler import case_params
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 
 _MOST_RESPONSES = 3000
 # These are CPU seconds.
@@ -240,8 +240,8 @@ def finished(payload: bytes, limits: Limits) -> Search:
     return search
 
 
-def with_numbers(request: Json, numbers: Draw) -> Json:
+def with_numbers(request: RequestJson, numbers: Draw) -> RequestJson:
     """With all of the student's numbers, since a mistake may use one that the answer does not."""
     params = request["params"]
     variables = {**numbers, **(params.get("variables") or {})}
-    return request | {"params": params | {"variables": variables}}
+    return {**request, "params": params | {"variables": variables}}

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from grader.classroom.quizzes.quiz import Draw
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import Limits
-from grader.syntax.jsonio import Json
+from grader.marking.json_types import RequestJson
 
 
 class Wrong(NamedTuple):
     """A wrong response, as the request that marked it, and how many gave it."""
 
-    request: Json
+    request: RequestJson
     times: int
 
 

@@ -18,6 +18,7 @@ from grader.language.normal import combined
 from grader.language.values import is_expression
 from grader.limits import PLAIN_GUARD, Limits
 from grader.marking.evaluation import compiler_for
+from grader.marking.json_types import RequestJson
 from grader.match import modes
 from grader.match.arrays import Matcher, Response
 from grader.messages import place
@@ -26,7 +27,6 @@ from grader.question.compiler import Question
 from grader.question.params import NO_TOLERANCE, overlaid
 from grader.question.reading import Reading
 from grader.syntax import tree
-from grader.syntax.jsonio import Json
 from grader.syntax.printing import as_latex, as_text
 from grader.syntax.shapes import fill, fitted, paths
 from grader.syntax.tree import Node
@@ -46,7 +46,7 @@ _VALUE_ONLY = dict.fromkeys(
 )
 
 
-def compiled(request: Json, limits: Limits) -> Question:
+def compiled(request: RequestJson, limits: Limits) -> Question:
     return compiler_for(limits).question(request["answer"], request.get("params"))
 
 

@@ -12,7 +12,7 @@ from grader.classroom.quizzes import slips, suggestions, surprises
 from grader.classroom.quizzes.answers import compiled, covers, usable_answer, written_answer
 from grader.classroom.quizzes.conditions_check import faults_with_responses
 from grader.classroom.quizzes.draws import in_words, trial_draws
-from grader.classroom.quizzes.findings import Finding, with_place
+from grader.classroom.quizzes.findings import Finding, Severity, with_place
 from grader.classroom.quizzes.names import Mentions
 from grader.classroom.quizzes.quiz import (
     RIGHT_ANSWER,
@@ -108,7 +108,7 @@ def _once_for_shared_params(
         echoes = [each for each in own if fault in each.message]
         if len(echoes) > 1 or any(not each.question for each in echoes):
             words = problem.where + error.message
-            once = Finding("error", words, key="params", is_fatal=True, problem=problem.name)
+            once = Finding(Severity.ERROR, words, key="params", is_fatal=True, problem=problem.name)
             return [once if each in echoes else each for each in findings]
     return findings
 
@@ -129,11 +129,11 @@ def _draws(quiz: Quiz, problem: Problem, most: int, limits: Limits) -> list[Draw
         fixed = next((each for each in named if each.keys() >= set(missing)), None)
     if fixed is None:
         words = f"`{missing[0]}` comes from an export, so only a test with `variables` can try it."
-        return Finding("warning", words, key="variables")
+        return Finding(Severity.WARNING, words, key="variables")
     try:
         return list(trial_draws(problem, most, limits, fixed))
     except FileError as error:
-        return Finding("error", f"{problem.where}{error}", key="require")
+        return Finding(Severity.ERROR, f"{problem.where}{error}", key="require")
 
 
 def _misspelt(quiz: Quiz) -> Iterator[Finding]:
@@ -151,7 +151,7 @@ def _misspelt(quiz: Quiz) -> Iterator[Finding]:
             for key in case:
                 if key not in case_keys and (advice := did_you_mean(key, case_keys)):
                     message = f"Case {index}: `{key}` is not a key of a case.{advice}"
-                    yield Finding("error", message, question.name, "cases")
+                    yield Finding(Severity.ERROR, message, question.name, "cases")
 
 
 def _unknown_params(
@@ -161,7 +161,9 @@ def _unknown_params(
         if name not in KNOWN:
             advice = did_you_mean(name, KNOWN)
             message = f"{where}`{name}` is not a parameter, and is ignored.{advice}"
-            yield Finding("error" if advice else "warning", message, question.name, key)
+            yield Finding(
+                Severity.ERROR if advice else Severity.WARNING, message, question.name, key
+            )
 
 
 def _in_draws(
@@ -185,14 +187,16 @@ def _in_draws(
         is_always = times_seen[kind] == len(tried)
         if weight is _Weight.ADVICE:
             if not is_always or key != "answer":
-                findings.append(Finding("advice", message + in_words(numbers), question.name, key))
+                findings.append(
+                    Finding(Severity.ADVICE, message + in_words(numbers), question.name, key)
+                )
         elif weight in (_Weight.WARNING, _Weight.WARNING_IF_ALWAYS):
             if weight is _Weight.WARNING or is_always:
-                findings.append(Finding("warning", message, question.name, key))
+                findings.append(Finding(Severity.WARNING, message, question.name, key))
         elif weight is not _Weight.ERROR_IF_ALWAYS or is_always:
             is_fatal = weight is _Weight.FATAL and not numbers
             message += in_words(numbers)
-            findings.append(Finding("error", message, question.name, key, is_fatal))
+            findings.append(Finding(Severity.ERROR, message, question.name, key, is_fatal))
     return findings
 
 

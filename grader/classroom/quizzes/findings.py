@@ -1,6 +1,7 @@
 """What a check finds, and the line of the file that it concerns."""
 
 import re
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from grader.classroom.quizzes.lines import KeyPath, line_of
@@ -10,10 +11,16 @@ _VARIABLE = re.compile(r"Variable (?:[^.:]*\.)?([^:]+):|`variables` has an? (?:\
 _NUMBERED = re.compile(r"(?:Problem [^:]+: )?(Case|Test) (\d+):")
 
 
+class Severity(StrEnum):
+    # It fails the check.
+    ERROR = auto()
+    # It may be what the teacher meant, and fails only a strict check.
+    WARNING = auto()
+    ADVICE = auto()
+
+
 class Finding(NamedTuple):
-    # An "error" fails the check. A "warning" may be what the teacher meant, and fails only a
-    # strict check. "advice" fails none.
-    severity: str
+    severity: Severity
     message: str
     # The question and the key that it concerns, if any.
     question: str = ""

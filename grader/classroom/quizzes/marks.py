@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from grader.marking.json_types import ReplyJson, ResultJson
 from grader.marking.markings import Marking
 from grader.messages import UNREADABLE
 from grader.syntax.jsonio import Json
@@ -44,7 +45,7 @@ class Mark(NamedTuple):
     is_decision: bool = False
 
     @classmethod
-    def of(cls, reply: Json) -> "Mark":
+    def of(cls, reply: ReplyJson) -> "Mark":
         result = reply.get("result")
         if result is None:
             error = reply["error"]
@@ -112,7 +113,7 @@ def total(marks: Marks, points: Mapping[str, float]) -> float | None:
     return round(sum((mark.share or 0) * points[name] for name, mark in marks.items()), 9)
 
 
-def quiz_result(replies: Mapping[str, Json], points: Mapping[str, float]) -> Json:
+def quiz_result(replies: Mapping[str, ReplyJson], points: Mapping[str, float]) -> Json:
     marks = {name: Mark.of(reply) for name, reply in replies.items()}
     settled = {name: mark for name, mark in marks.items() if mark.share is not None}
     result: Json = {
@@ -123,9 +124,13 @@ def quiz_result(replies: Mapping[str, Json], points: Mapping[str, float]) -> Jso
     return result if len(settled) == len(marks) else result | {"needs_review": True}
 
 
-def decided(reply: Json, share: float, comment: str) -> Json:
+def decided(reply: ReplyJson, share: float, comment: str) -> ReplyJson:
     """The reply with a person's mark in place of ours, which it keeps under `decision`."""
-    result: Json = {"is_correct": share == 1, "score": share, "decision": {"instead_of": reply}}
+    result: ResultJson = {
+        "is_correct": share == 1,
+        "score": share,
+        "decision": {"instead_of": reply},
+    }
     if "result" in reply and "detailed_feedback" in reply["result"]:
         result["detailed_feedback"] = reply["result"]["detailed_feedback"]
     return {"result": result | {"feedback": _by_teacher(comment)}}

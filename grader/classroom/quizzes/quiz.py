@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from grader.classroom.quizzes.keys import RIGHT_ANSWER as RIGHT_ANSWER
 from grader.classroom.quizzes.schema import RuleKeys
+from grader.marking.json_types import RequestJson
 from grader.syntax.jsonio import Json
 
 T = TypeVar("T")
@@ -259,7 +260,9 @@ class Quiz:
         """Whether students have different answers to it."""
         return any(name == RIGHT_ANSWER or self.variables[name].varies for name in question.uses)
 
-    def request(self, question: QuizQuestion, draw: Draw, responses: Mapping[str, Any]) -> Json:
+    def request(
+        self, question: QuizQuestion, draw: Draw, responses: Mapping[str, Any]
+    ) -> RequestJson:
         """The ordinary request that marks one question of an attempt."""
         request = self._plain_request(question, draw, responses)
         if question.follows:
@@ -279,7 +282,7 @@ class Quiz:
         draw: Draw,
         responses: Mapping[str, Any],
         with_cases: bool = True,
-    ) -> Json:
+    ) -> RequestJson:
         params = question.params if with_cases else question.params | {"cases": None}
         if question.uses or question.builds_on:
             problem = self.problem_of(question)

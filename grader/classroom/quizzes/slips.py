@@ -7,7 +7,7 @@ from itertools import repeat
 
 from grader.classroom.quizzes.answers import compiled, symbols_in
 from grader.classroom.quizzes.draws import in_words, tries_to_draw
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.quiz import Draw, Problem, Quiz, QuizQuestion
 from grader.classroom.quizzes.testing import mark_of
 from grader.classroom.quizzes.text import as_markdown
@@ -15,6 +15,7 @@ from grader.errors import FileError, GraderError
 from grader.language.values import cells_of
 from grader.limits import Limits
 from grader.marking.evaluation import mark
+from grader.marking.json_types import RequestJson
 from grader.question.answers import Answer
 from grader.question.compiler import Case, Question
 from grader.question.values import did_you_mean
@@ -43,7 +44,7 @@ def in_variables(problem: Problem, fixed: Draw, limits: Limits) -> Iterator[Find
         if span and int(span[1]) < int(span[2]):
             table = f"{{ from = {span[1]}, to = {span[2]} }}"
             words = f"Variable {name}: `{variable.value}` is no range. For one, write `{table}`."
-            yield Finding("warning", words, key="variables", problem=problem.name)
+            yield Finding(Severity.WARNING, words, key="variables", problem=problem.name)
     with suppress(FileError):
         seeds = range(_DRAWS_COUNTED if problem.require else 0)
         tries = sum(tries_to_draw(problem, seed, limits, fixed).tries for seed in seeds)
@@ -52,7 +53,7 @@ def in_variables(problem: Problem, fixed: Draw, limits: Limits) -> Iterator[Find
                 f"{problem.where}`require` keeps only about one draw in {tries // _DRAWS_COUNTED}. "
                 "Draw the answer first, and work out the question from it."
             )
-            yield Finding("advice", words, key="require", problem=problem.name)
+            yield Finding(Severity.ADVICE, words, key="require", problem=problem.name)
 
 
 def in_forbidden(question: Question) -> Iterator[str]:
@@ -110,7 +111,7 @@ def ways_round(
         earned = [_typed_back(quiz, question, draw, limits) for draw in draws[:_DRAWS_SAMPLED]]
         if all(earned):
             words = f"Typing the question back earns full marks: {earned[0]}"
-            yield Finding("advice", words + in_words(draws[0]), question.name, "answer")
+            yield Finding(Severity.ADVICE, words + in_words(draws[0]), question.name, "answer")
 
 
 def for_zeros(own: Question) -> Iterator[str]:
@@ -118,7 +119,7 @@ def for_zeros(own: Question) -> Iterator[str]:
     answer = own.answer()
     if own.scheme.params.properties:
         zeros = fill(answer.shape, repeat("0"))
-        request = {"response": zeros, "answer": own.texts.nested(), "params": own.params()}
+        request = RequestJson(response=zeros, answer=own.texts.nested(), params=own.params())
         share = mark_of(request, own.compiler.limits).share
         if share is not None and 0 < share < 1:
             yield (
@@ -134,7 +135,7 @@ def in_pools(quiz: Quiz) -> Iterator[Finding]:
             words = (
                 f"No other problem is in the pool `{pool}`, so every student gets this one.{advice}"
             )
-            yield Finding("advice", only.where + words, key="pool", problem=only.name)
+            yield Finding(Severity.ADVICE, only.where + words, key="pool", problem=only.name)
 
 
 def _typed_back(quiz: Quiz, question: QuizQuestion, draw: Draw, limits: Limits) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.classroom.quizzes.answers import compiled
 from grader.classroom.quizzes.draws import in_words, trial_draws
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.marks import Mark, quiz_result
 from grader.classroom.quizzes.pools import answered, problems_for
 from grader.classroom.quizzes.quiz import (
@@ -24,6 +24,7 @@ from grader.classroom.quizzes.text import with_values
 from grader.errors import FileError, GraderError, ResponseError
 from grader.limits import PLAIN_GUARD, Limits
 from grader.marking.evaluation import mark
+from grader.marking.json_types import ReplyJson, RequestJson
 from grader.messages import place
 from grader.question.responses import split_response
 from grader.question.values import did_you_mean, number, truth
@@ -66,14 +67,14 @@ class _Test(NamedTuple):
         )
 
 
-def reply_to(request: Json, limits: Limits) -> Json:
+def reply_to(request: RequestJson, limits: Limits) -> ReplyJson:
     try:
         return {"result": mark(request, limits).as_json()}
     except GraderError as error:
         return {"error": error.as_json()}
 
 
-def mark_of(request: Json, limits: Limits) -> Mark:
+def mark_of(request: RequestJson, limits: Limits) -> Mark:
     return Mark.of(reply_to(request, limits))
 
 
@@ -83,16 +84,16 @@ def failed_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[Findin
         alone = replace(quiz, problems=[problem])
         for question in problem.questions:
             for fault in _faults_in(question.tests, question, alone, most_draws, limits):
-                yield Finding("error", fault, question.name, "tests")
+                yield Finding(Severity.ERROR, fault, question.name, "tests")
         for fault in _faults_in(problem.tests, None, alone, most_draws, limits):
-            yield Finding("error", problem.where + fault, key="tests", problem=problem.name)
+            yield Finding(Severity.ERROR, problem.where + fault, key="tests", problem=problem.name)
     yield from failed_quiz_tests(quiz, most_draws, limits)
 
 
 def failed_quiz_tests(quiz: Quiz, most_draws: int, limits: Limits) -> Iterator[Finding]:
     """Those that span its problems."""
     for fault in _faults_in(quiz.tests, None, quiz, most_draws, limits):
-        yield Finding("error", fault, key="tests")
+        yield Finding(Severity.ERROR, fault, key="tests")
 
 
 def _faults_in(
@@ -177,7 +178,7 @@ def _filled(value: Any, problem: Problem, draw: Draw, limits: Limits) -> Any:
     return with_values(value, problem, draw, limits) if isinstance(value, str) else value
 
 
-def _question_faults(reply: Json, test: _Test) -> Iterator[str]:
+def _question_faults(reply: ReplyJson, test: _Test) -> Iterator[str]:
     if error := reply.get("error"):
         if test.expected.get("error") not in (error["code"], True):
             yield error["message"]
@@ -192,7 +193,7 @@ def _question_faults(reply: Json, test: _Test) -> Iterator[str]:
         yield from (FOR_REMARK[code] for code in codes if code in FOR_REMARK)
 
 
-def _differences(result: Json, test: _Test, keys: tuple[str, ...]) -> Iterator[str]:
+def _differences(result: Mapping[str, object], test: _Test, keys: tuple[str, ...]) -> Iterator[str]:
     for key in keys:
         if key not in test.expected:
             continue
@@ -218,7 +219,7 @@ def _shown(value: Any) -> str:
     return "absent" if value is None else jsonio.dumps(value).decode()
 
 
-def _readings(request: Json, limits: Limits) -> Iterator[str]:
+def _readings(request: RequestJson, limits: Limits) -> Iterator[str]:
     try:
         answer = compiled(request, limits).answer()
         texts = flatten(request["response"], limits, "response", ResponseError)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.classroom.quizzes.answers import answer_to
 from grader.classroom.quizzes.draws import in_words
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.names import feedback_of, tables_in
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Draw, Problem, Quiz
 from grader.classroom.quizzes.text import (
@@ -61,7 +61,7 @@ def _texts(problem: Problem) -> Iterator[_Text]:
                 yield _Text(str(choice["text"]), "choices", question.name)
 
 
-def _found(severity: str, message: str, text: _Text, problem: Problem) -> Finding:
+def _found(severity: Severity, message: str, text: _Text, problem: Problem) -> Finding:
     where = "" if text.question else problem.where
     words = f"{where}`{text.key}`: {message}"
     return Finding(severity, words, text.question, text.key, problem=problem.name)
@@ -81,19 +81,19 @@ def missing_figures(quiz: Quiz) -> Iterator[Finding]:
             for name in figures_in(text.words):
                 if name not in quiz.figures:
                     words = f"the figure `{name}` is missing. {advice}"
-                    yield _found("error", words, text, problem)
+                    yield _found(Severity.ERROR, words, text, problem)
 
 
 def in_texts(quiz: Quiz, problem: Problem, draws: Sequence[Draw], limits: Limits) -> list[Finding]:
     findings = []
     for text in (each for each in _texts(problem) if each.words):
         if fault := _fault(text.words, problem, draws, limits):
-            findings.append(_found("error", fault, text, problem))
+            findings.append(_found(Severity.ERROR, fault, text, problem))
             continue
         for name in _undefined(text.words, quiz, problem, draws[0], limits):
             advice = did_you_mean(name, list(map(problem.short, problem.variables)))
             words = f"`{name}` is not a variable, so it is printed as a letter.{advice}"
-            findings.append(_found("warning", words, text, problem))
+            findings.append(_found(Severity.WARNING, words, text, problem))
     return [*findings, *_misplaced(problem), *_silent(quiz, problem)]
 
 
@@ -159,10 +159,10 @@ def _misplaced(problem: Problem) -> Iterator[Finding]:
             is_own_text = text == _Text(problem.text, "text")
             if name in names and not (is_own_text and place.start() in placed):
                 words = "can stand once, in the problem's own text, and outside any `$`"
-                yield _found("error", f"`{place[0]}` {words}.", text, problem)
+                yield _found(Severity.ERROR, f"`{place[0]}` {words}.", text, problem)
             elif name not in names and is_outside:
                 words = f"`{place[0]}` is not a question's name.{did_you_mean(name, names)}"
-                yield _found("warning", words, text, problem)
+                yield _found(Severity.WARNING, words, text, problem)
 
 
 def _silent(quiz: Quiz, problem: Problem) -> Iterator[Finding]:
@@ -174,5 +174,5 @@ def _silent(quiz: Quiz, problem: Problem) -> Iterator[Finding]:
         is_only_one = problem.text and len(problem.questions) == 1
         if not is_asked and not is_only_one and question.answer is not None:
             # A quiz with no problems may be meant only for marking an export.
-            severity = "warning" if problem.name else "advice"
+            severity = Severity.WARNING if problem.name else Severity.ADVICE
             yield Finding(severity, "It has no text, so nothing is asked.", question.name, "text")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.quizzes.marks import Mark, Marks, total
+from grader.marking.json_types import ReplyJson
 from grader.messages import place
-from grader.syntax.jsonio import Json
 
 # An LMS shows marks to two places.
 _NOTICEABLE = 0.006
@@ -70,7 +70,7 @@ def _where(question: str, cell: str) -> str:
     return question or cell or "The answer"
 
 
-def never_lower(reply: Json, earlier: Json | None) -> Json:
+def never_lower(reply: ReplyJson, earlier: ReplyJson | None) -> ReplyJson:
     """One question's reply, or the earlier one if that had the higher mark."""
     if not earlier:
         return reply

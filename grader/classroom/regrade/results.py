@@ -10,6 +10,7 @@ from grader.classroom.exports.rows import Row
 from grader.classroom.quizzes.marks import quiz_result
 from grader.classroom.quizzes.quiz import Quiz
 from grader.errors import FileError
+from grader.marking.json_types import ReplyJson
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -35,13 +36,13 @@ def row_reply(row: Row, replies: Sequence[bytes], quiz: Quiz | None) -> bytes:
     return jsonio.dumps(joined(by_name, quiz))
 
 
-def joined(replies: Mapping[str, Json], quiz: Quiz | None) -> Json:
+def joined(replies: Mapping[str, ReplyJson], quiz: Quiz | None) -> Mapping[str, object]:
     if quiz is None or quiz.is_single:
         return next(iter(replies.values()))
     return {"result": quiz_result(replies, quiz.points)}
 
 
-def by_question(line: Json, quiz: Quiz | None) -> dict[str, Json]:
+def by_question(line: Json, quiz: Quiz | None) -> dict[str, ReplyJson]:
     """The reverse of `joined`. Empty for a row that was skipped."""
     if "skipped" in line:
         return {}
@@ -51,7 +52,12 @@ def by_question(line: Json, quiz: Quiz | None) -> dict[str, Json]:
             for name, reply in line["result"]["questions"].items()
             if quiz and name in quiz.points
         }
-    reply: Json = {key: line[key] for key in ("result", "error") if key in line}
+
+    reply: ReplyJson = {}
+    if "result" in line:
+        reply["result"] = line["result"]
+    if "error" in line:
+        reply["error"] = line["error"]
     if quiz and not quiz.is_single and "result" in line:
         return {quiz.questions[0].name: reply} if len(quiz.questions) == 1 else {}
     return dict.fromkeys(quiz.points if quiz else [""], reply)

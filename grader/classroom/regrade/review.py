@@ -14,9 +14,9 @@ from grader.classroom.exports.rows import Part, Row
 from grader.classroom.exports.sheets import inert, read_csv, unescaped
 from grader.classroom.quizzes.marks import Mark, decided
 from grader.errors import FileError
+from grader.marking.json_types import ReplyJson
 from grader.messages import as_plain_text
 from grader.syntax import jsonio
-from grader.syntax.jsonio import Json
 
 COLUMNS = ("question", "response", "reason", "students", "mark", "comment")
 # It names a response in a column that no spreadsheet takes for a date or a formula.
@@ -121,7 +121,7 @@ class Review:
             raise FileError(f"{where}: `question` must be one of {', '.join(self.points)}.")
         return names[0]
 
-    def apply(self, row: Row, name: str, reply: Json) -> Json:
+    def apply(self, row: Row, name: str, reply: ReplyJson) -> ReplyJson:
         """One question's reply, or the decision that outranks it."""
         doubt = self._doubt(row, name, Mark.of(reply))
         line = self._appeal(row, name) or doubt

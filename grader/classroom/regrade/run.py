@@ -13,6 +13,7 @@ from grader.classroom.regrade.results import by_question, joined
 from grader.classroom.regrade.review import Review
 from grader.classroom.regrade.summary import Summary
 from grader.classroom.regrade.totals import Total, lms_shares, quiz_total
+from grader.marking.json_types import ReplyJson
 from grader.syntax import jsonio
 from grader.syntax.jsonio import Json
 
@@ -108,7 +109,7 @@ class Regrade:
             return Total(self.out_of is not None)  # The whole row is in error.
         return quiz_total(row, marks, self.points, self.source.out_of, self.out_of)
 
-    def _earlier_replies(self, row: Row) -> dict[str, Json]:
+    def _earlier_replies(self, row: Row) -> dict[str, ReplyJson]:
         if self.earlier:
             line = self.earlier(row)
             return by_question(line, self.source.quiz) if line else {}
@@ -147,7 +148,7 @@ class Regrade:
         return kept
 
 
-def _marks_of(replies: Mapping[str, Json]) -> Marks:
+def _marks_of(replies: Mapping[str, ReplyJson]) -> Marks:
     return {name: Mark.of(reply) for name, reply in replies.items()}
 
 

@@ -9,7 +9,7 @@ from grader.classroom.exports.rows import Row
 from grader.classroom.quizzes.marks import Marks
 from grader.classroom.regrade.changes import Change
 from grader.classroom.regrade.review import typed
-from grader.syntax.jsonio import Json
+from grader.marking.json_types import ReplyJson
 
 # Beyond this many, rows are counted but not listed. The results file has them all.
 MOST_LISTED = 500
@@ -54,7 +54,7 @@ class Summary:
         self.counts["rows"] += 1
 
     def add(
-        self, row: Row, replies: Mapping[str, Json], marks: Marks, points: Mapping[str, float]
+        self, row: Row, replies: Mapping[str, ReplyJson], marks: Marks, points: Mapping[str, float]
     ) -> None:
         for name, mark in marks.items():
             for warning in replies[name].get("result", {}).get("warnings", ()):

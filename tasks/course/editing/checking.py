@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from grader.classroom.quizzes.check import check
 from grader.classroom.quizzes.files import SchemaError
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.keys import TOML_ADVICE
 from grader.classroom.quizzes.lines import KeyPath
 from grader.classroom.quizzes.quiz import RIGHT_ANSWER, Quiz
@@ -59,7 +59,7 @@ _FOR_A_FILE: dict[str, str | Callable[[re.Match[str]], str]] = {
 
 
 class Found(NamedTuple):
-    severity: str
+    severity: Severity
     # Code stands between backticks.
     words: str
     path: KeyPath
@@ -158,7 +158,7 @@ def _checked(source: str, most_draws: int) -> Checked:
                 found.findings.append(Found(each.severity, each.message, path))
     if any(RIGHT_ANSWER in question.uses for question in quiz.questions):
         words = f"`{RIGHT_ANSWER}` comes from an export, and there is none here."
-        found.findings.append(Found("error", words, found.root))
+        found.findings.append(Found(Severity.ERROR, words, found.root))
     return _tidied(found, original)
 
 
@@ -169,7 +169,7 @@ def _repaired(found: Checked) -> Quiz | None:
             return parsed(found.source)
         except FileError as error:
             path = _place_of(error, found)
-            found.findings.append(Found("error", _words_of(error), path))
+            found.findings.append(Found(Severity.ERROR, _words_of(error), path))
             found.leave_out(path)
     return None
 
@@ -185,15 +185,17 @@ def _slips_of_the_form(found: Checked) -> list[Found]:
         path = (*found.root, "variables", key)
         name = typed_name(key)
         if not name:
-            slips.append(Found("error", "Give this variable a name.", path))
+            slips.append(Found(Severity.ERROR, "Give this variable a name.", path))
         elif name != key:
-            slips.append(Found("error", f"Another variable is called `{name}`. Rename one.", path))
+            slips.append(
+                Found(Severity.ERROR, f"Another variable is called `{name}`. Rename one.", path)
+            )
         elif found.problem["variables"][key] == "":
-            slips.append(Found("error", _NO_VALUE, path))
+            slips.append(Found(Severity.ERROR, _NO_VALUE, path))
     for k, question in enumerate(found.problem["questions"]):
         if question.get("answer") == "":
             slips.append(
-                Found("error", "Give the answer.", (*found.root, "questions", k, "answer"))
+                Found(Severity.ERROR, "Give the answer.", (*found.root, "questions", k, "answer"))
             )
     return slips
 
@@ -286,7 +288,7 @@ def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]
         quiz = parsed(source)
     except FileError as error:
         if path := _place_in_quiz(error, data):
-            yield Found("error", in_field_words(_words_of(error), {}), path)
+            yield Found(Severity.ERROR, in_field_words(_words_of(error), {}), path)
         return
     for each in in_pools(quiz):
         position = [problem.name for problem in quiz.problems].index(each.problem)
@@ -294,7 +296,7 @@ def across_problems(data: Json, source: str, most_draws: int) -> Iterator[Found]
     with suppress(FileError):
         for each in failed_quiz_tests(quiz, most_draws, load_settings().limits):
             number = int(re.findall(r"\d+", each.message)[0])
-            yield Found("error", in_field_words(each.message, {}), ("tests", number - 1))
+            yield Found(Severity.ERROR, in_field_words(each.message, {}), ("tests", number - 1))
 
 
 def _place_in_quiz(error: FileError, data: Json) -> KeyPath:

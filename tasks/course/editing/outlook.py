@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.quizzes.kinds import moves
 from grader.classroom.quizzes.lines import KeyPath
 from grader.classroom.quizzes.quiz import Problem, Quiz, QuizQuestion
@@ -36,7 +36,7 @@ _ROWS: dict[str | int, str] = {"cases": "Case", "tests": "Test", "properties": "
 class Listed(NamedTuple):
     """A finding, with the way to its field."""
 
-    severity: str
+    severity: Severity
     words: str
     # Such as "Problem 2, Question (b), Answer". Empty if it has no field.
     where: str = ""
@@ -45,7 +45,7 @@ class Listed(NamedTuple):
 
     @property
     def is_allowed(self) -> bool:
-        return self.severity != "error"
+        return self.severity is not Severity.ERROR
 
 
 class Effects(NamedTuple):
@@ -84,7 +84,7 @@ def outlook(database: Database, activity: int, new_names: Collection[str]) -> Ou
     prepared = preparing.prepare(database, activity, draft.source, new_names)
     if current := opened(database, activity, draft.source):
         paths = (clash.position_in(current.data) for clash in draft.clashes)
-        found = [Found("error", _CLASH, path) for path in paths if path]
+        found = [Found(Severity.ERROR, _CLASH, path) for path in paths if path]
         findings = [_listed(each, current.data) for each in found]
         findings += _with_fields(prepared.findings, current)
     else:
@@ -140,7 +140,7 @@ def _with_fields(findings: Sequence[Finding], current: Opened) -> Iterator[Liste
         positions = range(len(problems_in(data)))
         found = [each for k in positions for each in checked(data, k, _FEW_DRAWS).findings]
         found += across_problems(data, current.document.source, _FEW_DRAWS)
-        if any(each.severity == "error" for each in found):
+        if any(each.severity is Severity.ERROR for each in found):
             yield from dict.fromkeys(_listed(each, data) for each in found)
             return
     moved = moves(kind_of(current.document.data), kind_of(data)) if "problems" not in data else {}

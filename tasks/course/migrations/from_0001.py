@@ -22,6 +22,7 @@ from grader.classroom.quizzes.quiz import Quiz
 from grader.classroom.quizzes.wording import Asked, asked
 from grader.classroom.regrade.edits import wording_digest
 from grader.language.values import cells_of, each_cell
+from grader.marking.json_types import ReplyJson
 from grader.marking.markings import CellMarking, Marking
 from grader.messages import Remark
 from grader.syntax import jsonio
@@ -359,7 +360,7 @@ def _waits(attempt: Row, name: str) -> bool:
     return reply is not None and Mark.of(reply).share is None
 
 
-def _marking(reply: Json) -> Marking:
+def _marking(reply: ReplyJson) -> Marking:
     """A reply has only the words of its remarks, so those stand as its feedback."""
     mark = Mark.of(reply)
     cells = tuple(

@@ -1,12 +1,13 @@
 """The µEd protocol, version 0.1.0."""
 
 import asyncio
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from grader.classroom.quizzes.marks import Mark
+from grader.marking.json_types import ResultJson
 from grader.syntax.jsonio import Json
 from grader.syntax.printing import latex_matrix
 from tasks.service.api import schemas
@@ -56,7 +57,7 @@ async def evaluate(request: Request, version: Version = MUED_VERSION) -> Respons
         submission["answer"] = _content(reference or {}, kind, "task.referenceSolution")
         shown = asyncio.create_task(_previewed(request, submission))
         try:
-            item = _feedback(await backend.result(request, submission))
+            item = _feedback(cast(ResultJson, await backend.result(request, submission)))
         finally:
             latex = await shown
         item["responseLatex"] = item["responseLatex"] or latex
@@ -131,7 +132,7 @@ def _content(content: Json, kind: str, name: str) -> Any:
     raise RefusalError(400, "invalid_request", f"`{name}` has no `{'` or `'.join(keys)}`.")
 
 
-def _feedback(result: Json) -> Json:
+def _feedback(result: ResultJson) -> Json:
     cell = result["detailed_feedback"] if isinstance(result["detailed_feedback"], dict) else {}
     return {
         "feedbackId": new_id(),

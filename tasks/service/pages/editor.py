@@ -7,7 +7,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from grader.classroom.quizzes.check import MOST_DRAWS
-from grader.classroom.quizzes.findings import Finding
+from grader.classroom.quizzes.findings import Finding, Severity
 from grader.classroom.text import figures
 from grader.language.table import FUNCTIONS
 from tasks.course import copies, preparing
@@ -62,7 +62,7 @@ def _file_findings(visit: Visit, source: str) -> list[Finding]:
     try:
         return quickly(preparing.findings_in, source, _QUICK_DRAWS)
     except OverrunError:
-        return [Finding("error", TOO_SLOW)]
+        return [Finding(Severity.ERROR, TOO_SLOW)]
 
 
 def editor_page(

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, BackgroundTasks, Response
 
+from grader.classroom.quizzes.findings import Severity
 from tasks.course import publishing
 from tasks.course.activities import published
 from tasks.course.columns import right_now
@@ -29,7 +30,7 @@ def _outlook(visit: Visit) -> Outlook:
     try:
         return visit.maths(outlook, visit.database, visit.activity.id, new_names)
     except OverrunError:
-        return Outlook(0, Prepared([]), [Listed("error", TOO_SLOW)])
+        return Outlook(0, Prepared([]), [Listed(Severity.ERROR, TOO_SLOW)])
 
 
 def _has_draft(visit: Visit) -> bool:
