@@ -75,9 +75,6 @@ def _names() -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
 _UNITS, _SYMBOLS = _names()
 
 
-UNIT_NAMES = tuple(_SYMBOLS)
-
-
 def symbol_of(unit: Node) -> str:
     return _PREFIX_SYMBOLS.get(unit[2], "") + _SYMBOLS[unit[1]]
 

@@ -180,7 +180,8 @@ def receive_together(db: Session, activity_id: int, sent: Sequence[Typing]) -> l
         is_own = attempt and (attempt.activity_id, attempt.work.member_id) == (activity_id, member)
         # One that is not open may need its score locked too, and those must be locked in order.
         if attempt and is_own and attempt.state is State.OPEN:
-            own, has_unsent = rules[attempt.work_id], attempt.id in with_unsent
+            own = rules[attempt.work_id]
+            has_unsent = attempt.id in with_unsent
             receipts.append(_receive(db, attempt, own, fields, sending, has_unsent))
         else:
             receipts.append(None)
@@ -247,8 +248,10 @@ def _keep(db: Session, attempt: Attempt, typed: Typed, sending: Sending, why: Re
         if len(kept) >= _MOST_UNSENT:
             db.delete(kept[0])
         db.add(unsent := Unsent(attempt_id=attempt.id, page=sending.page))
-    unsent.typed, unsent.sequence = dict(typed), sending.sequence
-    unsent.reason, unsent.received = why, sending.received
+    unsent.typed = dict(typed)
+    unsent.sequence = sending.sequence
+    unsent.reason = why
+    unsent.received = sending.received
 
 
 def _undo_closing(db: Session, attempt: Attempt, now: datetime) -> None:
@@ -256,7 +259,9 @@ def _undo_closing(db: Session, attempt: Attempt, now: datetime) -> None:
     responses = [response.id for response in attempt.responses]
     db.execute(delete(Marking).where(Marking.response_id.in_(responses)))
     db.execute(delete(Decision).where(Decision.response_id.in_(responses)))
-    attempt.state, attempt.submitted, attempt.is_automatic = State.OPEN, None, False
+    attempt.state = State.OPEN
+    attempt.submitted = None
+    attempt.is_automatic = False
     touch(db, now, Score.work_id == attempt.work_id)
 
 
@@ -264,8 +269,10 @@ def _save(attempt: Attempt, typed: Typed, sending: Sending) -> None:
     changed = [each for each in attempt.responses if each.typed != typed[each.question]]
     attempt.revision += bool(changed)
     for response in changed:
-        response.typed, response.revision = typed[response.question], attempt.revision
-    attempt.page, attempt.sequence = sending.page, sending.sequence
+        response.typed = typed[response.question]
+        response.revision = attempt.revision
+    attempt.page = sending.page
+    attempt.sequence = sending.sequence
     attempt.has_typing = has_typing(typed)
     if changed:
         _hand_in(attempt, sending.received)
@@ -278,7 +285,9 @@ def _hand_in(attempt: Attempt, when: datetime) -> None:
 
 
 def _submit(db: Session, attempt: Attempt, when: datetime, is_automatic: bool = False) -> None:
-    attempt.state, attempt.submitted, attempt.is_automatic = State.SUBMITTED, when, is_automatic
+    attempt.state = State.SUBMITTED
+    attempt.submitted = when
+    attempt.is_automatic = is_automatic
     typed = stored_typing(attempt)
     for response in attempt.responses:
         response.likeness = _asked(response).likeness(response.question, typed)
@@ -289,6 +298,7 @@ def _submit(db: Session, attempt: Attempt, when: datetime, is_automatic: bool = 
 def _carry_decisions_over(db: Session, attempt: Attempt) -> None:
     """From the attempt that was reopened, to each response that is still the same."""
     by_likeness = {response.likeness: response.id for response in attempt.responses}
+    # A response can have only one, and a clash must not cost the submission.
     db.execute(delete(Decision).where(Decision.response_id.in_(by_likeness.values())))
     query = select(Response.likeness, Decision).join_from(Decision, Response).join(Attempt)
     query = query.where(in_one_sitting(attempt)).order_by(Attempt.id)

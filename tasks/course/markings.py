@@ -70,7 +70,8 @@ def keep_regraded(
         standing = set(db.execute(query))
         kept = [row for item, row in rows if (item.attempt, item.revision) in standing]
         _insert(db, [row | {"regrade_id": regrade_id} for row in kept])
-        regrade.reached, regrade.done = part.reached, regrade.done + part.attempts
+        regrade.reached = part.reached
+        regrade.done = regrade.done + part.attempts
         if not part.attempts:
             regrade.status = RegradeState.READY
     return True

@@ -67,9 +67,11 @@ def open_attempt(
             if last and problem is not None:
                 seed, earlier = maths(redrawn, version.source, last.seed, last.numbers, problem)
             elif last and (goes_on or not activity.new_numbers):
-                seed, earlier = last.seed, last.numbers
+                seed = last.seed
+                earlier = last.numbers
             else:
-                seed, earlier = seed_for(activity.key, member.key, step.number), None
+                seed = seed_for(activity.key, member.key, step.number)
+                earlier = None
             dealing = deal_version(database, maths, version, seed, earlier)
 
         with database.writing() as db:

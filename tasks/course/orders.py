@@ -158,13 +158,15 @@ def outdated(
 
 
 def _items(versions: Versions, attempt: Attempt, marked_by: Mapping[str, int]) -> list[Item]:
-    typed, items = stored_typing(attempt), []
+    typed = stored_typing(attempt)
+    items = []
     for response in attempt.responses:
         if (version := marked_by.get(response.question)) is None:
             continue
         item = Item(attempt.key, attempt.revision, response.id, version, 0, is_left_out=True)
         if question := with_id(versions.quiz(version), response.question):
-            seen, numbers = attempt.version, attempt.numbers
+            seen = attempt.version
+            numbers = attempt.numbers
             request = jsonio.dumps(versions.request(question.id, version, seen, numbers, typed))
             item = item._replace(points=question.points, request=request, is_left_out=False)
         items.append(item)

@@ -66,7 +66,9 @@ def prepare(database: Database, activity: int, source: str, new_names: Collectio
     with database.reading() as db:
         newest = db.get_one(Activity, activity).version
         has_work = db.scalar(select(Attempt.id).filter_by(activity_id=activity).limit(1))
-    versions, quiz, document = Versions(database, activity), parsed(source), Document(source)
+    versions = Versions(database, activity)
+    quiz = parsed(source)
+    document = Document(source)
     doubts = give_ids(document, quiz, versions.history(newest), new_names)
     document.set_rules({})
     content = _content(document.text(), quiz)
@@ -99,7 +101,8 @@ def _content(source: str, quiz: Quiz) -> Content:
 @lru_cache(maxsize=16)
 def as_draft(published: str) -> str:
     """With every id written, and no rules, which are the activity's."""
-    document, quiz = Document(published), parsed(published)
+    document = Document(published)
+    quiz = parsed(published)
     give_ids(document, quiz, [known_in(quiz)])
     document.set_rules({})
     return document.text()
@@ -110,7 +113,8 @@ def as_download(database: Database, activity: int, source: str, rule_keys: Json)
     with database.reading() as db:
         newest = db.get_one(Activity, activity).version
     try:
-        quiz, document = parsed(source), Document(source)
+        quiz = parsed(source)
+        document = Document(source)
     except FileError:
         return source
     give_ids(document, quiz, Versions(database, activity).history(newest))
@@ -147,7 +151,8 @@ def with_case(published: str, draft: str | None, new: NewCase) -> tuple[Content,
 
 
 def _with_case(source: str, new: NewCase) -> str:
-    quiz, document = parsed(source), Document(source)
+    quiz = parsed(source)
+    document = Document(source)
     if (question := with_id(quiz, new.question)) is None:
         raise CourseError("That question is no longer in the quiz.")
     points = question.points if new.is_accepted else new.points
@@ -179,7 +184,8 @@ def _with_case(source: str, new: NewCase) -> str:
 
 def _repeats(quiz: Quiz, name: str, position: int) -> list[int]:
     """The question's other cases that have this one's answer, and which it replaces."""
-    limits, question = load_settings().limits, quiz.question(name)
+    limits = load_settings().limits
+    question = quiz.question(name)
     repeats = set(range(len(question.params["cases"]))) - {position}
     try:
         # In one draw it could be chance.

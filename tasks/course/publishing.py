@@ -47,7 +47,8 @@ def _check_unchanged(activity: Activity, based_on: int) -> None:
 
 
 def _set_draft(activity: Activity, source: str | None, author: str) -> None:
-    activity.draft, activity.draft_author = source, author
+    activity.draft = source
+    activity.draft_author = author
     activity.draft_revision += 1
 
 
@@ -87,7 +88,8 @@ def publish_edit(
 
 def copy_quiz(db: Session, original: Activity, activity_id: int, rules: Rules, author: str) -> None:
     """`rules` may lack the closing time that they rest on, which holds results until one is set."""
-    activity, version = locked(db, activity_id), published(db, original)
+    activity = locked(db, activity_id)
+    version = published(db, original)
     _add_version(db, activity, Content(version.source, version.title, version.points), author)
     _store_rules(db, activity, rules, author)
     _set_draft(activity, activity.draft, author)

@@ -27,14 +27,16 @@ def parsed(source: str) -> Quiz:
     if not quiz.is_single:
         return quiz
     # Its name would be the title, which is no heading for a question or a column.
-    [problem], [question] = quiz.problems, quiz.questions
+    [problem] = quiz.problems
+    [question] = quiz.questions
     problem = replace(problem, questions=[replace(question, name=question.id)])
     return replace(quiz, problems=[problem])
 
 
 class Versions:
     def __init__(self, database: Database, activity: int) -> None:
-        self.database, self.activity = database, activity
+        self.database = database
+        self.activity = activity
         self.limits = load_settings().limits
         self._quizzes: dict[int, Quiz] = {}
 

@@ -106,7 +106,8 @@ def create_app(backend: Backend, site: Site | None = None) -> FastAPI:
             site.stop()
 
     app = FastAPI(title="Grader", version=VERSION, lifespan=lifespan, redoc_url=None)
-    app.state.backend, app.state.site = backend, site
+    app.state.backend = backend
+    app.state.site = site
     for pages in _PAGES if site else ():
         app.include_router(pages.router)
     keyed = [Depends(require_key)] if backend.settings.api_key else []
@@ -149,7 +150,8 @@ def run_service(
             raise CannotRunError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
         address = f"http://{host}:{listener.getsockname()[1]}"
         with redis_for(settings, QUEUES, None if trial else data) as started:
-            dispatcher, site = Dispatcher.to(url := started(), settings), None
+            dispatcher = Dispatcher.to(url := started(), settings)
+            site = None
             if public_url := address if trial else settings.public_url:
                 database = open_database(sqlite_in(data) if trial else database_url(settings, data))
                 site = Site(database, CourseLoops(database, dispatcher), public_url)

@@ -19,7 +19,9 @@ _SHARE_FOR_LOOKING = 0.01
 
 class Dealer:
     def __init__(self, database: Database, dispatcher: Dispatcher, maths: Maths) -> None:
-        self.database, self.dispatcher, self.maths = database, dispatcher, maths
+        self.database = database
+        self.dispatcher = dispatcher
+        self.maths = maths
         self._name = new_id()
         self._next_look = 0.0
 

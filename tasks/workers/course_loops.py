@@ -40,7 +40,8 @@ _SYSTEMS_AT_ONCE = 8
 
 class CourseLoops:
     def __init__(self, database: Database, dispatcher: Dispatcher) -> None:
-        self.database, self.dispatcher = database, dispatcher
+        self.database = database
+        self.dispatcher = dispatcher
         self._news = MarkingNews()
         self._stopping = False
         self._for_marking = Helpers(1)

@@ -82,7 +82,9 @@ class _Slice(NamedTuple):
 
 class AttemptMarker:
     def __init__(self, database: Database, dispatcher: Dispatcher, maths: Maths) -> None:
-        self.database, self.dispatcher, self.maths = database, dispatcher, maths
+        self.database = database
+        self.dispatcher = dispatcher
+        self.maths = maths
         self._name = new_id()
         self._slices: list[_Slice] = []
         self._overruns: Counter[int] = Counter()
@@ -153,7 +155,8 @@ class AttemptMarker:
         return made
 
     def _keep(self, finished: _Slice, replies: list[bytes], now: datetime) -> None:
-        remaining, results = iter(replies), []
+        remaining = iter(replies)
+        results = []
         for attempt, order in finished.orders.items():
             own = [next(remaining) for item in order.items if item.request]
             results.append(markings.Marked(attempt.id, order.items, own))
@@ -191,7 +194,9 @@ class Regrader:
     """Each regrade that is running has a few parts under way, so none waits for another."""
 
     def __init__(self, database: Database, dispatcher: Dispatcher, maths: Maths) -> None:
-        self.database, self.dispatcher, self.maths = database, dispatcher, maths
+        self.database = database
+        self.dispatcher = dispatcher
+        self.maths = maths
         self._parts: dict[int, deque[RegradeOrder]] = defaultdict(deque)
 
     def step(self) -> bool:

@@ -32,7 +32,8 @@ class _Due(NamedTuple):
 class LmsReader:
     def __init__(self, database: Database, guarded: Callable[..., object]) -> None:
         """`guarded` calls a function, and survives its failure."""
-        self.database, self._guarded = database, guarded
+        self.database = database
+        self._guarded = guarded
         self._threads = ThreadPoolExecutor(_THREADS)
         self._busy: Counter[int | None] = Counter()
         self._lock = threading.Lock()

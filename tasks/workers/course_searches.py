@@ -26,7 +26,9 @@ class _UnderWay(NamedTuple):
 
 class Searcher:
     def __init__(self, database: Database, dispatcher: Dispatcher, maths: Maths) -> None:
-        self.database, self.dispatcher, self.maths = database, dispatcher, maths
+        self.database = database
+        self.dispatcher = dispatcher
+        self.maths = maths
         self._current: _UnderWay | None = None
         self._last = 0
 
@@ -35,7 +37,8 @@ class Searcher:
         if self._current is None:
             if (search := searches.next_wanted(self.database, self._last)) is None:
                 return False
-            self._current, self._last = self._begun(search), search.id
+            self._current = self._begun(search)
+            self._last = search.id
         search, job, version, payload = self._current
         if (result := self._result(job, payload)) is not None:
             searches.keep(self.database, search, version, result)
@@ -44,7 +47,8 @@ class Searcher:
         return self._current is None
 
     def _begun(self, search: MistakeSearch) -> _UnderWay:
-        version, payload = 0, b""
+        version = 0
+        payload = b""
         with suppress(OverrunError, RuntimeError, NoResultFound):
             arguments = (self.database, search.activity_id, search.question, right_now())
             version, payload = self.maths(search_order, *arguments)

@@ -27,7 +27,8 @@ class MarkingNews:
 
     async def wait(self, attempt: int, seconds: float, look: Callable[[], None]) -> bool:
         """Whether it is marked in time. `look` has the record looked at, in case it already is."""
-        self._loop, event = asyncio.get_running_loop(), asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        event = asyncio.Event()
         self._waiting[event] = attempt
         look()
         try:

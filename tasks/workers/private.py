@@ -68,7 +68,9 @@ def redis_for(
     with ExitStack() as stack:
         scratch = _private_folder()
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
-        socket, locks, log = scratch / "redis.sock", [], None
+        socket = scratch / "redis.sock"
+        locks = []
+        log = None
         if data:
             data.mkdir(0o700, parents=True, exist_ok=True)
             data = data.resolve() / REDIS_FOLDER

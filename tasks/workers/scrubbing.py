@@ -17,7 +17,8 @@ _SETTLING_SECONDS = 1.5
 
 
 def scrub_redis(data: Path) -> None:
-    settings, folder = load_settings(), data / REDIS_FOLDER
+    settings = load_settings()
+    folder = data / REDIS_FOLDER
     time.sleep(_SETTLING_SECONDS)
     if settings.redis_url:
         try:

@@ -195,7 +195,8 @@ class Supervisor:
             if report and report.busy >= report.processes:
                 patience = 3 * self.task_seconds
             if report and (report.taken != child.taken or not waiting[child.name]):
-                child.taken, child.keeping_up = report.taken, time.monotonic()
+                child.taken = report.taken
+                child.keeping_up = time.monotonic()
             elif time.monotonic() - child.keeping_up > patience:
                 log.warning("%s has stopped taking work, and is being restarted", child.name)
                 child.stop()

@@ -16,7 +16,8 @@ _SLACK_SECONDS = 2
 
 
 def sweep(dispatcher: Dispatcher, queues: Collection[str]) -> None:
-    store, settings = dispatcher.store, dispatcher.settings
+    store = dispatcher.store
+    settings = dispatcher.settings
     for queue in set(MARKING_QUEUES).intersection(queues):
         # Queues are first in, first out. A job that last moved before the oldest waiting message
         # was sent has no message waiting, however long the queue is.

@@ -55,7 +55,9 @@ class Readings:
     """For one student's numbers."""
 
     def __init__(self, quiz: Quiz, numbers: Numbers, advises: bool = False) -> None:
-        self.quiz, self.numbers, self.advises = quiz, numbers, advises
+        self.quiz = quiz
+        self.numbers = numbers
+        self.advises = advises
         self._letters: dict[str, frozenset[str]] = {}
         self._left = _MOST_READ
         self._cells: dict[str, Sequence[AnswerCell]] = {}
@@ -123,7 +125,8 @@ def _parsed(text: str, cell: AnswerCell) -> Parsed | Remark:
 
 def _as_a_list(text: str, cell: AnswerCell) -> Reading:
     """Read with no regard to the answer's shape, which must not be given away."""
-    limits, parsed = cell.reader.limits, cell.reader.parsed(text)
+    limits = cell.reader.limits
+    parsed = cell.reader.parsed(text)
     solutions = as_solutions(text, cell)
     found = TypedArray(solutions) if solutions else None
     with suppress(GraderError):

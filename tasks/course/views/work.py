@@ -116,7 +116,8 @@ class StudentView(NamedTuple):
 
 
 def _student_view(record: Record, now: datetime) -> StudentView:
-    rules, step = record.rules, record.step(now)
+    rules = record.rules
+    step = record.step(now)
     return StudentView(
         rules,
         record.setting.title,
@@ -149,7 +150,8 @@ def _view(record: Record, wanted: Wanted, now: datetime) -> StudentView:
 
 def _quiz_view(record: Record, practised: Practised, now: datetime) -> StudentView:
     """With no paper, if they cannot answer."""
-    view, attempt = _student_view(record, now), record.open
+    view = _student_view(record, now)
+    attempt = record.open
     if view.step.refusal or view.step.move is not Move.GO_ON or attempt is None:
         return view
     typed = _starting_point(record, attempt)
@@ -236,6 +238,7 @@ def slips(database: Database, attempt_id: int, fields: Mapping[str, str]) -> lis
     with database.reading() as db:
         attempt = db.get_one(Attempt, attempt_id, options=[selectinload(Attempt.responses)])
     versions = Versions(database, attempt.activity_id)
-    paper, quiz = versions.paper(attempt), versions.quiz(attempt.version)
+    paper = versions.paper(attempt)
+    quiz = versions.quiz(attempt.version)
     typed = typed_on(paper, fields)
     return slips_in(Showing(paper, quiz, attempt.numbers, typed, is_editable=True).shown())

@@ -145,7 +145,8 @@ async def practise(visit: Typist) -> Response:
     action = next((name for name in ("check", "solve", "redraw") if name in visit.form), None)
     if action is None or not visit.activity.practice:
         return go_to(f"attempt-{receipt.number}")
-    position, number = visit.whole(action), receipt.number
+    position = visit.whole(action)
+    number = receipt.number
     # What the page showed stays shown.
     checked, solved = _positions(visit, "checked"), _positions(visit, "solved")
     if action == "check":

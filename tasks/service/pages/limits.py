@@ -45,7 +45,8 @@ class RateLimits:
         threading.Thread(target=self._keep_reporting, daemon=True).start()
 
     def take(self, rate: Rate, person: str, cost: int = 1) -> None:
-        now, name = time.monotonic(), f"{rate.name}:{person}"
+        now = time.monotonic()
+        name = f"{rate.name}:{person}"
         seconds = min(cost, rate.burst) / rate.per_second
         full_at = max(self._full_at.get(name, now), now) + seconds
         if full_at - now > rate.burst / rate.per_second + 1e-6:

@@ -25,8 +25,8 @@ router = APIRouter(prefix="/course/{place}", route_class=PageRoute, include_in_s
 
 
 def _outlook(visit: Visit) -> Outlook:
-    answers = visit.form.items()
-    new_names = {n.removeprefix("is.") for n, said in answers if n[:3] == "is." and said == "new"}
+    said_to_be_new = (name for name, said in visit.form.items() if said == "new")
+    new_names = {name.removeprefix("is.") for name in said_to_be_new if name.startswith("is.")}
     try:
         return visit.maths(outlook, visit.database, visit.activity.id, new_names)
     except OverrunError:
@@ -71,7 +71,8 @@ def ask(visit: Teacher, regrade: bool = False) -> Response:
 def publish(visit: Teacher, later: BackgroundTasks) -> Response:
     if not _has_draft(visit):
         return go_to("publish")
-    found, based_on = _outlook(visit), visit.whole("based_on")
+    found = _outlook(visit)
+    based_on = visit.whole("based_on")
     if found.is_blocked or found.revision != based_on:
         return _asking(visit, found, found.revision != based_on)
     what = (based_on, found.prepared.content, found.prepared.rule_keys)

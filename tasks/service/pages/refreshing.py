@@ -18,7 +18,8 @@ _WAIT_SECONDS, _LOOK_SECONDS = 3, 0.05
 
 async def refresh(visit: Visit, is_forced: bool = False) -> bool:
     """Whether it is done. A slow LMS holds the page up only briefly."""
-    asked, activity = right_now(), visit.activity
+    asked = right_now()
+    activity = visit.activity
 
     def ask() -> tuple[bool, bool]:
         roster, grades = (timedelta(), timedelta()) if is_forced else (_ROSTER_LASTS, _GRADES_LAST)

@@ -160,7 +160,8 @@ async def _visit(request: Request) -> Visit:
     site = site_of(request)
     identity = site.sessions.of(request)
     sent = await sent_by(request, bool(identity and identity.is_staff))
-    received, found = right_now(), None
+    received = right_now()
+    found = None
     if identity:
         found = await site.crowds.visitor.ask(identity.activity, identity.member)
     if identity is None or found is None:

@@ -87,7 +87,8 @@ async def start_the_clock(visit: Learner) -> Response:
 
 async def _open(visit: Visit, starts: int | None = None) -> int | Refusal:
     """As `Visit.open_attempt`. A class's first attempts are opened together."""
-    crowds, activity = visit.site.crowds, visit.activity.id
+    crowds = visit.site.crowds
+    activity = visit.activity.id
     alone = partial(visit.open_attempt, starts=starts)
     arrival = Arrival(visit.member, pressed_start=starts == 1)
     admission = await crowds.admission.ask(activity, arrival)
@@ -163,7 +164,8 @@ async def _write(visit: Visit, wanted: Wanted) -> Written:
 def _checked(visit: Visit, problems: list[int]) -> dict[str, ShownMark]:
     if isinstance(attempt := visit.open_attempt(), Refusal):
         return {}
-    feeder, marks = Feeder(visit.site.loops.dispatcher, LIVE), {}
+    feeder = Feeder(visit.site.loops.dispatcher, LIVE)
+    marks = {}
     for check in visit.maths(practice.checks, visit.database, visit.activity.id, attempt, problems):
         mark = Mark.of(jsonio.loads_own(feeder.mark_one(check.request)))
         marks[check.question] = ShownMark.of(mark, check.points)

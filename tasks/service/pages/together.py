@@ -25,7 +25,9 @@ class Together(Generic[Key, Asked, Given]):
         self, serve: Callable[[Key, Sequence[Asked]], Sequence[Given]], most: int, at_once: int = 1
     ) -> None:
         """`serve` is called in a thread, with up to `most` requests that have the same key."""
-        self._serve, self._most, self._at_once = serve, most, at_once
+        self._serve = serve
+        self._most = most
+        self._at_once = at_once
         self._waiting: dict[Key, list[tuple[Asked, asyncio.Future[Given]]]] = {}
         self._servers: Counter[Key] = Counter()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -45,7 +47,8 @@ class Together(Generic[Key, Asked, Given]):
 
     async def _work_through(self, key: Key) -> None:
         while waiting := self._waiting[key]:
-            group, self._waiting[key] = waiting[: self._most], waiting[self._most :]
+            group = waiting[: self._most]
+            self._waiting[key] = waiting[self._most :]
             requests = [asked for asked, _ in group]
             try:
                 given = await to_thread.run_sync(self._serve, key, requests, limiter=self._threads)

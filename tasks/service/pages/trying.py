@@ -31,7 +31,8 @@ def _trial(visit: Visit) -> Trial:
 @router.api_route("/try", methods=["GET", "POST"])
 @in_turn(Lane.TEACHING)
 def try_it(visit: Staff) -> Response:
-    tried, feeder = _trial(visit), Feeder(visit.site.loops.dispatcher, LIVE)
+    tried = _trial(visit)
+    feeder = Feeder(visit.site.loops.dispatcher, LIVE)
     try:
         requests = visit.maths(trial.requests, tried) if "seed" in visit.form else []
         view = visit.maths(trial.trial_view, tried, list(map(feeder.mark_one, requests)))

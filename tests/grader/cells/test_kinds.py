@@ -7,7 +7,7 @@ import pytest
 
 from grader.compare.numeric.evaluation import Evaluator
 from grader.question.unit_sizes import SIZES, ZEROS
-from grader.syntax.units import UNIT_NAMES
+from grader.syntax import units
 
 LATEX, UNITS = {"is_latex": True}, {"physical_quantity": True}
 
@@ -148,7 +148,7 @@ def test_with_parameters(outcome, response, answer, params, expected):
 def test_every_unit_has_the_size_that_pint_gives_it():
     registry = pint.UnitRegistry(non_int_type=Fraction)
     differences = {"degree_Celsius": "kelvin", "degree_Fahrenheit": "degree_Rankine"}
-    assert SIZES.keys() == set(UNIT_NAMES)
+    assert SIZES.keys() == units._SYMBOLS.keys()
     for name in SIZES.keys() - {"decibel"}:
         unit, (size, dimensions) = registry.Unit(differences.get(name, name)), SIZES[name]
         expected = Fraction(str(registry.get_root_units(unit)[0]))
