@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from benchmarks.mistakes import classes
 from grader.classroom.mistakes import search
 from grader.classroom.mistakes.search import Found
-from grader.classroom.mistakes.students import Wrong
+from grader.classroom.mistakes.wrongs import Wrong
 from grader.classroom.quizzes.files import read_quiz
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import DEFAULT_LIMITS, deep_recursion

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.make_cohort import cohort
 from grader.classroom.mistakes.search import as_payload
-from grader.classroom.mistakes.students import Wrong
+from grader.classroom.mistakes.wrongs import Wrong
 from tasks.queue.app import producer
 from tasks.queue.dispatch import Dispatcher
 from tasks.queue.feeder import Feeder

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.classroom.mistakes.building import minus
-from grader.classroom.mistakes.students import Wrong, given_variables, is_anticipated
 from grader.classroom.mistakes.values import size_of, value_at
+from grader.classroom.mistakes.wrongs import Wrong, given_variables, is_anticipated
 from grader.classroom.quizzes.answers import compiled
 from grader.errors import GraderError, ResponseError
 from grader.language.values import Value

@@ -11,7 +11,7 @@ from grader.classroom.mistakes.building import UnsuitedError
 from grader.classroom.mistakes.finding import Finder
 from grader.classroom.mistakes.responses import read_responses
 from grader.classroom.mistakes.sample import Candidate
-from grader.classroom.mistakes.students import Wrong, given_variables, is_anticipated
+from grader.classroom.mistakes.wrongs import Wrong, given_variables, is_anticipated
 from grader.classroom.quizzes.quiz import Draw
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import Limits

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.classroom.mistakes.building import UnsuitedError, applied, as_node, times
 from grader.classroom.mistakes.responses import WrongResponse
-from grader.classroom.mistakes.students import given_variables
+from grader.classroom.mistakes.wrongs import given_variables
 from grader.compare.verdict import TooLargeError
 from grader.language.values import AlgebraError, Definition, NotGivenError, Value, cells_of
 from grader.question.variables import NO_VARIABLES, UnreadableValueError, bare_name

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from grader.classroom.mistakes.search import Found, as_payload
-from grader.classroom.mistakes.students import Wrong
+from grader.classroom.mistakes.wrongs import Wrong
 from grader.classroom.quizzes.answers import approximately, compiled
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.reports.mistakes import MarkedResponse, Mistake, commonest

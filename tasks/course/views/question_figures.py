@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from grader.classroom.mistakes.search import Found, Search, as_payload, with_numbers
-from grader.classroom.mistakes.students import Wrong
+from grader.classroom.mistakes.wrongs import Wrong
 from grader.classroom.quizzes.marks import Mark
 from grader.classroom.quizzes.papers import Paper
 from grader.classroom.quizzes.quiz import QuizQuestion

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from grader.classroom.mistakes import search
-from grader.classroom.mistakes.students import Wrong
+from grader.classroom.mistakes.wrongs import Wrong
 from grader.classroom.quizzes.testing import reply_to
 from grader.limits import DEFAULT_LIMITS
 
