@@ -1,5 +1,6 @@
 """Units as they are written by hand: `m/s2`, `m s-2`, `N.m`, `N-m` and `1 h 30 min`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from grader.syntax import units
@@ -7,13 +8,15 @@ from grader.syntax.tokens import END, Locator, Token, numeral, operator
 
 _POWER_WORDS = {"squared": "2", "cubed": "3"}
 _POWERS = ("1", "2", "3", "4")
+# In the kinds of tokens: a unit, with any power and closing bracket.
+_ENDS_WITH_UNIT = re.compile(r"unit( \^( sign)? num)?( \))?$")
 
 # A token, and the index of the typed one that it stands for.
 _Placed = tuple[Token, int]
 
 
 def respelt(tokens: list[Token], locate: Locator, is_strict: bool) -> tuple[list[Token], Locator]:
-    """With the signs put in that handwriting leaves out. If strict, only those of sums."""
+    """With the signs put in that handwriting leaves out. If strict, only between quantities."""
     placed: list[_Placed] = []
     at = 0
     while at < len(tokens):
@@ -22,6 +25,9 @@ def respelt(tokens: list[Token], locate: Locator, is_strict: bool) -> tuple[list
             at = end
         elif tokens[at][0] == "unit" and not is_strict:
             at = _read_unit(tokens, at, placed)
+        elif _is_quantity_below(tokens, at, placed):
+            placed += [(tokens[at], at), (operator("/"), at)]
+            at += 1
         else:
             placed.append((tokens[at], at))
             at += 1
@@ -30,6 +36,14 @@ def respelt(tokens: list[Token], locate: Locator, is_strict: bool) -> tuple[list
 
 def _at(tokens: Sequence[Token], index: int) -> Token:
     return tokens[index] if 0 <= index < len(tokens) else END
+
+
+def _is_quantity_below(tokens: Sequence[Token], at: int, placed: Sequence[_Placed]) -> bool:
+    """The 100 of `6 L/100 km` has its unit below with it, as the 2 of `1/2 kg` has not."""
+    if [_at(tokens, at + k)[0] for k in (-1, 0, 1)] != ["/", "num", "unit"]:
+        return False
+    above = " ".join(token[0] for token, _ in placed[-7:-1])
+    return _ENDS_WITH_UNIT.search(above) is not None
 
 
 def _end_of_sum(tokens: Sequence[Token], start: int) -> int:
