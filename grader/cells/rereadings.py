@@ -8,7 +8,9 @@ from grader.cells.results import CellResult, for_review
 from grader.messages import Remark
 from grader.question.answers import AnswerCell
 from grader.question.reading import Reading
+from grader.syntax.informal_units import formal_texts
 from grader.syntax.other_texts import other_texts
+from grader.syntax.trailing_units import without_unit
 
 _INVERSE = re.compile(r"a((?:sin|cos|tan|sec|csc|cot)h?)")
 _AND = re.compile(r"(?<![A-Za-z])and(?![A-Za-z])")
@@ -78,10 +80,34 @@ def _capital_kilo(response: Reading, answer: AnswerCell) -> Remark | None:
     return Remark("capital_kilo") if is_right else None
 
 
+def _informal_unit(response: Reading, answer: AnswerCell) -> Remark | None:
+    vocabulary = answer.reader.vocabulary
+    expected = answer.reading.quantity
+    if not expected or not vocabulary.reads_handwritten_units:
+        return None
+    # MW for mW is a mistake, and no way of spelling.
+    if response.quantity and response.quantity.unit.can_stand_for(expected.unit):
+        return None
+    texts = formal_texts(response.text or "", vocabulary)
+    is_right = any(would_be_right(text, response, answer) for text in texts)
+    return Remark("informal_unit") if is_right else None
+
+
+def _unit_not_asked_for(response: Reading, answer: AnswerCell) -> Remark | None:
+    """Students repeat a unit that is printed after the box. Only a person can tell if it fits."""
+    vocabulary = answer.reader.vocabulary
+    if vocabulary.unit_sets or any(name[0] != "#" for name in vocabulary.context.names):
+        return None
+    value = without_unit(response.text or "", vocabulary.declared)
+    return Remark("unit_not_asked_for") if would_be_right(value, response, answer) else None
+
+
 _DOUBTS: tuple[Callable[[Reading, AnswerCell], Remark | None], ...] = (
     _inverse_or_product,
     _and_for_or,
     _capital_kilo,
+    _informal_unit,
+    _unit_not_asked_for,
 )
 
 

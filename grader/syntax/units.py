@@ -59,7 +59,7 @@ _TEMPERATURES = (*_SCALES.values(), "kelvin")
 
 def _names() -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
     """From each spelling to its unit and set, and from each unit to its symbol."""
-    spellings = {}
+    by_spelling = {}
     symbols = {}
     for group, entries in _SETS.items():
         for entry in entries.split(", "):
@@ -67,9 +67,9 @@ def _names() -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
             unit, *signs = short.split()
             words = [word + end for word in (unit, *longer.split()) for end in ("", "s")]
             for text in (*signs, *words, *map(str.capitalize, words)):
-                spellings[text] = (unit, group)
+                by_spelling[text] = (unit, group)
             symbols[unit] = (signs or longer.split() or [unit])[0]
-    return spellings, symbols
+    return by_spelling, symbols
 
 
 _UNITS, _SYMBOLS = _names()
@@ -102,6 +102,10 @@ def _table(sets: frozenset[str]) -> dict[str, Node]:
 def find(text: str, sets: frozenset[str]) -> Node | None:
     """A whole or prefixed unit."""
     return _table(sets).get(text)
+
+
+def spellings(sets: frozenset[str]) -> Collection[str]:
+    return _table(sets).keys()
 
 
 def is_larger(first: Node, second: Node) -> bool:

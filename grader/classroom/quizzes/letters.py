@@ -12,6 +12,7 @@ from grader.errors import FileError, GraderError
 from grader.language.showing import PLOT
 from grader.limits import Limits
 from grader.syntax.characters import GREEK_LETTERS, GREEK_NAMES
+from grader.syntax.trailing_units import prose_without_units
 from grader.syntax.vocabulary import first_letter
 
 # Of a plot, whose whole drawing it holds.
@@ -44,7 +45,7 @@ def _letters_of(quiz: Quiz, problem: Problem, frozen: FrozenDraw, limits: Limits
 
 
 def _in_text(markdown: str) -> set[str]:
-    markdown = _ADDRESS.sub("]", markdown)
+    markdown = prose_without_units(_ADDRESS.sub("]", markdown))
     pieces = re.split(r"\$+", markdown)
     maths = re.sub(r"\\[A-Za-z]+", " ", " ".join(pieces[1::2]))
     # Outside the dollar signs, a word of one or two letters may be mathematics too.

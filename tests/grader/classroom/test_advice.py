@@ -38,6 +38,7 @@ def quiz_of(tmp_path):
         ('answer = "2*x"\nparams.forbidden = "diff"', "diff(x^3, x)", "forbidden"),
         (f'{TEXT}answer = "m*v"', "M v", "unexpected_symbol"),
         (f'{TEXT}answer = "(0, 2]"', "0 < t < 1", None),
+        ("text = 'It goes 2 m in 1 s. How fast?'\nanswer = 2", "7m/s", "unexpected_symbol"),
         # Nor which of the problem's letters the answer uses.
         (f'{TEXT}answer = "m"', "v sin(θ) e^m", None),
         (f'{TEXT}answer = "m*g"', "m h", None),
