@@ -310,3 +310,17 @@ def test_every_page_is_accessible_on_a_phone(campus, window):
         page.goto(session.base + path)
         faults += faults_in(page)
     assert faults == []
+
+
+def test_typing_in_the_last_second_is_saved_at_once(campus, window):
+    link, _ = campus.activity("time_limit = 90\n" + SHEET)
+    page = in_own_tab(campus, window, "hurried", link)
+    page.clock.install()
+    click(page, "Start")
+    expect(page.get_by_role("timer")).to_be_visible()
+    # Only the browser's clock moves on, and then none of its timers runs.
+    page.route("**/deadline?*", lambda route: route.abort())
+    ends = datetime.fromisoformat(page.locator("#deadline time").get_attribute("datetime"))
+    page.clock.pause_at(ends - timedelta(seconds=1))
+    page.get_by_label("entry 1").fill("2x")
+    expect(page.get_by_text("Draft saved")).to_be_visible()

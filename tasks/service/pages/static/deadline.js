@@ -6,6 +6,9 @@ import { showTimes } from "./times.js";
 const COUNTDOWN_SECONDS = 15 * 60;
 // From here on, typing is saved every second, without waiting for a pause.
 const LAST_SECONDS = 10;
+// And from here on at each key, as there may be no next second.
+const VERY_LAST_SECONDS = 2;
+const REDRAW_MILLISECONDS = 100;
 
 const bar = document.querySelector("#deadline");
 // By this browser's clock. Infinity if there is no such time.
@@ -16,10 +19,13 @@ let askedAt = Date.now();
 
 const secondsLeft = () => (due - Date.now()) / 1000;
 
+// The seconds are counted from when they were asked for, so that the clock is never behind.
+const dueAt = (asked, seconds) => (seconds > 0 ? asked + seconds * 1000 : Infinity);
+
 function show(milestone) {
   bar.hidden = !milestone;
   isClock = milestone?.is_clock;
-  due = milestone?.seconds_left > 0 ? Date.now() + milestone.seconds_left * 1000 : Infinity;
+  due = dueAt(askedAt, milestone?.seconds_left);
   if (!milestone) return;
   bar.querySelector("span").textContent = milestone.label;
   bar.querySelector("time").dateTime = milestone.when;
@@ -58,9 +64,14 @@ function inWords(left) {
   return left < COUNTDOWN_SECONDS ? `${Math.floor(left / 60)} min left` : "";
 }
 
+function redraw() {
+  const countdown = document.querySelector("#countdown");
+  const words = inWords(secondsLeft());
+  if (countdown.textContent !== words) countdown.textContent = words;
+}
+
 function tick() {
   const left = secondsLeft();
-  document.querySelector("#countdown").textContent = inWords(left);
   // More often towards the end, so that nobody hurries who has been given more time.
   const pause = Math.min(Math.max(left / 4, 5), 60);
   if (left <= 0 || (!document.hidden && Date.now() - askedAt > pause * 1000)) askAgain();
@@ -69,10 +80,13 @@ function tick() {
 
 export function enableDeadline() {
   if (!bar) return;
-  const given = bar.dataset.secondsLeft;
+  const pageAskedAt = Date.now() - performance.now();
   isClock = Boolean(bar.dataset.clock);
-  due = given > 0 ? Date.now() + given * 1000 : Infinity;
+  due = dueAt(pageAskedAt, bar.dataset.secondsLeft);
+  redraw();
   tick();
+  setInterval(redraw, REDRAW_MILLISECONDS);
   setInterval(tick, 1000);
+  document.addEventListener("input", () => secondsLeft() < VERY_LAST_SECONDS && save());
   document.addEventListener("visibilitychange", () => document.hidden || askAgain());
 }
