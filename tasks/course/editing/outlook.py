@@ -63,8 +63,9 @@ class Outlook(NamedTuple):
     findings: Sequence[Listed]
     changes: Sequence[str] = ()
     effects: Effects = Effects()
-    # Attempts that have typing, and those that are submitted.
+    # Open attempts that have typing, those that have none, and those that are submitted.
     under_way: int = 0
+    only_opened: int = 0
     submitted: int = 0
     has_clues: bool = False
     has_solutions: bool = False
@@ -106,14 +107,18 @@ def outlook(database: Database, activity: int, new_names: Collection[str]) -> Ou
 
     old = parsed(draft.published)
     attempts = select(func.count(Attempt.id)).filter_by(activity_id=activity)
+    open_attempts = attempts.where(Attempt.state == State.OPEN)
     with database.reading() as db:
-        under_way = db.scalars(
-            attempts.where(Attempt.state == State.OPEN, Attempt.has_typing)
-        ).one()
+        under_way = db.scalars(open_attempts.where(Attempt.has_typing)).one()
+        only_opened = db.scalars(open_attempts.where(~Attempt.has_typing)).one()
         submitted = db.scalars(attempts.where(Attempt.state.in_(SPENT))).one()
     effects = _effects(old, new) if under_way or submitted else Effects()
     return first._replace(
-        changes=differences(old, new), effects=effects, under_way=under_way, submitted=submitted
+        changes=differences(old, new),
+        effects=effects,
+        under_way=under_way,
+        only_opened=only_opened,
+        submitted=submitted,
     )
 
 

@@ -16,6 +16,7 @@ from tasks.course.database import Database
 from tasks.course.maths import Share, for_each
 from tasks.course.opening import is_current
 from tasks.course.policy.rules import Rules, is_closed
+from tasks.course.policy.saving import State
 from tasks.course.policy.steps import Move, NextStep
 from tasks.course.policy.timing import (
     Milestone,
@@ -95,6 +96,8 @@ class StudentView(NamedTuple):
     continues: int | None = None
     # Whether it has nothing typed, and a newer version may deal it again.
     is_outdated: bool = False
+    # Whether it has nothing typed, and they have seen it as an earlier version dealt it.
+    has_changed: bool = False
 
     @property
     def is_short_of_time(self) -> bool:
@@ -106,6 +109,11 @@ class StudentView(NamedTuple):
     def is_late(self) -> bool:
         closes = self.rules.closes
         return closes is not None and self.now > closes and not self.step.clock.until
+
+    @property
+    def attempts_submitted(self) -> int:
+        """One that was reopened counts once."""
+        return len({each.continues or each.number for each in self.attempts})
 
     @property
     def attempts_left(self) -> int:
@@ -170,7 +178,15 @@ def _quiz_view(record: Record, practised: Practised, now: datetime) -> StudentVi
         slips=slips_in(paper),
         continues=attempt.continues,
         is_outdated=not attempt.has_typing and not is_current(attempt, record.setting.activity),
+        has_changed=not attempt.has_typing and _was_dealt_otherwise(record, attempt),
     )
+
+
+def _was_dealt_otherwise(record: Record, attempt: Attempt) -> bool:
+    replaced = [each for each in record.attempts if each.state is State.REPLACED]
+    if not replaced:
+        return False
+    return replaced[-1].number == attempt.number and replaced[-1].version != attempt.version
 
 
 def _starting_point(record: Record, attempt: Attempt) -> Typed:

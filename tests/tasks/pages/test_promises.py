@@ -68,8 +68,10 @@ def test_1_a_corrected_range_reaches_a_student_who_only_looked(campus):
     assert (refused.status_code, refused.headers["Refusal"]) == (409, "quiz_changed")
     page = student.ask("quiz").text
     assert "Submit attempt 1" in page and "<code>777</code>" in page and number in page
+    assert "changed this quiz since you opened it" in page
     assert "<b>1 / 1</b>" in student.result(student.submit(number))
-    assert number in student.ask("quiz").text
+    page = student.ask("quiz").text
+    assert number in page and "changed this quiz" not in page
 
 
 def test_1_a_teacher_can_say_that_a_reworded_question_is_the_same(campus):
