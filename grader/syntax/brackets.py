@@ -39,6 +39,23 @@ def groups(text: str) -> list[Group] | None:
     return None if depth else found
 
 
+def first_unpaired(text: str) -> int | None:
+    """Where a bracket is that has no partner of any kind."""
+    opened = []
+    for match in _BRACKET.finditer(text):
+        if match[0] in _OPENERS:
+            opened.append(match.start())
+        elif match[0] in _CLOSERS:
+            if not opened:
+                return match.start()
+            opened.pop()
+    return opened[0] if opened else None
+
+
+def opens(bracket: str) -> bool:
+    return bracket in _OPENERS
+
+
 def masked(text: str) -> str:
     """The text with what is inside brackets, and TeX's spaces, blotted out."""
     pieces = []

@@ -5,7 +5,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grader.limits import Limits
-from grader.syntax import angles, handwritten_units, latex, numerals, plain, relations, tree
+from grader.syntax import (
+    angles,
+    brackets,
+    handwritten_units,
+    latex,
+    numerals,
+    plain,
+    relations,
+    tree,
+)
 from grader.syntax.bars import pair_bars
 from grader.syntax.labels import label_length
 from grader.syntax.statements import CellParser, bracket_at
@@ -93,12 +102,24 @@ def parse(
         node = parser.cell(start, is_compound)
     except RecursionError:
         raise UnreadableError("too_deep", limit=limits.brackets) from None
+    except UnreadableError as error:
+        raise _likelier_cause(error, text) from None
     names = parser.names
     for letter, constant in vocabulary.context.constants:
         if letter in names and letter not in parser.applied and not _is_variable(letter, node):
             node = tree.substitute(node, {letter: constant})
             names = names - {letter} | {f"#{constant[1]}"}
     return Parsed(node, frozenset(names), parser.applied, parser.unresolved, ambiguous, tokens)
+
+
+def _likelier_cause(error: UnreadableError, text: str) -> UnreadableError:
+    """In `[[1,2],[3,4]` a comma comes first, but it is the bracket that is at fault."""
+    is_about_a_list = error.code in ("unexpected_comma", "decimal_comma") and text.count(",") > 1
+    at = brackets.first_unpaired(text) if is_about_a_list else None
+    if at is None:
+        return error
+    code = "unclosed_bracket" if brackets.opens(text[at]) else "unopened_bracket"
+    return UnreadableError(code, at, text[at])
 
 
 def _is_variable(letter: str, node: Node) -> bool:
