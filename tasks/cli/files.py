@@ -42,6 +42,8 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
     for index, path in enumerate(outputs):
         if path.is_dir():
             raise CannotRunError(f"{path} is a folder, not a file.")
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise CannotRunError(f"{path} would not be a workbook. Name it {path.stem}.csv.")
         if is_stream(path):
             continue
         folder = path.resolve().parent

@@ -94,6 +94,7 @@ def test_what_cannot_run_exits_with_2_and_says_why(tmp_path):
         for arguments, settings, cause in [
             (["batch", tmp_path / "none"], {}, "No such file"),
             (["batch", source, "-o", tmp_path / "link"], {}, "is an input"),
+            (["batch", source, "--gradebook", tmp_path / "marks.xlsx"], {}, "Name it marks.csv"),
             (["batch", source, "-o", tmp_path / "no/out"], {}, "folder"),
             (["batch", source, "--never-lower"], {}, "needs --before"),
             (["batch", source], {"redis_url": f"unix://{tmp_path}/none.sock"}, "Redis at"),
