@@ -53,13 +53,15 @@ def import_questions(source: Path, target: Path) -> int:
 
     came = sum(not outcome.reason for outcome in outcomes)
     print(f"{came} of {len(outcomes)} questions imported" + (f", into {target}" if came else ""))
+    partial = sum(outcome.lacks_a_part for outcome in outcomes)
+    if partial:
+        print(f"In {partial} of them, a response area was dropped.")
     if unreadable and len(sources) > 1:
         print(f"{unreadable} of the {len(sources)} files could not be read.")
 
     if unreadable == len(sources):
         return 2
-    is_incomplete = any(outcome.reason or outcome.lacks_a_part for outcome in outcomes)
-    return 1 if unreadable or is_incomplete else 0
+    return 1 if unreadable or partial or came < len(outcomes) else 0
 
 
 def _write(target: Path, quiz_file: bytes) -> None:

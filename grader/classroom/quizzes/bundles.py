@@ -111,7 +111,8 @@ def _the_quiz(names: Iterable[str], where: str) -> str:
     found = [name for name in shown if name.lower().endswith(".toml")]
     found = found or [name for name in shown if name.lower().endswith(".json")]
     if len(found) != 1:
-        raise FileError(f"{where} must hold one quiz file, but has {len(found)}.")
+        advice = f" Give one at a time, such as {found[0]}." if found else ""
+        raise FileError(f"{where} must hold one quiz file, but has {len(found)}.{advice}")
     return found[0]
 
 
