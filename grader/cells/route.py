@@ -66,6 +66,15 @@ def _rules_for(scheme: Scheme) -> list[Rule]:
 
 def plainly_differs(response: Reading, answer: AnswerCell) -> bool:
     """A quick proof that a cell is wrong, for when its remark is not wanted."""
+    key = (response, answer.reading)
+    known = answer.scheme.differences.get(key)
+    if known is None:
+        known = _samples_differ(response, answer)
+        answer.reader.memory.keep(answer.scheme.differences, key, known, 0)
+    return known
+
+
+def _samples_differ(response: Reading, answer: AnswerCell) -> bool:
     given = response.parsed
     expected = answer.reading.parsed
     if response.sample is None or answer.reading.sample is None or not answer.scheme.is_plain:

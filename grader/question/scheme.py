@@ -25,6 +25,8 @@ class Scheme:
     cells_shape: Shape = None
     # The results of the cells that have been marked under it.
     results: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    # Whether each cell that has met a case plainly differs from it.
+    differences: dict[Hashable, bool] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, params: Params, language: Language) -> "Scheme":
