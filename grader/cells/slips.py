@@ -50,6 +50,8 @@ def other_angle_unit(response: Reading, answer: AnswerCell) -> Remark | None:
             degree = arb.pi() / 180
             if any(abs(each - 1) < _CLOSE / 4 for each in (ratio * degree, ratio / degree)):
                 return Remark("angle_unit")
+    if not _PLAIN_ANGLE.search(response.text or ""):
+        return None
     with_signs = _PLAIN_ANGLE.sub(r"\1\2°", response.text or "")
     return Remark("angle_unit") if would_be_right(with_signs, response, answer) else None
 

@@ -83,9 +83,8 @@ class Question:
             raise QuestionError("limit_exceeded", message)
         self.case_count = len(cases)
 
-        has_conditions = any(isinstance(case, Mapping) and case.get("when") for case in cases)
         # With none, it is marked by its cases alone.
-        self.has_answer = answer is not None or not has_conditions
+        self.has_answer = answer is not None or not any(map(_has_condition, cases))
         self.has_choices = bool(params.get("choices"))
         self.texts = flatten(self.spelt(answer), limits, "answer", QuestionError)
         if not self.texts.cells:
@@ -213,6 +212,10 @@ class Question:
             has_answer=case.answer is not None,
             follows_through=case.follows_through,
         )
+
+
+def _has_condition(case: object) -> bool:
+    return isinstance(case, Mapping) and bool(case.get("when"))
 
 
 def case_params(case: object, params: Json) -> Json:

@@ -24,7 +24,8 @@ from grader.syntax.vocabulary import Vocabulary, first_letter
 # One expression, perhaps over arrays; or an array's cells; or why it is neither.
 Plain = Parsed | Texts | Remark
 
-_CALL = re.compile(r"(?<![^\W\d])([^\W\d_]\w*)(\s*)\(")
+# It looks behind only once it has found a letter, which makes a search much faster.
+_CALL = re.compile(r"([^\W\d_](?<![^\W\d].)\w*+)(\s*+)\(")
 # With `full_language`: a truth, a negation, a list's entry, or a set or list of one.
 _ONLY_IN_FULL = re.compile(r"\b(?:[Tt]rue|[Ff]alse|not)\b|\]\[|^\s*(?:\{[^,:|±]*\}|\[[^,;]*\])\s*$")
 _ARRAY_FUNCTION = re.compile(rf"(?:{'|'.join(sorted(ARRAY_FUNCTIONS))})\(")
