@@ -8,8 +8,11 @@ from grader.syntax.tokens import END, Locator, Token, numeral, operator
 
 _POWER_WORDS = {"squared": "2", "cubed": "3"}
 _POWERS = ("1", "2", "3", "4")
-# In the kinds of tokens: a unit, with any power and closing bracket.
-_ENDS_WITH_UNIT = re.compile(r"unit( \^( sign)? num)?( \))?$")
+# One character for each kind of token, so that a pattern can describe a run of them.
+_SIGNS = {"unit": "u", "num": "n", "sign": "-", **{kind: kind for kind in "^*/()"}}
+_UNIT = r"u(?:\^-?n|\^\(-?n(?:/n)?\))?"
+_COMPOUND = rf"{_UNIT}(?:[*/]?{_UNIT}|[*/]\((?:[*/]?{_UNIT})+\))*+"
+_DIVISOR = re.compile(rf"{_UNIT}\)?/(?=(?P<divisor>n{_COMPOUND}))")
 
 # A token, and the index of the typed one that it stands for.
 _Placed = tuple[Token, int]
@@ -25,12 +28,10 @@ def respelt(tokens: list[Token], locate: Locator, is_strict: bool) -> tuple[list
             at = end
         elif tokens[at][0] == "unit" and not is_strict:
             at = _read_unit(tokens, at, placed)
-        elif _is_quantity_below(tokens, at, placed):
-            placed += [(tokens[at], at), (operator("/"), at)]
-            at += 1
         else:
             placed.append((tokens[at], at))
             at += 1
+    placed = _with_divisors_bracketed(placed)
     return [token for token, _ in placed], lambda index: locate(placed[index][1])
 
 
@@ -38,12 +39,17 @@ def _at(tokens: Sequence[Token], index: int) -> Token:
     return tokens[index] if 0 <= index < len(tokens) else END
 
 
-def _is_quantity_below(tokens: Sequence[Token], at: int, placed: Sequence[_Placed]) -> bool:
+def _with_divisors_bracketed(placed: list[_Placed]) -> list[_Placed]:
     """The 100 of `6 L/100 km` has its unit below with it, as the 2 of `1/2 kg` has not."""
-    if [_at(tokens, at + k)[0] for k in (-1, 0, 1)] != ["/", "num", "unit"]:
-        return False
-    above = " ".join(token[0] for token, _ in placed[-7:-1])
-    return _ENDS_WITH_UNIT.search(above) is not None
+    if not any(token[0] == "/" for token, _ in placed):
+        return placed
+    signs = "".join(_SIGNS.get(token[0], "?") for token, _ in placed)
+    bracketed = list(placed)
+    for found in reversed(list(_DIVISOR.finditer(signs))):
+        start, end = found.span("divisor")
+        bracketed.insert(end, (operator(")"), placed[end - 1][1]))
+        bracketed.insert(start, (operator("("), placed[start][1]))
+    return bracketed
 
 
 def _end_of_sum(tokens: Sequence[Token], start: int) -> int:
