@@ -89,7 +89,7 @@ REMARKS = {
     "inverse_or_product": "{text} may be one function or a product. Ask your teacher to review it.",
     "and_for_or": "these solutions are joined by `and`, not `or`. Ask your teacher to review it.",
     "capital_kilo": "K is the kelvin, and kilo is a small k. Ask your teacher to review it.",
-    "informal_unit": "this unit is not in a standard spelling. Ask your teacher to review it.",
+    "informal_unit": "this unit is not written in the usual way. Ask your teacher to review it.",
     "unit_not_asked_for": "only a number was asked for. Ask your teacher to review its unit.",
     "label_or_working": "this may be a step short of the answer. Ask your teacher to review it.",
     "constant_or_variable": "a constant is named like a variable. Ask your teacher to review it.",

@@ -32,6 +32,13 @@ _WITH_POWER_WORD = (
     re.compile(rf"(?<![{_LETTERS}]){_POWER_WORD}\s*(?P<unit>[{_LETTERS}]+)"),
     re.compile(rf"(?P<unit>[{_LETTERS}]+)\s+{_POWER_WORD}(?![{_LETTERS}])"),
 )
+# Each pattern, and what may have been meant: `4.7 k ohm`, `m^1/2` and `1/0.5 s`.
+_REGROUPINGS = (
+    (re.compile(rf"(?<![{_LETTERS}])[kK]\s+(?=[{_LETTERS}])"), "k"),
+    (re.compile(rf"(?<![{_LETTERS}])([GMcunp])\s+(?=[{_LETTERS}])"), r"\1"),
+    (re.compile(rf"(?<=[{_LETTERS}]\^)(-?[0-9]/[0-9])"), r"(\1)"),
+    (re.compile(rf"/\s*([0-9.]+\s*[{_LETTERS}].*)"), r"/(\1)"),
+)
 _LONGEST = 200
 _MOST_READINGS = 32
 
@@ -39,7 +46,9 @@ _MOST_READINGS = 32
 def formal_texts(text: str, vocabulary: Vocabulary) -> Iterator[str]:
     """What the text may have meant, in the units' proper spellings."""
     if len(text) > _LONGEST:
-        return iter(())
+        return
+    for pattern, meant in _REGROUPINGS:
+        yield pattern.sub(meant, text)
     for pattern in _WITH_POWER_WORD:
         text = pattern.sub(_as_power, text)
     choices = [[piece] for piece in _RUN.split(text)]
@@ -47,7 +56,7 @@ def formal_texts(text: str, vocabulary: Vocabulary) -> Iterator[str]:
         run = choice[0]
         if run not in vocabulary.declared and run not in vocabulary.context.names:
             choice[:] = dict.fromkeys([run, *_meanings(run.lower(), vocabulary.unit_sets)])
-    return islice(map("".join, product(*choices)), _MOST_READINGS)
+    yield from islice(map("".join, product(*choices)), _MOST_READINGS)
 
 
 def _as_power(found: re.Match[str]) -> str:

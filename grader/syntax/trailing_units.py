@@ -9,25 +9,35 @@ _ALL_SETS = frozenset(units.SET_NAMES)
 _NAME = re.compile("[A-Za-zµμΩΩ°]+")
 _FACTOR = rf"{_NAME.pattern}+(?:\^\(?-?[1-4]\)?|[²³]|⁻[¹²³])?"
 _UNIT = rf"{_FACTOR}(?:(?: ?[/*·] ?| ){_FACTOR}){{0,4}}"
-_AT_THE_END = re.compile(rf"(?<=[0-9)])(?P<space> *+)(?P<unit>{_UNIT})\s*$")
+# In any spelling: `m/s2`, `N.m`, `[m]` or `\mathrm{kg}`.
+_AT_THE_END = re.compile(
+    rf"(?<=[0-9)}}])[\s(\[]*+{_NAME.pattern}+(?:{_NAME.pattern}+|[-\s/*·.^()\[\]{{}}1-4¹²³⁻])*+$"
+)
+_LATEX_DRESSING = re.compile(r"\\(?:text|mathrm|rm)\b\s*\{?|\\[,;:! ]|~|\\(?=Omega)")
+_CALL = re.compile(r"[A-Za-z]\(")
+_WORDS = frozenset({*units.WORDS, "sq", "square", "cubic", "unit", "units"})
+_LONGEST = 200
 # In Markdown: after a number, a formula or a box.
 _IN_PROSE = re.compile(rf"(?<=[0-9$\]] )(?P<unit>{_UNIT})")
 
 
 def without_unit(text: str, symbols: Collection[str]) -> str:
     """The text before its unit, or all of it if it has none."""
-    found = _AT_THE_END.search(text)
-    if found is None:
+    if len(text) > _LONGEST:
         return text
-    names = _NAME.findall(found["unit"])
-    if any(name in symbols for name in names):
+    plain = _LATEX_DRESSING.sub(" ", text)
+    found = _AT_THE_END.search(plain)
+    if found is None or _CALL.search(found[0]):
         return text
-    if found["space"]:
-        is_unit = all(units.split(name, _ALL_SETS) for name in names)
-    else:
-        # 5t is more likely a product, but 5m/s and 5kg are not.
-        is_unit = len("".join(names)) > 1 and all(units.find(name, _ALL_SETS) for name in names)
-    return text[: found.start()] if is_unit else text
+    # 5t is far more likely a product than five tonnes. Degrees have a remark of their own.
+    if found[0] in (*units.SELDOM_UNITS, "°"):
+        return text
+    is_unit = all(name not in symbols and _is_unit(name) for name in _NAME.findall(found[0]))
+    return plain[: found.start()] if is_unit else text
+
+
+def _is_unit(name: str) -> bool:
+    return name in _WORDS or units.split(name, _ALL_SETS) is not None
 
 
 def prose_without_units(markdown: str) -> str:

@@ -51,8 +51,8 @@ _LADDERS = [
     )
 ]
 # Nobody puts these two before another unit, and the others only with a space before them.
-_SELDOM_UNITS = ("t", "u")
-_OFTEN_VARIABLES = (*_SELDOM_UNITS, *"ghlLTFCHS")
+SELDOM_UNITS = ("t", "u")
+_OFTEN_VARIABLES = (*SELDOM_UNITS, *"ghlLTFCHS")
 _SCALES = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
 _TEMPERATURES = (*_SCALES.values(), "kelvin")
 
@@ -186,13 +186,13 @@ def unit_as_variable(tokens: Sequence[Token]) -> str | None:
             continue
         # The next unit, past any power or closing bracket, unless this one is in a denominator.
         rest = list(dropwhile(lambda token: token[0] in ("^", "num", ")"), tokens[at + 1 :]))
-        if spelling in _SELDOM_UNITS:
+        if spelling in SELDOM_UNITS:
             rest = list(dropwhile(lambda token: token[0] in ("*", "sign", "num", ")"), rest))
         is_in_value = at > 0 and tokens[at - 1][0] in ("*", "/", "(", "sign", "name") and not spaces
         if rest[0][0] != "unit" or (rest[1][0] == "^" and _is_negative(rest[2:4])):
             continue
         is_below = tokens[at - 1][0] != "*" and any(token[0] == "unit" for token in tokens[:at])
-        if spelling in _SELDOM_UNITS or (is_in_value and rest[0][2] and not is_below):
+        if spelling in SELDOM_UNITS or (is_in_value and rest[0][2] and not is_below):
             return spelling
     return None
 

@@ -18,7 +18,7 @@ _REVIEW_REASONS = {
         "The response has a name, such as `acos`, that may be one function or a product."
     ),
     "capital_kilo": "The response is right if its capital K stands for kilo.",
-    "informal_unit": "The response is right if you accept how its unit is spelt.",
+    "informal_unit": "The response is right if you accept how its unit is written.",
     "unit_not_asked_for": "The response has the right number, with a unit that was not asked for.",
     "label_or_working": "The response is right only if what comes before its `=` is just a label.",
     "constant_or_variable": "The response is right only if a variable's letter is a constant.",
