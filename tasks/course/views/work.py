@@ -81,6 +81,8 @@ class StudentView(NamedTuple):
     now: datetime
     holds_feedback: bool
     attempts: list[Listed]
+    # As `Score.sittings`.
+    attempts_submitted: int
     not_submitted: list[NotSubmitted]
     paper: ShownPaper | None = None
     # The attempt on the page: submitted, or open.
@@ -111,11 +113,6 @@ class StudentView(NamedTuple):
         return closes is not None and self.now > closes and not self.step.clock.until
 
     @property
-    def attempts_submitted(self) -> int:
-        """One that was reopened counts once."""
-        return len({each.continues or each.number for each in self.attempts})
-
-    @property
     def attempts_left(self) -> int:
         """With any that is under way."""
         is_free = self.step.move is Move.RESUME or self.step.clock.until is not None
@@ -134,6 +131,7 @@ def _student_view(record: Record, now: datetime) -> StudentView:
         now,
         bool(feedback_held_until(rules, now)),
         record.listed(shows_marks=not held_until(record.rules, now)),
+        record.score.sittings,
         record.not_submitted(for_teacher=False, now=now),
     )
 
