@@ -7,10 +7,10 @@ from functools import cache
 from itertools import islice, product
 
 from grader.syntax import units
+from grader.syntax.units import LETTERS
 from grader.syntax.vocabulary import Vocabulary
 
-_LETTERS = "A-Za-zµμΩΩ°"
-_RUN = re.compile(rf"((?<![\\{_LETTERS}])[{_LETTERS}]+)")
+_RUN = re.compile(rf"((?<![\\{LETTERS}])[{LETTERS}]+)")
 _SHORT_FORMS = {
     "gram": "gm gms gr grm",
     "kilogram": "kilo kilos",
@@ -29,15 +29,15 @@ _SHORT_FORMS = {
 _MEANINGS = {short: unit for unit, forms in _SHORT_FORMS.items() for short in forms.split()}
 _POWER_WORD = r"(?P<power>square|sq|cubic|cu)\.?"
 _WITH_POWER_WORD = (
-    re.compile(rf"(?<![{_LETTERS}]){_POWER_WORD}\s*(?P<unit>[{_LETTERS}]+)"),
-    re.compile(rf"(?P<unit>[{_LETTERS}]+)\s+{_POWER_WORD}(?![{_LETTERS}])"),
+    re.compile(rf"(?<![{LETTERS}]){_POWER_WORD}\s*(?P<unit>[{LETTERS}]+)"),
+    re.compile(rf"(?P<unit>[{LETTERS}]+)\s+{_POWER_WORD}(?![{LETTERS}])"),
 )
 # Each pattern, and what may have been meant: `4.7 k ohm`, `m^1/2` and `1/0.5 s`.
 _REGROUPINGS = (
-    (re.compile(rf"(?<![{_LETTERS}])[kK]\s+(?=[{_LETTERS}])"), "k"),
-    (re.compile(rf"(?<![{_LETTERS}])([GMcunp])\s+(?=[{_LETTERS}])"), r"\1"),
-    (re.compile(rf"(?<=[{_LETTERS}]\^)(-?[0-9]/[0-9])"), r"(\1)"),
-    (re.compile(rf"/\s*([0-9.]+\s*[{_LETTERS}].*)"), r"/(\1)"),
+    (re.compile(rf"(?<![{LETTERS}])[kK]\s+(?=[{LETTERS}])"), "k"),
+    (re.compile(rf"(?<![{LETTERS}])([GMcunp])\s+(?=[{LETTERS}])"), r"\1"),
+    (re.compile(rf"(?<=[{LETTERS}]\^)(-?[0-9]/[0-9])"), r"(\1)"),
+    (re.compile(rf"/\s*([0-9.]+\s*[{LETTERS}].*)"), r"/(\1)"),
 )
 _LONGEST = 200
 _MOST_READINGS = 32

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from grader.syntax import units
 
 _ALL_SETS = frozenset(units.SET_NAMES)
-_NAME = re.compile("[A-Za-zµμΩΩ°]+")
+_NAME = re.compile(f"[{units.LETTERS}]+")
 _FACTOR = rf"{_NAME.pattern}+(?:\^\(?-?[1-4]\)?|[²³]|⁻[¹²³])?"
 _UNIT = rf"{_FACTOR}(?:(?: ?[/*·] ?| ){_FACTOR}){{0,4}}"
 # In any spelling: `m/s2`, `N.m`, `[m]` or `\mathrm{kg}`.

@@ -27,6 +27,8 @@ _SETS = {
     "imperial_quart qt|quart, imperial_gallon gal|gallon, US_pint, US_liquid_gallon|US_gallon",
 }
 SET_NAMES = tuple(_SETS)
+# Those of units' names, for a pattern's square brackets.
+LETTERS = "A-Za-zµμΩΩ°"
 _PREFIXES = (
     "30 Q quetta, 27 R ronna, 24 Y yotta, 21 Z zetta, 18 E exa, 15 P peta, 12 T tera, 9 G giga, "
     "6 M mega, 3 k kilo, 2 h hecto, 1 da deca deka, -1 d deci, -2 c centi, -3 m milli, "
